@@ -1,0 +1,3 @@
+#' @keywords internal
+#' @useDynLib seriesbayes, .registration = TRUE, .fixes = "C_"
+"_PACKAGE"

@@ -1,0 +1,4 @@
+library(testthat)
+library(seriesbayes)
+
+test_check("seriesbayes")
