@@ -1,0 +1,61 @@
+# Brings `drift` or `sigma`, as the user gave it, to a vectorised function.
+as_coefficient <- function(value, name) {
+  force(value)
+  if (inherits(value, "seriesbayes_drift")) {
+    function(x) as.double(stats::predict(value, x, what = name))
+  } else if (is.function(value)) {
+    # Pieces bound the memory of a function that forms outer(x, frequencies).
+    function(x) {
+      pieces <- lapply(seq(1, length(x), by = 2050), function(first) {
+        piece <- x[first:min(first + 2049, length(x))]
+        suppressWarnings(call_coefficient(value, piece, name))
+      })
+      unlist(pieces)
+    }
+  } else if (is_number(value) && is.finite(value)) {
+    if (name == "sigma" && value < 0) {
+      abort("`sigma` must not be negative; it is ", value, ".")
+    }
+    function(x) rep.int(as.double(value), length(x))
+  } else {
+    abort(
+      "`", name, "` must be a function, one finite number or a result of ",
+      "fit_drift(); it is ", describe(value), "."
+    )
+  }
+}
+
+# The answer to a whole vector is trusted only if single calls agree with it,
+# since a function such as x * max(x, 0) has the right length and wrong values.
+call_coefficient <- function(f, x, name) {
+  together <- tryCatch(f(x), error = function(error) NULL)
+  if (is.numeric(together) && length(together) == length(x)) {
+    together <- as.double(together)
+    some <- unique(round(seq(1, length(x), length.out = 7)))
+    single <- call_pointwise(f, x[some], name)
+    size <- max(abs(single[is.finite(single)]), .Machine$double.xmin)
+    if (isTRUE(all.equal(together[some], single, scale = size))) {
+      return(together)
+    }
+  }
+  call_pointwise(f, x, name)
+}
+
+call_pointwise <- function(f, x, name) {
+  values <- tryCatch(lapply(x, f), error = function(error) {
+    abort(
+      "`", name, "` failed for an x between ", format(min(x)), " and ",
+      format(max(x)), ": ", conditionMessage(error)
+    )
+  })
+  flat <- unlist(values, recursive = FALSE, use.names = FALSE)
+  if (any(lengths(values) != 1) || !(is.numeric(flat) || is.logical(flat))) {
+    valid <- vapply(values, function(v) is.numeric(v) && length(v) == 1, NA)
+    bad <- which(!valid)[1]
+    abort(
+      "`", name, "` must return one number for each x; at x = ",
+      format(x[bad]), " its result is ", describe(values[[bad]]), "."
+    )
+  }
+  as.double(flat)
+}

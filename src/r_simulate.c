@@ -1,0 +1,83 @@
+#include "r_glue.h"
+#include "r_routines.h"
+#include "simulate.h"
+
+#include <R_ext/Memory.h>
+#include <R_ext/Utils.h>
+
+#define STEPS_BETWEEN_INTERRUPTS (1 << 20)
+
+/* Calls tabulate(x, wanted, time) and copies its answer to R_alloc memory. */
+static diffusion_table request_table(SEXP tabulate, const simulate_path *path,
+                                     double inner) {
+  SEXP x = PROTECT(Rf_ScalarReal(path->x));
+  SEXP wanted = PROTECT(Rf_ScalarReal(path->wanted));
+  SEXP time = PROTECT(
+      Rf_ScalarReal((double)path->written * path->interval - path->remaining));
+  SEXP call = PROTECT(Rf_lang4(tabulate, x, wanted, time));
+  SEXP values = PROTECT(Rf_eval(call, R_BaseEnv));
+  diffusion_table table = {.cells = Rf_length(list_element(values, "x")) - 1,
+                           .buckets = (int)list_number(values, "buckets"),
+                           .below = (table_end)list_number(values, "below"),
+                           .above = (table_end)list_number(values, "above")};
+  table.cell = (table_cell *)R_alloc((size_t)table.cells, sizeof(table_cell));
+  table.first = (int *)R_alloc((size_t)table.buckets + 3, sizeof(int));
+  table_fill(&table, list_reals(values, "x"), list_reals(values, "drift"),
+             list_reals(values, "sigma"),
+             inner > 0 ? path->interval / inner : path->interval);
+  if (inner == 0)
+    table_shorten_steps(&table);
+  UNPROTECT(5);
+  return table;
+}
+
+/* `settings` holds start (one for each path), points (in each path), dt, inner
+ * (0 for automatic), most_inner and most_steps. Returns the paths end to end as
+ * `x`, a simulate_status, and the position and time at which it arose. */
+SEXP r_simulate(SEXP settings, SEXP tabulate) {
+  const double *const start = list_reals(settings, "start");
+  const R_xlen_t paths = Rf_xlength(list_element(settings, "start"));
+  const R_xlen_t points = (R_xlen_t)list_number(settings, "points");
+  const double inner = list_number(settings, "inner");
+  const double intervals = (double)paths * (double)(points - 1);
+  const double most_steps = list_number(settings, "most_steps");
+  simulate_path path = {.interval = list_number(settings, "dt"),
+                        .most_inner = list_number(settings, "most_inner"),
+                        .points = (size_t)points,
+                        .x = start[0],
+                        .wanted = start[0]};
+
+  const char *names[] = {"x", "status", "position", "time", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  const void *const before_table = vmaxget();
+  diffusion_table table = request_table(tabulate, &path, inner);
+  const double least_inner = path.interval / table_longest_step(&table);
+  simulate_status status = SIMULATE_TOO_STIFF;
+  if (least_inner <= path.most_inner && least_inner * intervals <= most_steps) {
+    status = SIMULATE_DONE;
+    SET_VECTOR_ELT(result, 0, Rf_allocVector(REALSXP, paths * points));
+  }
+
+  const uint64_t seed = random_seed_from_r();
+  int budget = STEPS_BETWEEN_INTERRUPTS;
+  for (R_xlen_t i = 0; i < paths && status == SIMULATE_DONE; i++) {
+    simulate_begin(&path, start[i], random_start(seed, (uint64_t)i),
+                   REAL(VECTOR_ELT(result, 0)) + i * points);
+    do {
+      status = simulate_advance(&path, &table, &budget);
+      if (status == SIMULATE_OUTSIDE) {
+        vmaxset(before_table);
+        table = request_table(tabulate, &path, inner);
+      } else if (status == SIMULATE_PAUSED) {
+        R_CheckUserInterrupt();
+        budget = STEPS_BETWEEN_INTERRUPTS;
+      }
+    } while (status == SIMULATE_OUTSIDE || status == SIMULATE_PAUSED);
+  }
+  *new_reals(result, 1, 1) = status;
+  *new_reals(result, 2, 1) = path.x;
+  *new_reals(result, 3, 1) =
+      (double)path.written * path.interval - path.remaining;
+  UNPROTECT(1);
+  return result;
+}
