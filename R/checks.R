@@ -92,3 +92,24 @@ check_installed <- function(package, purpose) {
     abort("Install the ", package, " package ", purpose, ".")
   }
 }
+
+# Data: numbers or NA, at least one of them a number.
+check_observations <- function(x, name = deparse(substitute(x))) {
+  if (!is.numeric(x) || length(dim(x)) > 2) {
+    abort("`", name, "` must be numeric; it is ", describe(x), ".")
+  }
+  if (length(x) == 0 || (anyNA(x) && all(is.na(x)))) {
+    abort("`", name, "` is empty: it holds no value that is not NA.")
+  }
+  if (max(x, na.rm = TRUE) == Inf || min(x, na.rm = TRUE) == -Inf) {
+    abort_infinite(name, which(is.infinite(x))[1])
+  }
+  x
+}
+
+abort_infinite <- function(name, position) {
+  abort(
+    "`", name, "` is infinite at position ", format_count(position),
+    ". Mark a value that is missing with NA."
+  )
+}

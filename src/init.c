@@ -1,11 +1,49 @@
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
-#include <Rinternals.h>
 
-static const R_CallMethodDef routines[] = {{NULL, NULL, 0}};
+#include "machine.h"
+#include "r_routines.h"
+#include "random.h"
+
+/* The cast passes through the one function type that matches all others. */
+#define ROUTINE(name, arguments)                                               \
+  { #name, (DL_FUNC)(void (*)(void))r_##name, arguments }
+
+static const R_CallMethodDef routines[] = {
+    ROUTINE(ball_quantile, 2),
+    ROUTINE(ball_slopes, 3),
+    ROUTINE(band_multiplier, 3),
+    ROUTINE(band_independent, 3),
+    ROUTINE(band_quantile, 2),
+    ROUTINE(product, 2),
+    ROUTINE(normals, 2),
+    ROUTINE(cell_nodes, 0),
+    ROUTINE(point_nodes, 3),
+    ROUTINE(tally, 3),
+    ROUTINE(cumulate, 2),
+    ROUTINE(evidence, 3),
+    ROUTINE(search_scale, 3),
+    ROUTINE(fourier_gram, 3),
+    ROUTINE(fourier_values, 2),
+    ROUTINE(find_runs, 3),
+    ROUTINE(path_extent, 1),
+    ROUTINE(path_nodes, 2),
+    ROUTINE(path_pairs, 3),
+    ROUTINE(path_moves, 2),
+    ROUTINE(path_triples, 2),
+    ROUTINE(posterior_moments, 2),
+    ROUTINE(posterior_deviations, 5),
+    ROUTINE(simulate, 2),
+    ROUTINE(transition_score, 3),
+    ROUTINE(transition_information, 3),
+    ROUTINE(transition_origins, 2),
+    {NULL, NULL, 0},
+};
 
 attribute_visible void R_init_seriesbayes(DllInfo *dll);
 attribute_visible void R_init_seriesbayes(DllInfo *dll) {
+  machine_init();
+  random_init();
   R_registerRoutines(dll, NULL, routines, NULL, NULL);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);

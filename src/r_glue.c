@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "random.h"
+
 SEXP list_element(SEXP list, const char *name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(names); i++)
@@ -19,17 +21,26 @@ const double *list_reals(SEXP list, const char *name) {
   return Rf_isNull(element) ? NULL : REAL_RO(element);
 }
 
-static double *store_zeroed(SEXP list, int slot, SEXP value) {
-  SET_VECTOR_ELT(list, slot, value);
+static SEXP zeroed(SEXP value) {
   if (XLENGTH(value) > 0)
     memset(REAL(value), 0, (size_t)XLENGTH(value) * sizeof(double));
-  return REAL(value);
+  return value;
+}
+
+SEXP zero_matrix(int rows, int columns) {
+  return zeroed(Rf_allocMatrix(REALSXP, rows, columns));
 }
 
 double *new_reals(SEXP list, int slot, R_xlen_t length) {
-  return store_zeroed(list, slot, Rf_allocVector(REALSXP, length));
+  SET_VECTOR_ELT(list, slot, zeroed(Rf_allocVector(REALSXP, length)));
+  return REAL(VECTOR_ELT(list, slot));
 }
 
 double *new_matrix(SEXP list, int slot, int rows, int columns) {
-  return store_zeroed(list, slot, Rf_allocMatrix(REALSXP, rows, columns));
+  SET_VECTOR_ELT(list, slot, zero_matrix(rows, columns));
+  return REAL(VECTOR_ELT(list, slot));
+}
+
+uint64_t read_seed(SEXP seed) {
+  return Rf_isNull(seed) ? random_seed_from_r() : (uint64_t)Rf_asReal(seed);
 }

@@ -4,6 +4,8 @@
 
 #include <Rinternals.h>
 
+#include "cells.h"
+
 /* The element called `name`, or R_NilValue. */
 SEXP list_element(SEXP list, const char *name);
 double list_number(SEXP list, const char *name);
@@ -13,5 +15,14 @@ const double *list_reals(SEXP list, const char *name);
 /* Put a zeroed vector or matrix at list[slot] and return its doubles. */
 double *new_reals(SEXP list, int slot, R_xlen_t length);
 double *new_matrix(SEXP list, int slot, int rows, int columns);
+SEXP zero_matrix(int rows, int columns);
+
+/* A fixed seed, or for NULL one taken from R's generator. */
+uint64_t read_seed(SEXP seed);
+
+/* An empty table from list(cells, origin, width), and a filled table's weights
+ * as a matrix with a row for each node. */
+cell_table read_cells(SEXP grid);
+SEXP node_weights(const cell_table *table);
 
 #endif

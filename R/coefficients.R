@@ -1,0 +1,63 @@
+# The curve's coefficients as users see them: in their units, and on a circle
+# with the waves counted from their zero.
+
+# Applies that change to the rows of a matrix over the posterior's leading
+# terms, taken as deviations from the mean.
+user_rows <- function(fit, rows) {
+  terms <- series_terms(fit)
+  terms <- terms[terms <= nrow(rows)]
+  out <- rows[terms, , drop = FALSE]
+  for (level in time_scale_term(fit)) {
+    out <- out + outer(fit$posterior$mean[terms], rows[level, ])
+  }
+  rotate_waves(fit$basis, out) * fit$unit
+}
+
+rotate_waves <- function(basis, rows) {
+  if (!basis$periodic || basis$origin == 0) {
+    return(rows)
+  }
+  k <- seq_len((nrow(rows) - basis$trend) / 2)
+  sine <- basis$trend + 2 * k - 1
+  turn <- 2 * k * basis$origin / basis$span
+  a <- rows[sine, , drop = FALSE]
+  b <- rows[sine + 1, , drop = FALSE]
+  rows[sine, ] <- cospi(turn) * a + sinpi(turn) * b
+  rows[sine + 1, ] <- cospi(turn) * b - sinpi(turn) * a
+  rows
+}
+
+mean_coefficients <- function(fit) {
+  if (is_sequence(fit)) {
+    return(fit$posterior$mean)
+  }
+  mean <- as.matrix(fit$posterior$mean[series_terms(fit)])
+  mean <- drop(rotate_waves(fit$basis, mean)) * fit$unit
+  mean[1] <- mean[1] + (fit$centre %||% 0)
+  mean
+}
+
+# The moments of the posterior, or of one of its components, for the user's
+# coefficients; `offset` is the mean less the posterior's.
+user_moments <- function(fit, moments = fit$posterior) {
+  offset <- moments$mean - fit$posterior$mean
+  if (is_sequence(fit)) {
+    return(c(moments[c("covariance", "variance")], list(offset = offset)))
+  }
+  list(
+    offset = drop(user_rows(fit, as.matrix(offset))),
+    covariance = user_rows(fit, t(user_rows(fit, moments$covariance))),
+    variance = moments$variance * fit$unit^2
+  )
+}
+
+coefficient_names <- function(fit) {
+  if (!is_sequence(fit)) {
+    trend <- fit$basis$trend
+    waves <- length(series_terms(fit)) - trend
+    c(
+      c("constant", "line")[seq_len(trend)],
+      paste0(rep_len(c("sin", "cos"), waves), as.integer(wave_frequency(waves)))
+    )
+  }
+}

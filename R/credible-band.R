@@ -1,0 +1,179 @@
+#' Credible bands
+#'
+#' A simultaneous band holds the whole curve, at all of `at` together, with
+#' posterior probability `level`; its width is a constant times the posterior
+#' standard deviation. A pointwise band holds each value alone, between equal
+#' tails. Bands are the same on every call and leave `.Random.seed` alone.
+#'
+#' @param fit A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
+#' @param at A numeric vector of positions (or dates, if the data had them), or
+#'   `NULL` for an even grid over a period or the data. For a sequence, `NULL`
+#'   gives the band over the coordinates, and positions give it over the
+#'   function in the Fourier basis.
+#' @param level The posterior mass, a number between 0 and 1.
+#' @param type `"simultaneous"` or `"pointwise"`.
+#' @param what The curve, or `NULL` for the first of: `"drift"`, `"sigma"`,
+#'   `"potential"`, `"density"` or `"free_energy"` for a diffusion (see
+#'   [drift-curves]), and otherwise `"signal"` or `"derivative"`.
+#' @return A data frame with columns `x`, `estimate`, `lower` and `upper`.
+#' @examples
+#' fit <- fit_signal(Nile)
+#' credible_band(fit, at = c(1880, 1900, 1920))
+#' credible_band(fit, at = 1900, type = "pointwise", what = "derivative")
+#' @export
+credible_band <- function(fit, at = NULL, level = 0.95,
+                          type = c("simultaneous", "pointwise"), what = NULL) {
+  check_fit(fit)
+  level <- check_number(level, 0, 1)
+  type <- check_choice(type, c("simultaneous", "pointwise"))
+  what <- check_what(fit, what)
+  if (is_sequence(fit) && is.null(at) && what == "signal") {
+    return(coordinate_band(fit, level, type))
+  }
+  x <- if (is.null(at)) default_grid(fit) else check_positions(at)
+  # Beyond this many points the band's width is interpolated.
+  points <- if (length(x) > 2048) support_points(fit, x, what) else x
+  curve <- new_curve(fit, points, what)
+  band <- curve_band(fit, curve, level, type)
+  if (length(x) > 2048) {
+    fine <- new_curve(fit, x, what, design = FALSE)
+    estimate <- curve_estimate(replace(fine, "link", list(NULL)))
+    known <- is.finite(band$estimate)
+    band <- lapply(band, function(edge) {
+      gap <- (edge - band$estimate)[known]
+      x <- folded(fit, x, what)
+      estimate + stats::approx(points[known], gap, x, rule = 2)$y
+    })
+  }
+  band <- lapply(band, curve$link %||% identity)
+  do.call(new_table, c(list(x = as_user_positions(fit, x)), band))
+}
+
+check_positions <- function(at, name = deparse(substitute(at))) {
+  check_numbers(time_numbers(at, name), name = name)
+}
+
+as_user_positions <- function(fit, x) {
+  attributes(x) <- attributes(fit$labels$dates)
+  x
+}
+
+default_grid <- function(fit) {
+  window <- fit$basis$window %||% c(0, 1)
+  waves <- if (fit$prior$family == "waaij") 0 else count_waves(fit$posterior$model)
+  seq(window[1], window[2], length.out = clamp(2 * waves, 256, 1024) + 1)
+}
+
+folded <- function(fit, x, what) {
+  if (fit$basis$periodic && what != "potential") x %% fit$basis$span else x
+}
+
+support_points <- function(fit, x, what) {
+  x <- sort(folded(fit, x, what))
+  ranks <- round(seq(1, length(x), length.out = 768))
+  even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
+  points <- unique(x[sort(c(ranks, even))])
+  if (length(points) > 1) points else points + c(0, 1e-9 * fit$basis$span)
+}
+
+# list(estimate, lower, upper), before the curve's link.
+curve_band <- function(fit, curve, level, type) {
+  curve$link <- NULL
+  if (!is.null(curve$transform)) {
+    draws <- curve_draws(fit, curve, 2 * band_draws(level), seed = 1)
+    return(sample_band(curve_estimate(curve), draws, level, type))
+  }
+  posterior <- fit$posterior
+  components <- main_components(posterior)
+  edges <- if (type == "pointwise") {
+    marginal_limits(curve_marginals(posterior, components, curve), level)
+  } else {
+    width <- simultaneous_width(posterior, components, curve, level)
+    list(lower = -width, upper = width)
+  }
+  c(list(estimate = curve$mean), lapply(edges, `+`, curve$mean))
+}
+
+# Enough to put the standard error of the band's mass near 0.003.
+band_draws <- function(level) {
+  ceiling(1280 * max(level * (1 - level) / 0.0475, 1))
+}
+
+simultaneous_width <- function(posterior, components, curve, level) {
+  terms <- seq_len(ncol(curve$design))
+  draws <- band_draws(level)
+  counts <- 4 * ceiling(components$weight * draws / 4)
+  drawn <- posterior_deviations(posterior, components, counts, length(terms), 1)
+  offsets <- curve$design %*% (drawn$means - posterior$mean[terms])
+  # A tail's stored variances leave out how its means move together.
+  variance <- linear_variance(curve, posterior)
+  if (length(posterior$model$fixed) == 0) {
+    between <- drop((drawn$means - posterior$mean[terms])^2 %*% components$weight)
+    variance <- pmax(variance - drop(curve$design^2 %*% between), 0) +
+      drop(offsets^2 %*% components$weight)
+  }
+  deviation <- sqrt(variance)
+  scale <- ifelse(deviation > 0, 1 / deviation, 0)
+  sample <- list(
+    offsets = offsets * scale, counts = counts, weights = components$weight,
+    deviations = apply_design(scale_curve(curve, scale), drawn$deviations, 1)
+  )
+  deviation * .Call(C_band_multiplier, sample, 16 * draws, level)
+}
+
+# Each component's mean, less the mixture's, and standard deviation.
+curve_marginals <- function(posterior, components, curve) {
+  terms <- seq_len(ncol(curve$design))
+  model <- posterior$model
+  model$shift <- model$shift[terms]
+  each <- lapply(seq_len(nrow(components)), function(i) {
+    moments <- component_moments(model, components, i)
+    list(
+      mean = curve$design %*% (moments$mean - posterior$mean[terms]),
+      deviation = sqrt(linear_variance(curve, moments))
+    )
+  })
+  bind_marginals(each, components)
+}
+
+bind_marginals <- function(each, components) {
+  column <- function(part) do.call(cbind, lapply(each, `[[`, part))
+  list(
+    mean = column("mean"), deviation = column("deviation"),
+    weights = components$weight
+  )
+}
+
+marginal_limits <- function(marginals, level) {
+  z <- stats::qnorm((1 + level) / 2)
+  list(
+    lower = .Call(C_band_quantile, marginals, -z),
+    upper = .Call(C_band_quantile, marginals, z)
+  )
+}
+
+# A band from draws, one a column. The simultaneous one stretches the pointwise
+# one about the median, so that it follows a skewed posterior.
+sample_band <- function(estimate, draws, level, type) {
+  known <- is.finite(estimate)
+  draws <- draws[known, , drop = FALSE]
+  tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
+  ranks <- pmax(round(c(tail, 0.5, 1 - tail) * ncol(draws)), 1)
+  limits <- vapply(seq_len(nrow(draws)), function(i) {
+    sort.int(draws[i, ], partial = ranks)[ranks]
+  }, numeric(3))
+  below <- limits[2, ] - limits[1, ]
+  above <- limits[3, ] - limits[2, ]
+  stretch <- 1
+  if (type == "simultaneous" && any(known)) {
+    gap <- draws - limits[2, ]
+    excess <- pmax(gap / (above + 1e-300), -gap / (below + 1e-300))
+    stretch <- stats::quantile(apply(excess, 2, max), level, names = FALSE)
+  }
+  centre <- estimate[known]
+  list(
+    estimate = estimate,
+    lower = replace(estimate, known, pmin(limits[2, ] - stretch * below, centre)),
+    upper = replace(estimate, known, pmax(limits[2, ] + stretch * above, centre))
+  )
+}

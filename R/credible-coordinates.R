@@ -1,0 +1,55 @@
+# Bands over the coordinates of a sequence, which are independent given the
+# component.
+
+coordinate_band <- function(fit, level, type) {
+  posterior <- fit$posterior
+  components <- main_components(posterior)
+  size <- length(posterior$mean)
+  edges <- if (type == "pointwise") {
+    blocks <- split(seq_len(size), (seq_len(size) - 1L) %/% 16384L)
+    limits <- lapply(unname(blocks), function(index) {
+      marginal_limits(coordinate_marginals(posterior, components, index), level)
+    })
+    do.call(Map, c(list(f = c), limits))
+  } else {
+    width <- sqrt(posterior$variance) *
+      coordinate_multiplier(posterior, components, level)
+    list(lower = -width, upper = width)
+  }
+  new_table(
+    x = seq_len(size), estimate = posterior$mean,
+    lower = posterior$mean + edges$lower, upper = posterior$mean + edges$upper
+  )
+}
+
+coordinate_marginals <- function(posterior, components, index) {
+  model <- posterior$model
+  model$shift <- model$shift[index]
+  model$log_index <- model$log_index[index]
+  if (length(model$information) > 1) {
+    model$information <- model$information[index]
+  }
+  each <- lapply(seq_len(nrow(components)), function(i) {
+    moments <- component_moments(model, components, i)
+    list(
+      mean = moments$mean - posterior$mean[index],
+      deviation = sqrt(moments$variance)
+    )
+  })
+  bind_marginals(each, components)
+}
+
+# Past the first 512, a coordinate stands for its neighbours within 0.5%.
+coordinate_multiplier <- function(posterior, components, level) {
+  size <- length(posterior$mean)
+  ends <- c(1:512, round(512 * 1.005^seq_len(max(log(size / 512, 1.005), 0) + 1)))
+  ends <- unique(pmin(ends, size))
+  count <- diff(c(0, ends))
+  index <- ends - count %/% 2
+  marginals <- coordinate_marginals(posterior, components, index)
+  variance <- posterior$variance[index]
+  scale <- ifelse(variance > 0, 1 / sqrt(variance), 0)
+  marginals$mean <- marginals$mean * scale
+  marginals$deviation <- marginals$deviation * scale
+  .Call(C_band_independent, marginals, count, level)
+}

@@ -1,0 +1,200 @@
+#' What can be drawn from a drift fit
+#'
+#' The `what` argument of [predict()][fit-methods], [credible_band()],
+#' [posterior_draws()] and [plot()][plot.seriesbayes_fit] chooses one of these
+#' curves of `dX = drift(X) dt + sigma(X) dW`, read in Ito's convention.
+#'
+#' * `"drift"`: in units of `x` per unit of time. In Stratonovich's convention
+#'   the drift is less by `sigma * sigma' / 2`.
+#' * `"sigma"`: in units of `x` per square root of time. The diffusion
+#'   coefficient is `sigma^2 / 2`.
+#' * `"potential"`: minus the integral of the drift, so that the drift is minus
+#'   its slope, with average zero over the data. If the drift has a mean, the
+#'   potential is tilted and does not repeat from one period to the next. Only
+#'   if the drift has no mean and sigma is constant is the density proportional
+#'   to `exp(-2 * potential / sigma^2)`.
+#' * `"density"`: the stationary density of the fitted process, whatever its
+#'   sigma and tilt. It integrates to 1 over a period, or on the real line over
+#'   the data's range widened by a sixth on either side, and is zero beyond. It
+#'   is that of the process itself, without measurement noise.
+#' * `"free_energy"`: minus the logarithm of the density, in units of kT, with
+#'   average zero over the data.
+#'
+#' The drift's estimate is its posterior mean; the others are the curves of the
+#' mean coefficients. On the real line, beyond the data, the drift goes on as a
+#' straight line that never points further outwards, its band widens, and sigma
+#' keeps its last value.
+#'
+#' @name drift-curves
+#' @examples
+#' path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 100, dt = 0.01)
+#' fit <- fit_drift(path)
+#' predict(fit, c(0, 0.25, 0.5), what = "density")
+#' plot(fit, what = "potential")
+NULL
+
+drift_curve <- function(fit, u, what, design) {
+  switch(what,
+    drift = timed_curve(fit, series_curve(fit, u, 0, design), fit$unit),
+    potential = timed_curve(
+      fit, potential_curve(fit, u, design), -fit$unit * fit$basis$span
+    ),
+    sigma = c(
+      scale_curve(log_variance_curve(fit, u, design), 0.5),
+      list(link = function(x) fit$sigma * exp(x))
+    ),
+    stationary_curve(fit, u, what, design)
+  )
+}
+
+# The bins that the data occupy, in standard units within the user's window.
+occupied_bins <- function(fit) {
+  bins <- which(fit$occupation > 0)
+  x <- window_position(fit$basis, (bins - 0.5) / length(fit$occupation))
+  list(u = to_standard(fit$basis, x), share = fit$occupation[bins])
+}
+
+potential_curve <- function(fit, u, design) {
+  bins <- occupied_bins(fit)
+  curve <- series_curve(fit, c(u, bins$u), -1, design)
+  own <- seq_along(u)
+  curve$mean <- curve$mean[own] - sum(bins$share * curve$mean[-own])
+  if (design) {
+    average <- crossprod(bins$share, curve$design[-own, , drop = FALSE])
+    curve$design <- curve$design[own, , drop = FALSE] - rep(average, each = length(u))
+    curve$rest <- curve$rest[own]
+  }
+  curve
+}
+
+# The term that scales time, if the likelihood has one; see
+# R/transition-likelihood.R.
+time_scale_term <- function(fit) {
+  if (identical(fit$method$likelihood, "transition")) {
+    which(fit$posterior$model$kind == "sigma_constant")
+  } else {
+    integer()
+  }
+}
+
+# A curve in standard time, in the user's: times `unit` and the time scale. Only
+# a time scale in serious doubt needs more than a linear term.
+timed_curve <- function(fit, curve, unit) {
+  curve <- scale_curve(curve, unit)
+  level <- time_scale_term(fit)
+  if (length(level) == 0 || is.null(curve$design)) {
+    return(curve)
+  }
+  if (fit$posterior$covariance[level, level] < 0.1^2) {
+    curve$design[, level] <- curve$mean
+    return(curve)
+  }
+  row <- matrix(replace(numeric(level), level, 1), 1)
+  curve <- stack_curves(curve, list(mean = 0, design = row, rest = 0))
+  curve$transform <- function(values) {
+    last <- nrow(values)
+    values[-last, , drop = FALSE] * rep(exp(values[last, ]), each = last - 1)
+  }
+  curve
+}
+
+# log(sigma^2 / fit$sigma^2).
+log_variance_curve <- function(fit, u, design) {
+  basis <- fit$basis
+  kind <- fit$posterior$model$kind
+  terms <- which(startsWith(kind, "sigma"))
+  trend <- sum(kind %in% c("sigma_constant", "sigma_line"))
+  centre <- c(0, basis$shape_centre %||% numeric(length(terms)))[seq_along(terms)]
+  if (!basis$periodic) u <- clamp(u, basis$lower, basis$upper)
+  coefficients <- fit$posterior$mean[terms]
+  curve <- list(
+    mean = series_values(coefficients, u, trend) - sum(centre * coefficients)
+  )
+  if (!is.null(fit$known_sigma)) {
+    sigma <- sigma_values(fit$known_sigma, window_position(basis, u))
+    curve$mean <- 2 * log(sigma / fit$sigma)
+  }
+  if (design) {
+    curve$design <- matrix(0, length(u), length(kind))
+    curve$design[, terms] <- series_design(u, trend, length(terms) - trend) -
+      rep(centre, each = length(u))
+    curve$rest <- numeric(length(u))
+  }
+  curve
+}
+
+# The dynamics on an even grid that resolves the wells: a curve whose transform
+# gives list(pull, log_variance), with pull = 2 drift / sigma^2 per standard
+# unit of length and log_variance = log(sigma^2) in the user's units.
+dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
+  basis <- fit$basis
+  bins <- occupied_bins(fit)
+  drift <- series_curve(fit, bins$u, design = FALSE)$mean
+  steepness <- sqrt(sum(bins$share * drift^2))
+  limits <- limits %||% if (basis$periodic) c(0, 1) else 0.5 + c(-4, 4) / 9
+  points <- clamp(power_of_two(32 * steepness * diff(limits)), 512, 8192)
+  grid <- seq(limits[1], limits[2], length.out = points + 1)
+  curve <- stack_curves(
+    series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design)
+  )
+  # The time scale multiplies the drift and sigma^2 alike.
+  level <- time_scale_term(fit)
+  row <- matrix(0, 1, length(fit$posterior$model$fixed))
+  row[level] <- 1
+  level <- list(mean = sum(fit$posterior$mean[level]), design = row, rest = 0)
+  curve <- stack_curves(curve, level)
+  own <- seq_along(grid)
+  curve$grid <- grid
+  curve$transform <- function(values) {
+    log_variance <- values[length(grid) + own, , drop = FALSE]
+    level <- rep(values[nrow(values), ], each = length(grid))
+    list(
+      pull = 2 * values[own, , drop = FALSE] * exp(level - log_variance),
+      log_variance = log_variance + 2 * log(fit$sigma)
+    )
+  }
+  curve
+}
+
+# The log of the stationary density per standard unit, a column for each draw.
+# On a circle it is exp(P(u)) / sigma^2 times the integral of exp(-P) over the
+# next period, with P the integral of the pull.
+log_stationary <- function(dynamics, grid, periodic) {
+  spacing <- grid[2] - grid[1]
+  last <- length(grid)
+  each <- function(row) rep(row, each = last)
+  climb <- cumulate(dynamics$pull, spacing)
+  density <- climb - dynamics$log_variance
+  if (periodic) {
+    behind <- cumulate_logs(-climb, spacing) - each(climb[last, ])
+    ahead <- cumulate_logs(-climb[last:1, , drop = FALSE], spacing)
+    ahead <- ahead[last:1, , drop = FALSE]
+    density <- density + pmax(ahead, behind) + log1p(exp(-abs(ahead - behind)))
+  }
+  density - each(cumulate_logs(density, spacing)[last, ])
+}
+
+stationary_curve <- function(fit, u, what, design) {
+  basis <- fit$basis
+  curve <- dynamics_curve(fit, design)
+  grid <- curve$grid
+  dynamics <- curve$transform
+  bins <- occupied_bins(fit)
+  if (basis$periodic) {
+    u <- u %% 1
+    bins$u <- bins$u %% 1
+  }
+  beyond <- u < grid[1] | u > grid[length(grid)]
+  curve$transform <- function(values) {
+    density <- log_stationary(dynamics(values), grid, basis$periodic)
+    at <- interpolate_rows(grid, density, u)
+    at[beyond, ] <- -Inf
+    if (what == "density") {
+      return(at)
+    }
+    average <- crossprod(bins$share, interpolate_rows(grid, density, bins$u))
+    rep(average, each = length(u)) - at
+  }
+  if (what == "density") curve$link <- function(x) exp(x) / basis$span
+  curve
+}

@@ -1,0 +1,157 @@
+# A curve is a function of the coefficients at some points:
+#   mean       a linear function's posterior mean, a row for each point
+#   design     its matrix over the leading terms
+#   rest       the variance, at each point, of the terms beyond those
+#   link       optional: a rising function to apply to each value
+#   transform  optional: takes the linear values, a column for each draw, to the
+#              curve's values at the points asked for
+# Only `mean` is computed if `design` is FALSE.
+
+curve_choices <- function(fit) {
+  if (is_drift(fit)) {
+    c("drift", "sigma", "potential", "density", "free_energy")
+  } else {
+    c("signal", "derivative")
+  }
+}
+
+check_what <- function(fit, what) {
+  check_choice(what %||% curve_choices(fit), curve_choices(fit), "what")
+}
+
+new_curve <- function(fit, at, what, design = TRUE) {
+  u <- to_standard(fit$basis, at)
+  if (is_drift(fit)) {
+    return(drift_curve(fit, u, what, design))
+  }
+  order <- as.double(what == "derivative")
+  curve <- series_curve(fit, u, order, design)
+  curve <- scale_curve(curve, fit$unit / fit$basis$span^order)
+  curve$mean <- curve$mean + (1 - order) * (fit$centre %||% 0)
+  curve
+}
+
+curve_estimate <- function(curve) {
+  if (!is.null(curve$transform)) {
+    curve$mean <- drop(curve$transform(as.matrix(curve$mean)))
+  }
+  (curve$link %||% identity)(curve$mean)
+}
+
+scale_curve <- function(curve, factor) {
+  curve$mean <- curve$mean * factor
+  if (!is.null(curve$design)) {
+    curve$design <- curve$design * factor
+    curve$rest <- curve$rest * factor^2
+  }
+  curve
+}
+
+stack_curves <- function(first, second) {
+  stacked <- list(mean = c(first$mean, second$mean))
+  if (!is.null(first$design)) {
+    terms <- max(ncol(first$design), ncol(second$design))
+    widen <- function(x) cbind(x, matrix(0, nrow(x), terms - ncol(x)))
+    stacked$design <- rbind(widen(first$design), widen(second$design))
+    stacked$rest <- c(first$rest, second$rest)
+  }
+  stacked
+}
+
+# The fit's own series in standard units; `order` is as in R/basis.R.
+series_curve <- function(fit, u, order = 0, design = TRUE) {
+  posterior <- fit$posterior
+  basis <- fit$basis
+  terms <- series_terms(fit)
+  coefficients <- posterior$mean[terms]
+  if (length(terms) > 64) {
+    # A long sequence ends in terms that rounding would lose.
+    size <- abs(coefficients) * seq_along(terms)^max(order, 0)
+    felt <- max(which(reverse_cumsum(size) > 1e-15 * max(size)), 2)
+    coefficients <- coefficients[seq_len(felt)]
+  }
+  continued <- function(inside) {
+    continue_series(inside, basis, u, order, basis$continuation %||% 0)
+  }
+  curve <- list(mean = drop(continued(function(u, order) {
+    as.matrix(series_values(coefficients, u, basis$trend, order))
+  })))
+  if (!design) {
+    return(curve)
+  }
+  tail <- felt_tail(fit, u, order)
+  head <- length(posterior$model$fixed)
+  used <- terms[terms <= head + tail$terms]
+  curve$design <- matrix(0, length(u), head + tail$terms)
+  curve$design[, used] <- continued(function(u, order) {
+    series_design(u, basis$trend, length(used) - basis$trend, order)
+  })
+  outside <- which(posterior$model$kind == "outside")
+  if (length(outside) > 0) {
+    curve$design[, outside] <- basis$spread * outside_design(basis, u, order)
+  }
+  curve$rest <- rep(tail$rest, length(u))
+  curve
+}
+
+# How many tail terms a design needs, and the variance of the others, which
+# either is negligible or varies too fast to be correlated between the points.
+felt_tail <- function(fit, u, order) {
+  posterior <- fit$posterior
+  tail <- length(posterior$variance)
+  if (tail == 0) {
+    return(list(terms = 0, rest = 0))
+  }
+  waves <- posterior$model$kind == "wave"
+  variance <- c(diag(posterior$covariance)[waves], posterior$variance)
+  if (order != 0) {
+    variance <- variance * (pi * seq_along(variance))^(2 * order)
+  }
+  left <- c(reverse_cumsum(variance), 0)[sum(waves) + 1 + 0:tail]
+  # An uneven design leaves the head's variances large but the curve's small.
+  least <- left[1] + sum(pmin(variance[seq_len(sum(waves))], 1 / mean_gram(fit)) *
+    (order == 0))
+  spacing <- if (length(u) > 1) stats::median(abs(diff(sort(u)))) else 1
+  most <- min(clamp(4 / spacing, 256, 4096), max(2e7 / length(u), 64))
+  terms <- min(which(left <= 3e-4 * least)[1] - 1, floor(most))
+  terms <- max(terms, min(fit$basis$trend, tail))
+  list(terms = terms, rest = left[terms + 1])
+}
+
+mean_gram <- function(fit) {
+  model <- fit$posterior$model
+  mean(diag(model$gram)[model$kind == "wave"])
+}
+
+# The variance of a curve's linear values under the given moments.
+linear_variance <- function(curve, moments) {
+  head <- seq_len(nrow(moments$covariance))
+  leading <- curve$design[, head, drop = FALSE]
+  tail <- seq_len(ncol(curve$design) - length(head))
+  variance <- rowSums((leading %*% moments$covariance) * leading) + curve$rest +
+    drop(curve$design[, length(head) + tail, drop = FALSE]^2 %*%
+           moments$variance[tail])
+  pmax(variance, 0)
+}
+
+curve_deviation <- function(fit, curve) {
+  sqrt(linear_variance(curve, fit$posterior))
+}
+
+# The design times `coefficients`, plus noise for the terms beyond it.
+apply_design <- function(curve, coefficients, seed) {
+  values <- .Call(C_product, curve$design, coefficients)
+  if (any(curve$rest > 0)) {
+    values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
+  }
+  values
+}
+
+# `n` draws of a curve, one a column.
+curve_draws <- function(fit, curve, n, seed = NULL) {
+  terms <- seq_len(ncol(curve$design))
+  draws <- coefficient_draws(fit$posterior, n, length(terms), seed)
+  values <- curve$mean +
+    apply_design(curve, draws - fit$posterior$mean[terms], seed)
+  (curve$link %||% identity)((curve$transform %||% identity)(values))
+}

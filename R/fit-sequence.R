@@ -1,0 +1,98 @@
+#' Fit a sequence of normal means
+#'
+#' The model is `x[i] ~ N(theta[i], 1 / n)`, independently, for `i = 1, 2, ...`.
+#' The coordinates beyond the last observed one keep their prior.
+#'
+#' Functions that take `at` read the sequence as the coefficients of a function
+#' on `[0, 1]` in the Fourier basis `1`, `sqrt(2) sin(2 pi t)`,
+#' `sqrt(2) cos(2 pi t)`, `sqrt(2) sin(4 pi t)`, ...
+#'
+#' @param x A numeric vector, or a matrix of replicates with one a row and a
+#'   column for each coordinate. `NA` marks a value that was not observed.
+#' @param n The precision of `x`: one positive number, or one for each
+#'   coordinate. For a matrix it is the precision of each replicate, 1 by
+#'   default, so that the column means have `nrow(x)` times as much.
+#' @param prior From [sobolev_prior()], [belitser_ghosal_prior()],
+#'   [continuum_prior()] or [zhao_prior()].
+#' @param ... Must be empty.
+#' @return A fit, for [credible_band()], [credible_ball()], [smallest_ball()],
+#'   [posterior_draws()], [hyperparameters()] and the
+#'   [model methods][fit-methods].
+#' @examples
+#' theta <- sin(1:500) / (1:500)^1.5
+#' fit <- fit_sequence(theta + rnorm(500, sd = 0.01), n = 1e4)
+#' fit
+#' plot(fit)
+#' @export
+fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
+  check_dots_empty(...)
+  families <- c("sobolev", "belitser_ghosal", "continuum", "zhao")
+  prior <- check_prior(prior, families, "a sequence")
+  if (missing(n)) {
+    if (!is.matrix(x)) abort("`n`, the precision of `x`, is missing.")
+    n <- 1
+  }
+  data <- sequence_data(x, check_numbers(n, above = 0))
+  size <- length(data$x)
+  seen <- if (anyNA(data$x)) replace(data$x, is.na(data$x), 0) else data$x
+  model <- new_model(
+    matrix(0, 0, 0), data$n * seen, character(), log(seq_len(size)), numeric(),
+    information = data$n
+  )
+  found <- if (prior$family == "zhao") {
+    fit_zhao(prior, model)
+  } else {
+    fit_coordinates(prior, model)
+  }
+  precisions <- data$n[data$n > 0]
+  observed <- if (length(data$n) == 1) size else length(precisions)
+  evidence_offset <- observed * mean(log(precisions / (2 * pi))) / 2
+  found$tuned$log_evidence <- found$tuned$log_evidence + evidence_offset
+  new_fit(
+    "sequence", prior, found$posterior, found$tuned,
+    basis = c(periodic_basis(1), list(trend = 1)), unit = 1, prior_unit = 1,
+    nobs = observed, x = data$x, n = data$n, labels = list()
+  )
+}
+
+# The coordinates' means and precisions; an unobserved one has precision 0.
+sequence_data <- function(x, n) {
+  check_observations(x)
+  size <- if (is.matrix(x)) ncol(x) else length(x)
+  if (!length(n) %in% c(1, size)) {
+    abort(
+      "`n` has length ", length(n), " but `x` has ", size, " coordinates. ",
+      "Give one precision, or one for each."
+    )
+  }
+  if (is.matrix(x)) {
+    n <- n * if (anyNA(x)) colSums(!is.na(x)) else nrow(x)
+    x <- colMeans(x, na.rm = TRUE)
+  } else if (anyNA(x)) {
+    n <- n * !is.na(x)
+  }
+  if (max(n) * max(abs(x), 1, na.rm = TRUE)^2 > 1e150 || max(n) < 1e-150) {
+    abort("`x` and `n` are too extreme to square. Change their units.")
+  }
+  list(x = as.double(x), n = unname(n))
+}
+
+fit_coordinates <- function(prior, model) {
+  terms <- prior$terms %||% Inf
+  leading <- model
+  beyond <- 0
+  if (terms < length(model$shift)) {
+    beyond <- sum((model$shift^2 / model$information)[-(1:terms)], na.rm = TRUE)
+    for (part in c("shift", "log_index", "information")) {
+      leading[[part]] <- utils::head(model[[part]], terms)
+    }
+    if (max(leading$information) == 0) {
+      abort("None of the first `terms` coordinates of `x` is observed.")
+    }
+  }
+  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1)
+  tuned <- tune(prior, evidence_problem(leading), setting)
+  tuned$components$terms <- terms
+  tuned$log_evidence <- tuned$log_evidence - beyond / 2
+  list(posterior = new_posterior(model, tuned$components), tuned = tuned)
+}

@@ -1,0 +1,125 @@
+#' Smooth a noisy signal
+#'
+#' Fits `y = f(x) + noise`, with independent normal noise whose level is
+#' estimated. The design may be regular or scattered, with ties. A signal that
+#' is not periodic is embedded in a longer period and given a straight line, so
+#' that its ends need not meet.
+#'
+#' The number of terms follows the data: up to 512 for a rough curve, and up to
+#' 2048 where the residuals show a fast oscillation. That resolves 680 cycles
+#' over the data (1024 over a period). Time beyond one pass over the data grows
+#' as the cube of the number of terms.
+#'
+#' @param y A numeric vector, a `ts`, `zoo` or `xts` series, or a formula such
+#'   as `accel ~ times`. Rows with `NA` are left out.
+#' @param x A numeric, `Date` or `POSIXct` vector, or `NULL` for the series'
+#'   times or else `1, 2, ...`. After a formula, the data frame may stand here.
+#' @param period A positive number in the units of `x`, or `Inf` if the signal
+#'   is not periodic.
+#' @param prior From [sobolev_prior()], [belitser_ghosal_prior()] or
+#'   [continuum_prior()].
+#' @param ... Must be empty.
+#' @param weights A numeric vector or `NULL`: the noise variance of a point is
+#'   inversely proportional to its weight. With a formula it may name a column.
+#' @param data A data frame for the formula, or `NULL`.
+#' @param sigma The noise's standard deviation at weight 1: a positive number,
+#'   or `NULL` to estimate it.
+#' @inherit fit_sequence return
+#' @examples
+#' fit <- fit_signal(Nile)
+#' plot(fit)
+#' head(credible_band(fit, what = "derivative"))
+#'
+#' fit_signal(dist ~ speed, data = cars)
+#' @export
+fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
+                       weights = NULL, data = NULL, sigma = NULL) {
+  check_dots_empty(...)
+  period <- check_period(period)
+  families <- c("sobolev", "belitser_ghosal", "continuum")
+  prior <- check_prior(prior, families, "a signal")
+  if (!is.null(sigma)) sigma <- check_number(sigma, 0)
+  signal <- if (inherits(y, "formula")) {
+    formula_signal(y, data %||% x, substitute(weights), parent.frame())
+  } else {
+    new_signal(y, x, weights)
+  }
+  points <- signal_points(signal)
+  basis <- signal_basis(points, period)
+
+  # The response is centred and has unit spread inside.
+  centre <- mean(points$y)
+  y <- points$y - centre
+  unit <- sqrt(mean(y^2))
+  y <- y / unit
+  response <- points$weights * y
+  nodes <- standard_nodes(point_nodes(
+    points$x, list(points$weights, response),
+    new_grid(if (length(y) > 300) 4096 else 1024, basis$origin, basis$span)
+  ), basis)
+  resolved <- wave_counts[wave_counts >= min(1.5 * length(y), 2048)][1]
+  moments <- regression_moments(
+    nodes, nodes$weights[, 1], nodes$weights[, 2], basis$trend,
+    given_waves(prior, 2048) %||% resolved
+  )
+  noise <- list(residual = sum(response * y), observations = length(y))
+  found <- fit_noisy_regression(
+    moments, prior, unit, noise, if (!is.null(sigma)) (sigma / unit)^2
+  )
+  found$tuned$log_evidence <- found$tuned$log_evidence +
+    length(y) * mean(log(points$weights)) / 2 -
+    (length(y) - basis$trend) * log(unit)
+
+  model <- widen_trend(found$model, found$tuned$components)
+  if (!basis$periodic) model <- append_outside(model)
+  with_outside_spread(new_fit(
+    "signal", prior, new_posterior(model, found$tuned$components), found$tuned,
+    basis = basis, unit = unit, prior_unit = 1, centre = centre,
+    period = period, sigma = unit * sqrt(found$variance), nobs = length(y),
+    signal = signal, labels = signal$labels
+  ))
+}
+
+signal_basis <- function(points, period) {
+  limits <- c(min(points$x), max(points$x))
+  if (is.finite(period)) {
+    check_resolution(limits, period, "x")
+    c(periodic_basis(period), list(trend = 1, window = limits))
+  } else {
+    basis <- line_basis(limits[1], limits[2])
+    c(basis, list(trend = 2, window = limits, continuation = 1))
+  }
+}
+
+# Returns the model and components for unit noise, the noise `variance`, and the
+# log density of the data with the trend integrated out under a flat prior.
+fit_noisy_regression <- function(moments, prior, unit, noise, variance) {
+  flat <- rep(Inf, moments$trend)
+  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5)
+  dof <- noise$observations - moments$trend
+  # The integral over the noise level needs a scale that is relative to it.
+  relative <- prior$family == "sobolev" && is.null(prior$scale)
+  if (is.null(variance)) {
+    free <- if (relative) prior else sobolev_prior(terms = prior$terms)
+    found <- fit_regression(moments, free, setting, flat, 512, noise)
+    variance <- found$variance
+    if (relative) {
+      found$model$gram <- found$model$gram / variance
+      found$model$shift <- found$model$shift / variance
+      found$tuned$components$scale <- found$tuned$components$scale *
+        sqrt(variance)
+      found$tuned$log_evidence <- found$tuned$log_evidence -
+        dof / 2 * (log(2 * pi / dof) + 1)
+      return(found)
+    }
+  }
+  for (part in c("total", "weight", "shift", "border")) {
+    moments[[part]] <- moments[[part]] / variance
+  }
+  found <- fit_regression(moments, prior, setting, flat, 512)
+  found$variance <- variance
+  found$tuned$log_evidence <- found$tuned$log_evidence -
+    (noise$residual / variance + dof * log(2 * pi) +
+       noise$observations * log(variance)) / 2
+  found
+}

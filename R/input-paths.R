@@ -1,0 +1,219 @@
+# Paths as the C passes read them:
+#   values, times  lists of vectors; `times` is NULL if the steps are equal
+#   runs           for each stretch with no gap: vector, first row, length
+#   step           the time step, or the unit of `times`
+#   wrap           the period if moves are taken the short way round, else 0
+# with `period`, `labels`, `steps` and the `extent` of src/paths.h.
+
+as_paths <- function(x, dt, time, period) {
+  several <- is.list(x) && !is.data.frame(x)
+  if (several && length(x) == 0) abort("`x` is an empty list.")
+  series <- if (several) {
+    Map(as_series, x, paste0("x[[", seq_along(x), "]]"))
+  } else {
+    list(as_series(x, "x"))
+  }
+  period <- check_period(period %||% carried_period(series))
+  paths <- c(
+    list(
+      values = lapply(series, `[[`, "values"), period = period,
+      breaks = lapply(series, `[[`, "path"),
+      wrap = if (is.finite(period)) period else 0
+    ),
+    path_clock(series, dt, time)
+  )
+  paths$labels <- series[[1]]$labels %||% list()
+  paths$labels$time_unit <- if (is.null(dt)) {
+    time_unit(if (is.list(time)) time[[1]] else time %||% series[[1]]$time) %||%
+      paths$labels$time_unit
+  }
+  paths <- settle_times(with_runs(paths), dt)
+  if (is.finite(period)) settle_wrapping(paths) else trim_spikes(paths)
+}
+
+carried_period <- function(series) {
+  periods <- unique(unlist(lapply(series, `[[`, "period")))
+  if (length(periods) == 0) {
+    abort(
+      "`period` is missing and the data do not state one. Give 2 * pi or 360 ",
+      "for an angle, or Inf for the real line."
+    )
+  }
+  if (length(periods) > 1) {
+    abort("The paths have different periods: ", toString(periods), ".")
+  }
+  periods
+}
+
+# list(times, step, replace), where `replace` says that `dt` is to replace the
+# times that the data carry.
+path_clock <- function(series, dt, time) {
+  if (!is.null(dt)) dt <- check_number(dt, 0)
+  if (!is.null(time)) {
+    if (!is.null(dt)) abort("Give `dt` or `time`, not both.")
+    return(list(times = given_times(series, time), step = 1))
+  }
+  has <- function(part) !vapply(series, function(s) is.null(s[[part]]), NA)
+  frames <- vapply(series, function(s) isTRUE(s$frames), NA)
+  if (is.null(dt) && !all(has("step") | has("time") & !frames)) {
+    abort(
+      "The time step is missing and the data do not state one. Give `dt`",
+      if (any(frames)) ", the time per frame or step." else " or `time`."
+    )
+  }
+  steps <- dt %||% unique(unlist(lapply(series, `[[`, "step")))
+  if (!any(has("time")) && length(steps) == 1) {
+    return(list(step = steps))
+  }
+  times <- lapply(series, function(s) {
+    s$time %||% (seq_along(s$values) * (if (is.null(dt)) s$step else 1))
+  })
+  list(
+    times = given_times(series, times), step = dt %||% 1,
+    replace = !is.null(dt) && any(has("time") & !frames)
+  )
+}
+
+given_times <- function(series, time) {
+  if (!is.list(time) || inherits(time, "POSIXlt")) {
+    time <- rep(list(time), length(series))
+  }
+  if (length(time) != length(series)) {
+    abort("`time` has ", length(time), " paths but `x` has ", length(series), ".")
+  }
+  unname(Map(function(times, one) {
+    if (length(times) != length(one$values)) {
+      abort(
+        "`time` has length ", length(times), " but `x` has length ",
+        length(one$values), "."
+      )
+    }
+    time_numbers(times, "time")
+  }, time, series))
+}
+
+# Finds the runs; values outside `limits` count as gaps.
+with_runs <- function(paths, limits = NULL) {
+  paths$runs <- do.call(cbind, lapply(seq_along(paths$values), function(i) {
+    breaks <- paths$breaks[[i]]
+    if (!is.integer(breaks) && !is.null(breaks)) breaks <- match(breaks, breaks)
+    found <- .Call(
+      C_find_runs, paths$values[[i]], breaks,
+      limits %||% (c(-1, 1) * .Machine$double.xmax)
+    )
+    if (found$outside > 0 && is.null(limits)) abort_infinite("x", found$outside)
+    rbind(rep(i, length(found$runs) / 2), matrix(found$runs, 2))
+  }))
+  paths$steps <- sum(paths$runs[3, ] - 1)
+  if (paths$steps == 0) {
+    abort("`x` is empty or has no two consecutive values that are not NA.")
+  }
+  paths$extent <- .Call(C_path_extent, paths)
+  if (is.null(paths$times)) {
+    paths$extent$duration <- paths$steps * paths$step
+    paths$extent$squared_steps <- paths$steps * paths$step^2
+    paths$extent$shortest <- paths$extent$longest <- paths$step
+  }
+  paths
+}
+
+# Checks the times, and drops them if they are equally spaced.
+settle_times <- function(paths, dt) {
+  if (is.null(paths$times)) {
+    return(paths)
+  }
+  extent <- paths$extent
+  if (!is.finite(extent$squared_steps) || extent$shortest <= 0) {
+    abort_times(paths)
+  }
+  first <- paths$times[[paths$runs[1, 1]]][paths$runs[2, 1]]
+  rounding <- 1e-15 * (abs(first) * paths$step + extent$duration)
+  step <- extent$duration / paths$steps
+  regular <- extent$longest - extent$shortest <= 1e-9 * step + rounding
+  if (isTRUE(paths$replace)) {
+    if (extent$longest > 1.01 * extent$shortest) {
+      abort("`x` carries its own, uneven times. Leave `dt` out.")
+    }
+    step <- dt
+  } else if (!regular) {
+    return(paths)
+  }
+  paths$times <- NULL
+  paths$step <- paths$extent$shortest <- paths$extent$longest <- step
+  paths$extent$duration <- paths$steps * step
+  paths$extent$squared_steps <- paths$steps * step^2
+  paths
+}
+
+abort_times <- function(paths) {
+  for (i in seq_len(ncol(paths$runs))) {
+    rows <- paths$runs[2, i] - 1 + seq_len(paths$runs[3, i])
+    time <- paths$times[[paths$runs[1, i]]][rows]
+    bad <- which(!is.finite(time) | c(FALSE, diff(time) <= 0))[1]
+    if (is.na(bad)) next
+    where <- paste0(
+      " at row ", format_count(rows[bad]),
+      if (length(paths$values) > 1) paste(" of path", paths$runs[1, i])
+    )
+    if (!is.finite(time[bad])) abort("`time` is ", time[bad], where, ".")
+    abort(
+      "`time` ", if (time[bad] < time[bad - 1]) "goes back" else "repeats",
+      where, " (", time[bad - 1], " to ", time[bad], "). Pass separate runs ",
+      "as a list, and ages as negative times."
+    )
+  }
+  abort("The steps in `time` are too long to square. Change their units.")
+}
+
+# Up to `most` evenly spread pairs: from, move, duration and point.
+sample_pairs <- function(paths, lag = 1, most = 8192) {
+  .Call(C_path_pairs, paths, lag, most)
+}
+
+# The centre of some moves, and their standard deviation if they were normal.
+robust_spread <- function(move, weight = rep(1, length(move))) {
+  centre <- weighted_quantile(move, weight, 0.5)
+  spread <- weighted_quantile(abs(move - centre), weight, 0.7) / 1.036
+  if (spread == 0) spread <- sqrt(sum(weight * (move - centre)^2) / sum(weight))
+  list(centre = centre, spread = spread)
+}
+
+# Data that range over several periods are unwrapped, and their moves stand as
+# they are even when they exceed half a period.
+settle_wrapping <- function(paths) {
+  extent <- paths$extent
+  check_resolution(c(extent$lowest, extent$highest), paths$period, "x")
+  if (extent$longest_move > paths$period / 2 &&
+        extent$highest - extent$lowest > 2 * paths$period) {
+    plain <- replace(paths, "wrap", 0)
+    move <- sample_pairs(plain)$move
+    turns <- round((move - stats::median(move)) / paths$period)
+    short <- robust_spread(move - turns * paths$period)$spread
+    # Whole turns added to short moves are a way of writing, not motion.
+    if (all(turns == 0) && abs(stats::median(move)) > paths$period / 4 ||
+          short > paths$period / 10) {
+      paths <- plain
+    }
+  }
+  if (paths$wrap > 0) paths$extent$longest_move <- extent$longest_wrapped
+  paths
+}
+
+# A value far from all others that is reached in one jump would stretch the
+# basis over empty space. It is treated as a gap, and counted.
+trim_spikes <- function(paths) {
+  bulk <- stats::quantile(
+    sample_pairs(paths)$from, c(0.01, 0.99),
+    names = FALSE, type = 1
+  )
+  width <- diff(bulk)
+  limits <- bulk + c(-2, 2) * width
+  extent <- paths$extent
+  beyond <- extent$lowest < limits[1] || extent$highest > limits[2]
+  if (!beyond || width == 0 || extent$longest_move < 2 * width) {
+    return(paths)
+  }
+  trimmed <- with_runs(paths, limits)
+  trimmed$spikes <- paths$steps - trimmed$steps
+  trimmed
+}

@@ -1,0 +1,70 @@
+# A signal's data: list(y, x, weights, labels), with NA left in place.
+
+new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
+  series <- as_series(y, "y")
+  if (is.null(x)) {
+    x <- series$time %||% if (stats::is.ts(y)) stats::time(y)
+    labels$axis <- if (is.null(x)) "Index" else "Time"
+  }
+  y <- check_observations(series$values, "y")
+  x <- x %||% seq_along(y)
+  labels$dates <- if (inherits(x, c("Date", "POSIXt"))) as_date_time(x)[0]
+  x <- check_observations(time_numbers(x, "x"), "x")
+  for (other in list(list("x", x), list("weights", weights %||% x))) {
+    if (length(other[[2]]) != length(y)) {
+      abort(
+        "`", other[[1]], "` has length ", length(other[[2]]), " but `y` has ",
+        "length ", length(y), "."
+      )
+    }
+  }
+  if (!is.null(weights)) {
+    weights <- as.double(check_observations(weights))
+    if (min(weights, na.rm = TRUE) < 0) {
+      abort(
+        "`weights` must not be negative; element ", which(weights < 0)[1], " is."
+      )
+    }
+  }
+  list(y = as.double(y), x = as.double(x), weights = weights, labels = labels)
+}
+
+formula_signal <- function(formula, data, weights, caller) {
+  frame <- tryCatch(
+    list(
+      columns = stats::model.frame(formula, data, na.action = stats::na.pass),
+      weights = eval(weights, data, caller)
+    ),
+    error = function(e) abort("The formula fails: ", conditionMessage(e), ".")
+  )
+  columns <- frame$columns
+  if (length(formula) != 3 || ncol(columns) != 2) {
+    abort("The formula must have one response and one predictor, as in y ~ x.")
+  }
+  new_signal(columns[[1]], columns[[2]], frame$weights, list(
+    name = names(columns)[1], axis = names(columns)[2],
+    predictor = formula[[3]]
+  ))
+}
+
+# The rows that count.
+signal_points <- function(signal) {
+  points <- signal[c("x", "y")]
+  points$weights <- signal$weights %||% 1
+  if (anyNA(points, recursive = TRUE) || min(points$weights) == 0) {
+    used <- which(!is.na(points$x + points$y) & points$weights > 0)
+    points <- lapply(points, function(v) if (length(v) > 1) v[used] else v)
+  }
+  places <- length(unique(utils::head(points$x, 1000)))
+  if (places < 4) places <- length(unique(points$x))
+  if (length(points$y) < 5 || places < 4) {
+    abort(
+      "There are too few points: a signal needs 5, at 4 different `x`, and has ",
+      length(points$y), " at ", places, "."
+    )
+  }
+  if (min(points$y) == max(points$y)) {
+    abort("`y` is constant, so its noise level cannot be estimated.")
+  }
+  points
+}

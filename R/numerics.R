@@ -1,0 +1,74 @@
+# Small numerical helpers.
+
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
+log_sum_exp <- function(x) {
+  top <- max(x)
+  if (is.finite(top)) top + log(sum(exp(x - top))) else top
+}
+
+normalise_logs <- function(x) {
+  weight <- exp(x - max(x))
+  weight / sum(weight)
+}
+
+clamp <- function(x, lower, upper) pmin(pmax(x, lower), upper)
+
+power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
+
+# The total weight at each index from 0 to size - 1.
+tally <- function(index, weight, size) {
+  as.vector(.Call(C_tally, index, weight, size))
+}
+
+weighted_quantile <- function(x, weight, probability) {
+  order <- order(x)
+  mass <- cummax(cumsum(weight[order]))
+  x[order][findInterval(probability * mass[length(mass)], mass) + 1]
+}
+
+# The Gauss rule of a discrete distribution: at most `size` nodes that share its
+# first 2 * size - 1 moments (Golub and Welsch).
+gauss_rule <- function(x, weight, size) {
+  basis <- matrix(sqrt(weight / sum(weight)))
+  centre <- sum(basis^2 * x)
+  x <- x - centre
+  while (ncol(basis) < size) {
+    new <- x * basis[, ncol(basis)]
+    new <- new - basis %*% crossprod(basis, new)
+    if (sum(new^2) <= 1e-14 * max(x^2)) break
+    basis <- cbind(basis, new / sqrt(sum(new^2)))
+  }
+  jacobi <- eigen(crossprod(basis, x * basis), symmetric = TRUE)
+  list(node = rev(jacobi$values) + centre, weight = rev(jacobi$vectors[1, ]^2))
+}
+
+# The Gauss-Legendre rule on [0, 1].
+legendre_rule <- function(size) {
+  k <- seq_len(size - 1)
+  jacobi <- matrix(0, size, size)
+  jacobi[cbind(k + 1, k)] <- k / sqrt(4 * k^2 - 1)
+  found <- eigen(jacobi, symmetric = TRUE)
+  list(node = rev(found$values + 1) / 2, weight = found$vectors[1, ]^2)
+}
+
+# Running trapezoid integrals down the columns, on an even grid.
+cumulate <- function(values, spacing) {
+  .Call(C_cumulate, as.matrix(values), FALSE) * spacing
+}
+
+# The same for exp(log_values), as logarithms.
+cumulate_logs <- function(log_values, spacing) {
+  .Call(C_cumulate, as.matrix(log_values), TRUE) + log(spacing)
+}
+
+# Linear interpolation of the rows of `values`, which stand at the even `grid`.
+interpolate_rows <- function(grid, values, at) {
+  place <- (at - grid[1]) / (grid[2] - grid[1])
+  below <- clamp(floor(place), 0, length(grid) - 2)
+  share <- place - below
+  values[below + 1, , drop = FALSE] * (1 - share) +
+    values[below + 2, , drop = FALSE] * share
+}
+
+new_table <- function(...) list2DF(lapply(list(...), rep_len, length(..1)))

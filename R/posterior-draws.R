@@ -1,0 +1,59 @@
+#' Draws from the posterior
+#'
+#' Independent draws, which follow [set.seed()].
+#'
+#' @inheritParams credible_band
+#' @param n The number of draws, a whole number. Times the number of terms or
+#'   positions it may be at most 2e8.
+#' @param at A numeric vector of positions, or `NULL` for the coefficients.
+#' @return A matrix with one draw a row.
+#' @examples
+#' fit <- fit_signal(Nile)
+#' years <- 1871:1970
+#' matplot(years, t(posterior_draws(fit, 20, at = years)), type = "l")
+#' @export
+posterior_draws <- function(fit, n, at = NULL, what = NULL) {
+  check_fit(fit)
+  if (missing(n)) abort("`n`, the number of draws, is missing.")
+  what <- check_what(fit, what)
+  if (is.null(at)) {
+    if (what != curve_choices(fit)[1]) {
+      abort("Draws of the ", what, " need positions: give `at`.")
+    }
+    mean <- fit$posterior$mean
+    n <- check_draws(n, length(mean))
+    draws <- coefficient_draws(fit$posterior, n, length(mean))
+    if (!is_sequence(fit)) {
+      draws <- mean_coefficients(fit) + user_rows(fit, draws - mean)
+    }
+    rownames(draws) <- coefficient_names(fit)
+    return(t(draws))
+  }
+  at <- check_positions(at)
+  n <- check_draws(n, length(at))
+  check_count(length(at), most = 1e5, name = "length(at)")
+  curve <- new_curve(fit, at, what)
+  check_draws(n, max(dim(curve$design)))
+  t(curve_draws(fit, curve, n))
+}
+
+check_draws <- function(n, size) check_count(n, most = max(floor(2e8 / size), 1))
+
+#' The hyperparameters and their posterior weights
+#'
+#' @inheritParams credible_band
+#' @return A data frame with columns `smoothness`, `scale` and `weight`. It has
+#'   one row for a plug-in estimate, a row for each `q` in the prior's order for
+#'   a finite mixture, and a row for each node of the quadrature otherwise. The
+#'   scale is in the units that the prior's help page states.
+#' @examples
+#' hyperparameters(fit_signal(Nile))
+#' @export
+hyperparameters <- function(fit) {
+  components <- check_fit(fit)$tuning$components
+  new_table(
+    smoothness = components$smoothness,
+    scale = components$scale * fit$unit / fit$prior_unit,
+    weight = components$weight
+  )
+}

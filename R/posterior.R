@@ -1,0 +1,71 @@
+# A posterior is a model, the components of a Gaussian mixture, and the
+# mixture's `mean`, `covariance` (head) and `variance` (tail).
+
+new_posterior <- function(model, components) {
+  c(
+    list(model = model, components = components),
+    posterior_moments(model, components)
+  )
+}
+
+posterior_moments <- function(model, components) {
+  felt <- components$weight > 1e-18
+  used <- lapply(components, `[`, felt)
+  used$weight <- used$weight / sum(used$weight)
+  or_indefinite(.Call(C_posterior_moments, model, used))
+}
+
+component_moments <- function(model, components, i) {
+  component <- lapply(components, `[`, i)
+  component$weight <- 1
+  posterior_moments(model, component)
+}
+
+or_indefinite <- function(result) {
+  result %||% abort(
+    "The posterior cannot be computed: the prior is too wide for data this ",
+    "precise. Use a smaller `scale`, or leave it to be learnt."
+  )
+}
+
+# The mixture with at most `most` components, for work that grows with their
+# number. Each kept one stands for its neighbours.
+main_components <- function(posterior, most = 128) {
+  components <- posterior$components
+  components <- components[components$weight > 1e-9, ]
+  components$weight <- components$weight / sum(components$weight)
+  if (nrow(components) > most) {
+    mass <- cumsum(components$weight)
+    picks <- findInterval((seq_len(most) - 0.5) / most, mass) + 1
+    share <- tabulate(picks, nrow(components)) / most
+    components$weight <- share
+    components <- components[share > 0, ]
+  }
+  components
+}
+
+# `counts[c]` draws of the first `terms` terms from each component in turn, as
+# the components' `means` and the draws' `deviations` from them. A NULL `seed`
+# follows set.seed().
+posterior_deviations <- function(posterior, components, counts, terms, seed) {
+  or_indefinite(.Call(
+    C_posterior_deviations, posterior$model, components, as.double(counts),
+    terms, seed
+  ))
+}
+
+# `n` draws of the first `terms` terms, one a column. With a fixed `seed` each
+# component gets its share of them; otherwise they are independent.
+coefficient_draws <- function(posterior, n, terms, seed = NULL) {
+  components <- posterior$components
+  place <- if (is.null(seed)) stats::runif(n) else (seq_len(n) - 0.5) / n
+  mass <- cumsum(components$weight)
+  chosen <- findInterval(place * mass[length(mass)], mass) + 1
+  used <- sort(unique(chosen))
+  chosen <- match(chosen, used)
+  drawn <- posterior_deviations(
+    posterior, components[used, ], tabulate(chosen), terms, seed
+  )
+  drawn$means[, chosen, drop = FALSE] +
+    drawn$deviations[, rank(chosen, ties.method = "first"), drop = FALSE]
+}

@@ -1,0 +1,133 @@
+# The passes over a path, and what they leave:
+#   nodes    (dt, dx, dx^2 / dt, 1) of the steps, for the continuous likelihood
+#   moves    counts of moves between cells, for the transition likelihood
+#   triples  sums over consecutive moves, to test the Markov property
+# A frame, list(origin, span), places the cells.
+
+# What a fit needs to know before it chooses a likelihood.
+summarise_paths <- function(paths, frame, cells) {
+  pairs <- sample_pairs(paths)
+  typical <- stats::median(pairs$duration)
+  moves <- robust_spread(pairs$move * sqrt(typical / pairs$duration))
+  nodes <- new_grid(cells, frame$origin, frame$span)
+  nodes$weights <- .Call(C_path_nodes, paths, nodes)
+  longest <- abs(moves$centre) + 8 * moves$spread
+  c(
+    paths$extent[c("lowest", "highest", "duration", "squared_steps")],
+    list(
+      period = paths$period, steps = paths$steps, spikes = paths$spikes %||% 0,
+      spread = moves$spread, rounding = rounding_step(pairs$from, frame$span),
+      jumps = paths$extent$longest_move > longest, start = pairs$from[1],
+      labels = paths$labels, nodes = nodes
+    )
+  )
+}
+
+# The step to which values were rounded, or 0 if it is too fine to matter.
+rounding_step <- function(values, span) {
+  gaps <- diff(sort(values))
+  gaps <- gaps[gaps > 1e-7 * span]
+  if (length(gaps) < 4 || length(gaps) > 0.9 * length(values)) {
+    return(0)
+  }
+  step <- stats::quantile(gaps, 0.05, names = FALSE, type = 1)
+  multiples <- gaps[gaps < 20 * step] / step
+  whole <- abs(multiples - round(multiples)) < 0.05
+  if (mean(whole) < 0.85 || step < span / 8192) {
+    return(0)
+  }
+  stats::median(gaps[gaps < 1.5 * step])
+}
+
+# Cells of a power of two in width, whose edges other data share.
+shared_frame <- function(lowest, highest, period) {
+  if (is.finite(period)) {
+    return(list(origin = 0, span = period))
+  }
+  span <- power_of_two(1.5 * max(highest - lowest, 1e-12 * abs(lowest), 1e-300))
+  list(origin = (floor(lowest / span * 64) - 8) * span / 64, span = span)
+}
+
+most_cells <- 16384
+
+# A list of tables, one for each class of durations half an octave wide. A table
+# holds `from` (cells of `width` from `origin`), `move` (cells) and `count`, the
+# `pairs` and their total `duration`, and whether moves `wrap`.
+count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
+  pairs <- sample_pairs(paths, lag)
+  if (pairs$pairs == 0) {
+    return(list())
+  }
+  typical <- stats::median(pairs$duration)
+  near <- abs(log(pairs$duration / typical)) <= log(2)
+  moves <- robust_spread(if (any(near)) pairs$move[near] else pairs$move)
+  spread <- sqrt(moves$spread^2 + rounding^2 / 6)
+
+  # Pairs 256 times shorter or longer than usual say almost nothing.
+  limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical
+  limits <- clamp(round(2 * log2(limits)), -16, 16)
+  relative <- 2^((limits[1]:limits[2]) / 2)
+  cells <- clamp(
+    power_of_two(4 * frame$span / spread / sqrt(pmin(relative, 1))),
+    least_cells, most_cells
+  )
+  longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
+  if (paths$wrap > 0) longest <- min(longest, frame$span / 2)
+  usual <- abs(moves$centre) * relative + 12 * spread * sqrt(pmax(relative, 1))
+  room <- 2^19 / length(cells) / cells * frame$span / cells
+  reach <- pmin(longest, pmax(usual, room)) / frame$span * cells
+  plan <- c(
+    new_grid(max(cells), frame$origin, frame$span),
+    list(
+      lag = lag, rounding = rounding, shortest = typical * relative[1] / 2^0.25,
+      coarsen = log2(max(cells) / cells),
+      reach = pmin(ceiling(reach) + 1, 2^23 / cells)
+    )
+  )
+  tables <- Map(function(table, size) {
+    c(table, list(
+      origin = frame$origin, width = frame$span / size, wraps = paths$wrap > 0,
+      lag = lag, rounding = rounding
+    ))
+  }, .Call(C_path_moves, paths, plan), cells)
+  Filter(function(table) length(table$count) > 0, tables)
+}
+
+# A matrix with a column for each occupied cell and the rows of src/moves.h,
+# positions being in the user's units, and the worth of each triple in
+# independent ones as the last row.
+sum_triples <- function(paths, lag, frame) {
+  moves <- sample_pairs(paths, lag)$move
+  moves <- if (length(moves) > 0) robust_spread(moves)
+  if (is.null(moves) || moves$spread == 0) {
+    return(matrix(0, 9, 0))
+  }
+  # An odd stride does not lock onto a pattern in the sampling.
+  stride <- max(lag %/% 4, 2 * floor(paths$steps / 1e6) + 1)
+  plan <- c(
+    new_grid(1024, frame$origin, frame$span),
+    list(
+      lag = lag, stride = stride, centre = moves$centre,
+      limit = 6 * moves$spread
+    )
+  )
+  sums <- .Call(C_path_triples, paths, plan)
+  sums <- sums[, sums[1, ] > 0, drop = FALSE]
+  sums[2, ] <- sums[1, ] * frame$origin + sums[2, ] * plan$width
+  rbind(sums, sums[1, ] * min(1, 1.5 * stride / lag))
+}
+
+# Tables of one lag, from the path if it is at hand and else from its summary.
+moves_at <- function(data, lag, least_cells = 256) {
+  if (is.null(data$paths)) {
+    return(Filter(function(table) table$lag == lag, data$moves))
+  }
+  count_moves(data$paths, lag, data$basis, data$rounding, least_cells)
+}
+
+triples_at <- function(data, lag) {
+  if (is.null(data$paths)) {
+    return(data$triples[[as.character(lag)]] %||% matrix(0, 9, 0))
+  }
+  sum_triples(data$paths, lag, data$basis)
+}

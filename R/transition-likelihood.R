@@ -1,0 +1,131 @@
+# The transition likelihood and its derivatives. In standard units
+#   sigma^2 = exp(level + shape(u)),  drift = exp(level) * series(u),
+# where the shape averages to zero over the data. The level is then the time
+# scale alone, and the series fixes the stationary density however little the
+# data say about time.
+#
+# `parts` splits the parameters into drift, level, shape and noise.
+
+# A lattice's designs at its cells and a quarter of a cell to either side.
+# `terms` holds the numbers of waves and the shape's `centre`; `known(u)` is the
+# known part of log(sigma^2).
+with_designs <- function(lattice, basis, terms, known) {
+  at <- function(offset) {
+    u <- lattice$u + offset * lattice$width
+    shape <- shape_design(basis, u, terms$sigma_waves)
+    list(
+      drift = if (offset != 0) series_design(u, basis$trend, terms$waves),
+      shape = shape - rep(terms$centre, each = length(u)), known = known(u)
+    )
+  }
+  c(lattice, list(
+    periodic = basis$periodic, here = at(0), up = at(0.25), down = at(-0.25)
+  ))
+}
+
+shape_design <- function(basis, u, waves) {
+  if (waves == 0) {
+    return(matrix(0, length(u), 0))
+  }
+  series_design(u, 2 - basis$periodic, waves)[, -1, drop = FALSE]
+}
+
+# The chain's rates in jumps per step, and their slopes in the parameters other
+# than the noise. With pull = width * drift / sigma^2 half-way to a cell's edge,
+# rates of sigma^2 / (2 width^2) exp(+-pull) give the diffusion's stationary
+# density, and its slow relaxation times to high order. On a circle the mean
+# pull, the tilt, enters as 1 +- tilt, which is exact for a constant drift.
+chain_rates <- function(lattice, parts) {
+  log_shape <- function(side) drop(side$shape %*% parts$shape) + side$known
+  pull <- lapply(lattice[c("up", "down")], function(side) {
+    factor <- lattice$width * exp(-log_shape(side))
+    value <- factor * drop(side$drift %*% parts$drift)
+    list(value = value, slope = cbind(factor * side$drift, -value * side$shape))
+  })
+  tilt <- lattice$periodic * mean(pull$up$value + pull$down$value) / 2
+  tilt_slope <- lattice$periodic * colMeans(pull$up$slope + pull$down$slope) / 2
+  if (!isTRUE(abs(tilt) < 0.95)) {
+    return(NULL)
+  }
+  cells <- length(lattice$u)
+  base <- lattice$time / (2 * lattice$width^2) *
+    exp(sum(parts$level) + log_shape(lattice$here))
+  drift <- seq_along(parts$drift)
+  direction <- function(side, sign, wall) {
+    # Pulls beyond 1.5 arise only where no path goes, and are levelled off.
+    excess <- side$value - tilt
+    soften <- (1 + (excess / 1.5)^4)^-0.25
+    rate <- base * (1 + sign * tilt) * exp(sign * excess * soften)
+    rate[wall[!lattice$periodic]] <- 0
+    slope <- sign * soften^5 * side$slope +
+      outer(sign * (1 / (1 + sign * tilt) - soften^5), tilt_slope)
+    list(rate = rate, slope = rate * cbind(
+      slope[, drift, drop = FALSE], matrix(1, cells, length(parts$level)),
+      slope[, -drift, drop = FALSE] + lattice$here$shape
+    ))
+  }
+  up <- direction(pull$up, 1, cells)
+  down <- direction(pull$down, -1, 1)
+  list(
+    up = up$rate, down = down$rate,
+    slopes = list(up = up$slope, down = down$slope)
+  )
+}
+
+# The variance, in cells, that measurement noise adds to an observation.
+noise_blur <- function(lattice, parts) {
+  lattice$noise * exp(sum(parts$noise)) / lattice$width^2
+}
+
+new_chain <- function(lattice, parts, stray) {
+  chain <- chain_rates(lattice, parts)
+  blur <- lattice$blur + noise_blur(lattice, parts)
+  if (!is.null(chain) && blur < length(lattice$u)^2 / 16) {
+    c(chain, list(blur = blur, stray = stray))
+  }
+}
+
+with_origins <- function(lattice, parts) {
+  blur <- lattice$blur + noise_blur(lattice, parts)
+  lattice$origins <- .Call(C_transition_origins, lattice$starts, blur)
+  lattice
+}
+
+# The log likelihood, its gradient and the share of moves that are outliers;
+# NULL if the rates are too high to follow.
+transition_score <- function(lattices, parts, stray) {
+  total <- list(log_likelihood = 0, gradient = 0, strays = 0)
+  for (lattice in lattices) {
+    chain <- new_chain(lattice, parts, stray)
+    score <- if (!is.null(chain)) {
+      .Call(C_transition_score, lattice, chain, FALSE)
+    }
+    if (!isTRUE(is.finite(score$log_likelihood))) {
+      return(NULL)
+    }
+    gradient <- c(
+      crossprod(chain$slopes$up, score$by_up) +
+        crossprod(chain$slopes$down, score$by_down),
+      rep(score$by_blur * noise_blur(lattice, parts), length(parts$noise))
+    )
+    total$log_likelihood <- total$log_likelihood +
+      lattice$weight * score$log_likelihood
+    total$gradient <- total$gradient + lattice$weight * gradient
+    total$strays <- total$strays + score$strays + lattice$beyond
+  }
+  total$strays <- total$strays / sum(pluck_numbers(lattices, "pairs"))
+  total
+}
+
+transition_information <- function(lattices, parts, stray) {
+  Reduce(`+`, lapply(lattices, function(lattice) {
+    chain <- new_chain(lattice, parts, stray)
+    information <- .Call(C_transition_information, lattice, chain, chain$slopes)
+    others <- nrow(information) - 1
+    slope <- c(
+      rep(1, others), rep(noise_blur(lattice, parts), length(parts$noise))
+    )
+    kept <- seq_along(slope)
+    lattice$weight * information[kept, kept, drop = FALSE] * tcrossprod(slope)
+  }))
+}

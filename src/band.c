@@ -1,0 +1,206 @@
+#include "band.h"
+
+#include <math.h>
+
+#include <R_ext/BLAS.h>
+#include <R_ext/Constants.h>
+#include <R_ext/Utils.h>
+
+#include "random.h"
+
+enum { TASK = 256, PRODUCT_COLUMNS = 128 };
+
+typedef struct {
+  const curve_sample *sample;
+  int combinations;
+  double *largest;
+} supremum_job;
+
+typedef int64_t quad_mask __attribute__((vector_size(32)));
+
+INLINE double supremum(int points, const double *offset,
+                       const double *const column[4], const double sign[4]) {
+  quad most = {0};
+  int i = 0;
+  for (; i + 4 <= points; i += 4) {
+    quad value = *(const quad *)(offset + i);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+      value += sign[k] * *(const quad *)(column[k] + i);
+    value *= value;
+    const quad_mask above = (quad_mask)(value > most);
+    most = (quad)(((quad_mask)value & above) | ((quad_mask)most & ~above));
+  }
+  double largest = fmax(fmax(most[0], most[1]), fmax(most[2], most[3]));
+  for (; i < points; i++) {
+    double value = offset[i];
+    for (int k = 0; k < 4; k++)
+      value += sign[k] * column[k][i];
+    largest = fmax(largest, value * value);
+  }
+  return sqrt(largest);
+}
+
+INLINE void supremum_task_body(const void *context, ptrdiff_t index,
+                               int thread) {
+  (void)thread;
+  const supremum_job *job = context;
+  const curve_sample *s = job->sample;
+  ptrdiff_t c = 0, first = 0;
+  double passed = s->weights[0];
+  for (ptrdiff_t k = index * TASK;
+       k < (index + 1) * TASK && k < job->combinations; k++) {
+    while (c + 1 < s->components &&
+           passed * job->combinations < (double)k + 0.5) {
+      first += (ptrdiff_t)s->counts[c];
+      passed += s->weights[++c];
+    }
+    /* One draw from each quarter, so that the four are distinct. */
+    const double quarter = floor(s->counts[c] / 4);
+    const double *column[4];
+    double sign[4];
+    for (int q = 0; q < 4; q++) {
+      const ptrdiff_t pick =
+          (ptrdiff_t)(2 * quarter * random_hash((uint64_t)(4 * k + q)));
+      column[q] = s->deviations +
+                  (first + q * (ptrdiff_t)quarter + pick / 2) * s->points;
+      sign[q] = pick % 2 ? 0.5 : -0.5;
+    }
+    job->largest[k] =
+        supremum(s->points, s->offsets + c * s->points, column, sign);
+  }
+}
+VECTORISED_TASK(supremum_task)
+
+double band_multiplier(const curve_sample *sample, int combinations,
+                       double level) {
+  double *largest = workspace((size_t)combinations, sizeof(double));
+  machine_run(supremum_task, &(supremum_job){sample, combinations, largest},
+              (combinations + TASK - 1) / TASK, 256);
+  const int rank = (int)(level * combinations);
+  rPsort(largest, combinations, rank);
+  return largest[rank];
+}
+
+/* The mass above `x` of N(mean, deviation^2), which may be a point mass. */
+static double mass_above(double x, double mean, double deviation) {
+  if (deviation > 0)
+    return 0.5 * erfc((x - mean) / (deviation * sqrt(2.0)));
+  return mean > x;
+}
+
+typedef struct {
+  const marginals *mixture;
+  const double *count;
+  double multiple;
+  double *inside;
+} inside_job;
+
+static void inside_task(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const inside_job *job = context;
+  const marginals *m = job->mixture;
+  const double *mean = m->mean + index * m->points;
+  const double *deviation = m->deviation + index * m->points;
+  double log_mass = 0;
+  for (ptrdiff_t i = 0; i < m->points; i++) {
+    const double outside = mass_above(job->multiple, mean[i], deviation[i]) +
+                           mass_above(job->multiple, -mean[i], deviation[i]);
+    log_mass += job->count[i] * log1p(-fmin(outside, 1));
+  }
+  job->inside[index] = m->weights[index] * exp(log_mass);
+}
+
+double band_independent(const marginals *mixture, const double *count,
+                        double level) {
+  double *inside = workspace((size_t)mixture->components, sizeof(double));
+  double low = 0, high = INFINITY;
+  for (int i = 0; i < 200 && !(high - low < 1e-4 * low); i++) {
+    const double multiple = isfinite(high) ? (low + high) / 2 : 2 * low + 6;
+    machine_run(inside_task, &(inside_job){mixture, count, multiple, inside},
+                mixture->components, 256);
+    double mass = 0;
+    for (int c = 0; c < mixture->components; c++)
+      mass += inside[c];
+    *(mass < level ? &low : &high) = multiple;
+  }
+  return high;
+}
+
+/* Newton's method, kept between the components' own quantiles. */
+static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
+  const double wanted = mass_above(z, 0, 1);
+  double low = INFINITY, high = -INFINITY, x = 0, spread = 0;
+  for (int c = 0; c < m->components; c++) {
+    const ptrdiff_t k = c * m->points + i;
+    const double own = m->mean[k] + z * m->deviation[k];
+    low = own < low ? own : low;
+    high = own > high ? own : high;
+    x += m->weights[c] * own;
+    spread += m->weights[c] * m->deviation[k];
+  }
+  for (int step = 0; step < 60 && high - low > 1e-9 * spread; step++) {
+    double excess = -wanted, density = 0;
+    for (int c = 0; c < m->components; c++) {
+      const double mean = m->mean[c * m->points + i];
+      const double deviation = m->deviation[c * m->points + i];
+      excess += m->weights[c] * mass_above(x, mean, deviation);
+      if (deviation > 0) {
+        const double score = (x - mean) / deviation;
+        density += m->weights[c] * exp(-score * score / 2) / deviation;
+      }
+    }
+    *(excess > 0 ? &low : &high) = x;
+    const double next = x + excess * sqrt(2 * M_PI) / density;
+    const bool inside = next >= low && next <= high;
+    x = inside ? next : (low + high) / 2;
+    if (inside && fabs(excess) < 1e-4 * fmin(wanted, 1 - wanted))
+      break;
+  }
+  return x;
+}
+
+typedef struct {
+  const marginals *mixture;
+  double z;
+  double *out;
+} quantile_job;
+
+static void quantile_task(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const quantile_job *job = context;
+  for (ptrdiff_t i = index * TASK;
+       i < (index + 1) * TASK && i < job->mixture->points; i++)
+    job->out[i] = point_quantile(job->mixture, i, job->z);
+}
+
+void band_quantile(const marginals *mixture, double z, double *out) {
+  machine_run(quantile_task, &(quantile_job){mixture, z, out},
+              (mixture->points + TASK - 1) / TASK, 16);
+}
+
+typedef struct {
+  const double *left, *right;
+  int rows, inner, columns;
+  double *out;
+} product_job;
+
+static void product_task(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const product_job *job = context;
+  const ptrdiff_t first = index * PRODUCT_COLUMNS, left = job->columns - first;
+  const int count = left < PRODUCT_COLUMNS ? (int)left : PRODUCT_COLUMNS;
+  const double one = 1, zero = 0;
+  F77_CALL(dgemm)
+  ("N", "N", &job->rows, &count, &job->inner, &one, job->left, &job->rows,
+   job->right + first * job->inner, &job->inner, &zero,
+   job->out + first * job->rows, &job->rows FCONE FCONE);
+}
+
+void band_product(const double *left, const double *right, int rows, int inner,
+                  int columns, double *out) {
+  machine_run(product_task,
+              &(product_job){left, right, rows, inner, columns, out},
+              (columns + PRODUCT_COLUMNS - 1) / PRODUCT_COLUMNS,
+              1 + 2000000 / ((ptrdiff_t)rows * inner));
+}

@@ -1,0 +1,43 @@
+/* How wide a band must be to hold a given posterior mass. */
+#ifndef SERIESBAYES_BAND_H
+#define SERIESBAYES_BAND_H
+
+#include <stdint.h>
+
+#include "machine.h"
+
+/* Draws of a curve from a mixture of Gaussians, in units of the band's shape.
+ * Component c has mean offsets[, c] and counts[c] >= 4 columns of
+ * `deviations`. */
+typedef struct {
+  int points, components;
+  const double *offsets, *deviations, *counts, *weights;
+} curve_sample;
+
+/* The multiple of the shape that holds mass `level` at all points at once.
+ * Half the signed sum of four deviations is again an exact draw and costs far
+ * less than a new one, so the quantile is taken over `combinations` of those.
+ */
+double band_multiplier(const curve_sample *sample, int combinations,
+                       double level);
+
+/* The marginals of a mixture of Gaussians: points x components. */
+typedef struct {
+  ptrdiff_t points;
+  int components;
+  const double *mean, *deviation, *weights;
+} marginals;
+
+/* The same multiple when, given the component, the points are independent.
+ * Point i stands for count[i] like it. */
+double band_independent(const marginals *mixture, const double *count,
+                        double level);
+
+/* The quantile at each point; `z` is the standard normal's. */
+void band_quantile(const marginals *mixture, double z, double *out);
+
+/* out = left right, shared among threads. */
+void band_product(const double *left, const double *right, int rows, int inner,
+                  int columns, double *out);
+
+#endif

@@ -1,0 +1,68 @@
+#include "cells.h"
+
+#include <math.h>
+
+#include <R_ext/Constants.h>
+
+INLINE void add_points_body(const cell_table *table, int count,
+                            const double *position, const quad *weight) {
+  const double origin = table->origin, scale = 1 / table->width;
+  const int64_t mask = table->cells - 1;
+  quad *const sums = table->sums;
+  for (int i = 0; i < count; i++) {
+    const double place = (position[i] - origin) * scale, cell = floor(place);
+    const double u = place - cell - 0.5, u2 = u * u, u4 = u2 * u2;
+    quad *sum = sums + ((int64_t)cell & mask) * CELL_NODES;
+    const quad w0 = weight[i], w1 = w0 * u, w2 = w0 * u2, w3 = w1 * u2;
+    sum[0] += w0;
+    sum[1] += w1;
+    sum[2] += w2;
+    sum[3] += w3;
+    sum[4] += w0 * u4;
+    sum[5] += w1 * u4;
+    sum[6] += w2 * u4;
+    sum[7] += w3 * u4;
+  }
+}
+VECTORISED(add_points,
+           (const cell_table *table, int count, const double *position,
+            const quad *weight),
+           (table, count, position, weight))
+
+void cells_add(const cell_table *table, int count, const double *position,
+               const quad *weight) {
+  add_points(table, count, position, weight);
+}
+
+double cell_node(int node) {
+  return 0.5 - 0.5 * cos(M_PI * (node + 0.5) / CELL_NODES);
+}
+
+/* The coefficients of each node's Lagrange polynomial in the offset. */
+static void lagrange_polynomials(double out[CELL_NODES][CELL_NODES]) {
+  double offset[CELL_NODES];
+  for (int r = 0; r < CELL_NODES; r++)
+    offset[r] = cell_node(r) - 0.5;
+  for (int r = 0; r < CELL_NODES; r++) {
+    for (int j = 0; j < CELL_NODES; j++)
+      out[r][j] = j == 0;
+    for (int other = 0; other < CELL_NODES; other++)
+      for (int j = CELL_NODES - 1; j >= 0 && other != r; j--)
+        out[r][j] = ((j ? out[r][j - 1] : 0) - offset[other] * out[r][j]) /
+                    (offset[r] - offset[other]);
+  }
+}
+
+void cells_to_nodes(const cell_table *table) {
+  double lagrange[CELL_NODES][CELL_NODES];
+  lagrange_polynomials(lagrange);
+  for (int64_t cell = 0; cell < table->cells; cell++) {
+    quad *sum = table->sums + cell * CELL_NODES;
+    quad node[CELL_NODES] = {{0}};
+    for (int r = 0; r < CELL_NODES; r++)
+      for (int j = 0; j < CELL_NODES; j++)
+        node[r] += lagrange[r][j] * sum[j];
+    for (int r = 0; r < CELL_NODES; r++)
+      sum[r] = node[r];
+  }
+}

@@ -1,0 +1,178 @@
+#include "evidence.h"
+
+#include <math.h>
+#include <string.h>
+
+#include <R_ext/Lapack.h>
+
+/* Longer diagonals are replaced by nodes in the log eigenvalue. The evidence
+ * is analytic within pi of the real axis, so these cells lose about 1e-14. */
+enum { EXACT_DIAGONAL = 1024, LAPACK_BLOCK = 32 };
+static const double cell_width = 0.25;
+
+static double log_eigenvalue(const evidence_problem *p, ptrdiff_t j,
+                             double smoothness) {
+  return p->log_information[j] -
+         (2 * smoothness + 1) * p->diagonal_log_index[j];
+}
+
+evidence_slice evidence_allocate(const evidence_problem *problem,
+                                 double smoothest) {
+  const size_t order = (size_t)problem->dense + 1;
+  evidence_slice slice = {.problem = problem};
+  slice.matrix = workspace(order * order, sizeof(double));
+  slice.main = workspace(order, sizeof(double));
+  slice.side = workspace(order, sizeof(double));
+  slice.scratch = workspace(order * (LAPACK_BLOCK + 1), sizeof(double));
+  size_t nodes = (size_t)problem->diagonal;
+  if (nodes > EXACT_DIAGONAL) {
+    double low = INFINITY, high = -INFINITY;
+    for (ptrdiff_t j = 0; j < problem->diagonal; j++) {
+      const double least = log_eigenvalue(problem, j, smoothest);
+      const double most = log_eigenvalue(problem, j, 0);
+      low = least < low ? least : low;
+      high = most > high ? most : high;
+    }
+    int64_t cells = 1;
+    while ((double)cells * cell_width < high - low + 1)
+      cells *= 2;
+    nodes = (size_t)cells * CELL_NODES;
+    slice.cells = (cell_table){cells, floor(low / cell_width) * cell_width,
+                               cell_width, workspace(nodes, sizeof(quad))};
+  }
+  slice.log_value = workspace(4 * nodes, sizeof(double));
+  slice.value = slice.log_value + nodes;
+  slice.count = slice.value + nodes;
+  slice.square = slice.count + nodes;
+  return slice;
+}
+
+/* Bordering DGD with Dm makes the first reflection send Dm to the first axis.
+ * Returns the trace of DGD. */
+static double reduce_dense(evidence_slice *slice, double smoothness) {
+  const evidence_problem *p = slice->problem;
+  const int order = p->dense + 1, room = order * LAPACK_BLOCK;
+  double *deviation = slice->scratch, trace = 0;
+  for (int j = 0; j < p->dense; j++)
+    deviation[j] = exp(-(smoothness + 0.5) * p->log_index[j]);
+  slice->matrix[0] = 0;
+  for (int j = 0; j < p->dense; j++) {
+    double *column = slice->matrix + (ptrdiff_t)(j + 1) * order + 1;
+    const double *gram = p->gram + (ptrdiff_t)j * p->dense;
+    slice->matrix[j + 1] = deviation[j] * p->shift[j];
+    for (int i = j; i < p->dense; i++)
+      column[i] = deviation[i] * gram[i] * deviation[j];
+    trace += column[j];
+  }
+  int status;
+  F77_CALL(dsytrd)
+  ("L", &order, slice->matrix, &order, slice->main, slice->side, slice->scratch,
+   slice->scratch + order, &room, &status FCONE);
+  slice->shift_square = p->dense ? slice->side[0] * slice->side[0] : 0;
+  return trace;
+}
+
+static void add_node(evidence_slice *slice, double log_value, double count,
+                     double square) {
+  const ptrdiff_t k = slice->nodes++;
+  slice->log_value[k] = log_value;
+  slice->value[k] = exp(log_value);
+  slice->count[k] = count;
+  slice->square[k] = square;
+}
+
+static void compress_diagonal(evidence_slice *slice, double smoothness) {
+  const evidence_problem *p = slice->problem;
+  const cell_table *table = &slice->cells;
+  memset(table->sums, 0, (size_t)table->cells * CELL_NODES * sizeof(quad));
+  double position[CELL_BLOCK];
+  quad weight[CELL_BLOCK];
+  for (ptrdiff_t j = 0; j < p->diagonal;) {
+    int used = 0;
+    for (; used < CELL_BLOCK && j < p->diagonal; used++, j++) {
+      position[used] = log_eigenvalue(p, j, smoothness);
+      weight[used] = (quad){p->count[j], p->square[j], 0, 0};
+    }
+    cells_add(table, used, position, weight);
+  }
+  cells_to_nodes(table);
+  for (int r = 0; r < CELL_NODES; r++) {
+    const double offset = cell_node(r);
+    for (int64_t cell = 0; cell < table->cells; cell++) {
+      const quad *node = table->sums + cell * CELL_NODES + r;
+      if ((*node)[0] != 0 || (*node)[1] != 0)
+        add_node(slice, table->origin + ((double)cell + offset) * table->width,
+                 (*node)[0], (*node)[1]);
+    }
+  }
+}
+
+void evidence_reduce(evidence_slice *slice, double smoothness) {
+  const evidence_problem *p = slice->problem;
+  double trace = reduce_dense(slice, smoothness);
+  slice->nodes = 0;
+  if (slice->cells.sums)
+    compress_diagonal(slice, smoothness);
+  else
+    for (ptrdiff_t j = 0; j < p->diagonal; j++)
+      add_node(slice, log_eigenvalue(p, j, smoothness), p->count[j],
+               p->square[j]);
+
+  /* Above `highest` a dense block is lost to rounding, and a diagonal one has
+   * every prior variance far above its observation's square. */
+  slice->highest = p->dense ? 0.5 * log(1e13 / trace) : -INFINITY;
+  for (ptrdiff_t k = 0; k < slice->nodes; k++) {
+    trace += slice->count[k] * slice->value[k];
+    if (!p->dense)
+      slice->highest =
+          fmax(slice->highest, 0.5 * (log(1e3 * (1 + fabs(slice->square[k]))) -
+                                      slice->log_value[k]));
+  }
+  slice->lowest = 0.5 * log(1e-3 / trace);
+}
+
+evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
+  const evidence_problem *p = slice->problem;
+  const double variance = exp(2 * log_scale);
+  double log_determinant = 0, freedom = 0, product = 1;
+
+  /* Pivots of I + variance T from the last up, and their slopes in
+   * log(variance). */
+  double inverse = 0, slope = 0;
+  for (int i = p->dense; i >= 1; i--) {
+    const double side = i < p->dense ? variance * slice->side[i] : 0;
+    const double main = variance * slice->main[i];
+    const double taken = side * side * inverse, pivot = 1 + main - taken;
+    if (!(pivot > 0.5))
+      return (evidence_value){-INFINITY, 0, 0};
+    inverse = 1 / pivot;
+    slope = (main - taken * (2 - slope)) * inverse;
+    freedom += slope;
+    product *= pivot;
+    if (product > 1e200) {
+      log_determinant += log(product);
+      product = 1;
+    }
+  }
+  log_determinant += log(product);
+  const double explained = variance * slice->shift_square * inverse;
+
+  long double penalty = 0;
+  for (ptrdiff_t k = 0; k < slice->nodes; k++) {
+    const double log_ratio = slice->log_value[k] + 2 * log_scale;
+    const double direct = variance * slice->value[k];
+    const double ratio =
+        direct > 0 && isfinite(direct) ? direct : exp(fmin(log_ratio, 700));
+    const double kept = 1 / (1 + ratio);
+    const double log_gain = ratio < 1e-6  ? ratio * (1 - ratio / 2)
+                            : ratio > 1e6 ? log_ratio + kept * (1 + kept / 2)
+                                          : log1p(ratio);
+    penalty += slice->count[k] * log_gain + slice->square[k] * kept;
+    freedom += slice->count[k] * ratio * kept;
+  }
+
+  const double residual = fmax(p->residual - explained, 1e-13 * p->residual);
+  const double fit = p->dof > 0 ? -p->dof * log(residual) : explained;
+  return (evidence_value){0.5 * (fit - log_determinant - (double)penalty),
+                          freedom, residual};
+}

@@ -1,0 +1,50 @@
+/* The marginal likelihood of exp(b'm - b'Gb/2) when the b_j are independent
+ * with standard deviation scale * index_j^(-smoothness - 1/2). */
+#ifndef SERIESBAYES_EVIDENCE_H
+#define SERIESBAYES_EVIDENCE_H
+
+#include "cells.h"
+
+/* G has a dense block and a diagonal one; either may be empty. */
+typedef struct {
+  int dense;
+  const double *gram, *shift, *log_index;
+  /* Each diagonal entry stands for `count` terms, with the sum of their m^2/G
+   * in `square`. Their evidence is relative to a perfect fit, which avoids a
+   * cancellation when the data are very precise. */
+  ptrdiff_t diagonal;
+  const double *log_information, *diagonal_log_index, *count, *square;
+  /* If dof > 0 the noise variance is unknown and integrated out; the scale is
+   * then relative to the noise and `residual` is the response's sum of
+   * squares. */
+  double residual, dof;
+} evidence_problem;
+
+/* The problem at one smoothness, reduced so that each scale costs linear time:
+ * a tridiagonal matrix whose first coordinate carries all of m, and weighted
+ * log eigenvalues. */
+typedef struct {
+  const evidence_problem *problem;
+  double *matrix, *main, *side, *scratch;
+  double shift_square;
+  cell_table cells;
+  ptrdiff_t nodes;
+  double *log_value, *value, *count, *square;
+  double lowest, highest; /* log scales outside which nothing is to be found */
+} evidence_slice;
+
+typedef struct {
+  double log_evidence;
+  double freedom;  /* the effective number of terms */
+  double residual; /* what is left of problem->residual */
+} evidence_value;
+
+/* Takes the workspace for any smoothness up to `smoothest`. Main thread only.
+ */
+evidence_slice evidence_allocate(const evidence_problem *problem,
+                                 double smoothest);
+void evidence_reduce(evidence_slice *slice, double smoothness);
+/* The evidence is -Inf where rounding would swamp it. */
+evidence_value evidence_at(const evidence_slice *slice, double log_scale);
+
+#endif

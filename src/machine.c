@@ -1,0 +1,66 @@
+#include "machine.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <R_ext/Memory.h>
+#include <R_ext/Utils.h>
+#include <Rinternals.h>
+
+static bool avx2;
+static long loading_process;
+
+void machine_init(void) {
+  loading_process = (long)getpid();
+#ifdef MACHINE_AVX2
+  const char *allowed = getenv("SERIESBAYES_AVX2");
+  avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         !(allowed && strcmp(allowed, "false") == 0);
+#endif
+}
+
+bool machine_has_avx2(void) { return avx2; }
+
+int machine_threads(ptrdiff_t tasks) {
+  int threads = Rf_asInteger(Rf_GetOption1(Rf_install("seriesbayes.threads")));
+  if (threads < 1)
+    threads = 2;
+#ifdef _OPENMP
+  if (threads > omp_get_num_procs())
+    threads = omp_get_num_procs();
+#else
+  threads = 1;
+#endif
+  /* OpenMP's thread pool does not survive a fork. */
+  if (tasks < 2 || (long)getpid() != loading_process)
+    return 1;
+  return tasks < threads ? (int)tasks : threads;
+}
+
+void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
+                 ptrdiff_t batch) {
+  const int threads = machine_threads(tasks);
+  const ptrdiff_t stride = batch * threads;
+  for (ptrdiff_t first = 0; first < tasks; first += stride) {
+    const ptrdiff_t end = first + stride < tasks ? first + stride : tasks;
+#ifdef _OPENMP
+    if (threads > 1) {
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+      for (ptrdiff_t i = first; i < end; i++)
+        task(context, i, omp_get_thread_num());
+    } else
+#endif
+      for (ptrdiff_t i = first; i < end; i++)
+        task(context, i, 0);
+    R_CheckUserInterrupt();
+  }
+}
+
+void *workspace(size_t count, size_t size) {
+  const size_t bytes = count * size + 1;
+  return memset(R_alloc(bytes, 1), 0, bytes);
+}

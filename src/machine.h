@@ -1,0 +1,53 @@
+/* Threads and vector instructions. */
+#ifndef SERIESBAYES_MACHINE_H
+#define SERIESBAYES_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Called once, when the library is loaded. */
+void machine_init(void);
+bool machine_has_avx2(void);
+/* The threads to use for `tasks` tasks. Main thread only. */
+int machine_threads(ptrdiff_t tasks);
+
+/* Runs task(context, index, thread) for each index below `tasks`, and checks
+ * for an interrupt after every `batch` of them. `thread` is below
+ * machine_threads(tasks). Tasks may not call R. */
+typedef void (*machine_task)(const void *context, ptrdiff_t index, int thread);
+void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
+                 ptrdiff_t batch);
+
+/* Zeroed memory that R frees when the .Call ends. Main thread only. */
+void *workspace(size_t count, size_t size);
+
+/* Four doubles, with no demand on alignment. */
+typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* Defines `name`, which calls `name_body` as compiled for AVX2 where the
+ * processor has it. GCC misaligns AVX spills on Windows. */
+#if defined(__x86_64__) && !defined(_WIN32)
+#define MACHINE_AVX2 1
+#define VECTORISED(name, parameters, arguments)                                \
+  __attribute__((target("avx2,fma"))) static void name##_avx2 parameters {     \
+    name##_body arguments;                                                     \
+  }                                                                            \
+  static void name parameters {                                                \
+    if (machine_has_avx2())                                                    \
+      name##_avx2 arguments;                                                   \
+    else                                                                       \
+      name##_body arguments;                                                   \
+  }
+#else
+#define VECTORISED(name, parameters, arguments)                                \
+  static void name parameters { name##_body arguments; }
+#endif
+
+/* Defines the machine_task `name` from `name_body`. */
+#define VECTORISED_TASK(name)                                                  \
+  VECTORISED(name, (const void *context, ptrdiff_t index, int thread),         \
+             (context, index, thread))
+
+#endif

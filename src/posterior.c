@@ -1,0 +1,269 @@
+#include "posterior.h"
+
+#include <math.h>
+#include <string.h>
+
+#include <R_ext/BLAS.h>
+#include <R_ext/Lapack.h>
+
+#include "random.h"
+
+enum { BLOCK = 512 };
+
+static double last_log_index(const component *prior) {
+  return log(prior->terms + 0.25);
+}
+
+bool posterior_head(const series_model *model, const component *prior,
+                    double *mean, double *factor, double *scratch) {
+  const int n = model->head, one = 1;
+  if (n == 0)
+    return true;
+  double *deviation = scratch;
+  for (int j = 0; j < n; j++)
+    deviation[j] = isnan(model->fixed[j])
+                       ? prior->scale * exp(-(prior->smoothness + 0.5) *
+                                            model->log_index[j])
+                       : sqrt(model->fixed[j]);
+
+  /* Under a very wide prior, rounding in G can outweigh the identity. */
+  int status = 1;
+  for (double lift = 0; status != 0 && lift < 1e-7; lift = 1e-14 + 100 * lift) {
+    for (ptrdiff_t j = 0; j < n; j++) {
+      for (ptrdiff_t i = 0; i < n; i++)
+        factor[j * n + i] =
+            i <= j ? deviation[i] * model->gram[j * n + i] * deviation[j] : 0;
+      factor[j * n + j] += 1 + lift * factor[j * n + j];
+    }
+    F77_CALL(dpotrf)("U", &n, factor, &n, &status FCONE);
+  }
+  if (status != 0)
+    return false;
+  for (int j = 0; j < n; j++)
+    mean[j] = deviation[j] * model->shift[j];
+  F77_CALL(dpotrs)("U", &n, &one, factor, &n, mean, &n, &status FCONE);
+  F77_CALL(dtrtri)("U", "N", &n, factor, &n, &status FCONE FCONE);
+  for (ptrdiff_t j = 0; j < n; j++) {
+    mean[j] *= deviation[j];
+    for (ptrdiff_t i = 0; i <= j; i++)
+      factor[j * n + i] *= deviation[i];
+  }
+  return true;
+}
+
+typedef uint64_t quad_bits __attribute__((vector_size(32)));
+
+/* exp() of four numbers within +-708, to about one part in 1e16. The C
+ * library has no portable vector form, and a long sequence under many
+ * smoothnesses spends nearly all its time here. */
+INLINE void exponential(quad *x) {
+  const double round_off = 6755399441055744.0;
+  const quad shifted = *x * 1.4426950408889634 + round_off;
+  const quad n = shifted - round_off;
+  const quad r =
+      *x - n * 6.93147180369123816490e-01 - n * 1.90821492927058770002e-10;
+  quad sum = {1, 1, 1, 1};
+#pragma GCC unroll 13
+  for (int k = 13; k >= 1; k--)
+    sum = 1 + sum * (r * (1.0 / k));
+  *x = sum * (quad)(((quad_bits)shifted + 1023) << 52);
+}
+
+INLINE void tail_terms_body(const series_model *model, const component *prior,
+                            ptrdiff_t first, ptrdiff_t count, double *mean,
+                            double *variance) {
+  const double power = 2 * prior->smoothness + 1, last = last_log_index(prior);
+  const double log_variance = 2 * log(prior->scale);
+  const double *log_index = model->log_index + first;
+  const double *shift = model->shift + first;
+  const ptrdiff_t stride = model->stride;
+  const double *information =
+      model->information + (first - model->head) * stride;
+  for (ptrdiff_t j = 0; j < count; j += 4) {
+    const ptrdiff_t a = j + 1 < count ? j + 1 : j;
+    const ptrdiff_t b = j + 2 < count ? j + 2 : j;
+    const ptrdiff_t c = j + 3 < count ? j + 3 : j;
+    const quad index = {log_index[j], log_index[a], log_index[b], log_index[c]};
+    quad precision = power * index - log_variance;
+    const quad_bits dropped =
+        (quad_bits)(precision > 700.0) | (quad_bits)(index > last);
+    precision = (quad)((quad_bits)precision & ~dropped);
+    exponential(&precision);
+    precision += (quad){information[j * stride], information[a * stride],
+                        information[b * stride], information[c * stride]};
+    const quad v = (quad)((quad_bits)(1 / precision) & ~dropped);
+    const quad m = v * (quad){shift[j], shift[a], shift[b], shift[c]};
+    if (j + 4 <= count) {
+      *(quad *)(variance + j) = v;
+      *(quad *)(mean + j) = m;
+    } else
+      for (ptrdiff_t i = j; i < count; i++) {
+        variance[i] = v[i - j];
+        mean[i] = m[i - j];
+      }
+  }
+}
+VECTORISED(tail_terms,
+           (const series_model *model, const component *prior, ptrdiff_t first,
+            ptrdiff_t count, double *mean, double *variance),
+           (model, prior, first, count, mean, variance))
+
+void posterior_tail(const series_model *model, const component *prior,
+                    ptrdiff_t first, ptrdiff_t count, double *mean,
+                    double *variance) {
+  tail_terms(model, prior, first, count, mean, variance);
+}
+
+typedef struct {
+  const series_model *model;
+  const component *mixture;
+  int components;
+  double *mean, *variance;
+} tail_job;
+
+/* West's weighted update, so that no variance is a difference of squares. */
+INLINE void tail_moments_body(const void *context, ptrdiff_t index,
+                              int thread) {
+  (void)thread;
+  const tail_job *job = context;
+  const ptrdiff_t first = job->model->head + index * BLOCK;
+  const ptrdiff_t left = job->model->size - first;
+  const size_t count = left < BLOCK ? (size_t)left : BLOCK;
+  quad m[BLOCK / 4] = {{0}}, v[BLOCK / 4] = {{0}};
+  quad mean[BLOCK / 4] = {{0}}, variance[BLOCK / 4] = {{0}};
+  double total = 0;
+  for (int c = 0; c < job->components; c++) {
+    const double weight = job->mixture[c].weight, before = total;
+    total += weight;
+    const double share = weight / total;
+    tail_terms(job->model, job->mixture + c, first, (ptrdiff_t)count,
+               (double *)m, (double *)v);
+    for (size_t j = 0; j < (count + 3) / 4; j++) {
+      const quad gap = m[j] - mean[j];
+      mean[j] += share * gap;
+      variance[j] += weight * v[j] + before * share * gap * gap;
+    }
+  }
+  memcpy(job->mean + first, mean, count * sizeof(double));
+  memcpy(job->variance + index * BLOCK, variance, count * sizeof(double));
+}
+VECTORISED_TASK(tail_moments)
+
+typedef struct {
+  const series_model *model;
+  const component *mixture;
+  double *means, *factors, *scratch;
+  bool *done;
+} head_job;
+
+static void head_covariance(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const head_job *job = context;
+  const int n = job->model->head;
+  double *factor = job->factors + index * n * n;
+  job->done[index] =
+      posterior_head(job->model, job->mixture + index, job->means + index * n,
+                     factor, job->scratch + index * n);
+  int status;
+  F77_CALL(dlauum)("U", &n, factor, &n, &status FCONE);
+}
+
+static bool head_moments(const series_model *model, const component *mixture,
+                         int components, double *mean, double *covariance) {
+  const size_t n = (size_t)model->head;
+  const int most = machine_threads(components);
+  head_job job = {model,
+                  mixture,
+                  workspace((size_t)most * n, sizeof(double)),
+                  workspace((size_t)most * n * n, sizeof(double)),
+                  workspace((size_t)most * n, sizeof(double)),
+                  workspace((size_t)most, sizeof(bool))};
+  double total = 0;
+  for (int first = 0; first < components; first += most) {
+    const int count = components - first < most ? components - first : most;
+    job.mixture = mixture + first;
+    machine_run(head_covariance, &job, count, 1);
+    for (size_t c = 0; c < (size_t)count; c++) {
+      if (!job.done[c])
+        return false;
+      const double weight = job.mixture[c].weight, before = total;
+      total += weight;
+      double *gap = job.means + c * n;
+      for (size_t j = 0; j < n; j++) {
+        gap[j] -= mean[j];
+        mean[j] += weight / total * gap[j];
+        for (size_t i = 0; i <= j; i++)
+          covariance[j * n + i] += weight * (job.factors[(c * n + j) * n + i] +
+                                             before / total * gap[i] * gap[j]);
+      }
+    }
+  }
+  for (size_t j = 0; j < n; j++)
+    for (size_t i = 0; i < j; i++)
+      covariance[i * n + j] = covariance[j * n + i];
+  return true;
+}
+
+bool posterior_moments(const series_model *model, const component *mixture,
+                       int components, double *mean, double *covariance,
+                       double *variance) {
+  machine_run(
+      tail_moments, &(tail_job){model, mixture, components, mean, variance},
+      (model->size - model->head + BLOCK - 1) / BLOCK, 1 + 50000 / components);
+  return model->head == 0 ||
+         head_moments(model, mixture, components, mean, covariance);
+}
+
+typedef struct {
+  const series_model *model;
+  const component *mixture;
+  const ptrdiff_t *first_draw;
+  ptrdiff_t size, room;
+  uint64_t seed;
+  double *means, *deviations, *scratch;
+  bool *done;
+} draw_job;
+
+static void component_draws(const void *context, ptrdiff_t index, int thread) {
+  const draw_job *job = context;
+  const int head = job->model->head, size = (int)job->size;
+  const int count = (int)(job->first_draw[index + 1] - job->first_draw[index]);
+  double *mean = job->means + index * size;
+  double *draws = job->deviations + job->first_draw[index] * size;
+  double *deviation = job->scratch + thread * job->room;
+  double *factor = deviation + size;
+  job->done[index] =
+      posterior_head(job->model, job->mixture + index, mean, factor, deviation);
+  posterior_tail(job->model, job->mixture + index, head, size - head,
+                 mean + head, deviation + head);
+  for (int j = head; j < size; j++)
+    deviation[j] = sqrt(deviation[j]);
+
+  random_stream stream = random_start(job->seed, (uint64_t)index);
+  random_normals(&stream, (size_t)count * (size_t)size, draws);
+  for (ptrdiff_t k = 0; k < count; k++)
+    for (int j = head; j < size; j++)
+      draws[k * size + j] *= deviation[j];
+  const double one = 1;
+  if (head > 0)
+    F77_CALL(dtrmm)
+  ("L", "U", "N", "N", &head, &count, &one, factor, &head, draws,
+   &size FCONE FCONE FCONE FCONE);
+}
+
+bool posterior_deviations(const series_model *model, const component *mixture,
+                          int components, const double *counts, ptrdiff_t size,
+                          uint64_t seed, double *means, double *deviations) {
+  ptrdiff_t *first_draw = workspace((size_t)components + 1, sizeof(ptrdiff_t));
+  for (int c = 0; c < components; c++)
+    first_draw[c + 1] = first_draw[c] + (ptrdiff_t)counts[c];
+  const ptrdiff_t room = size + (ptrdiff_t)model->head * model->head;
+  bool *done = workspace((size_t)components, sizeof(bool));
+  double *scratch =
+      workspace((size_t)(machine_threads(components) * room), sizeof(double));
+  machine_run(component_draws,
+              &(draw_job){model, mixture, first_draw, size, room, seed, means,
+                          deviations, scratch, done},
+              components, room > 100000 ? 1 : 16);
+  return !memchr(done, false, (size_t)components);
+}

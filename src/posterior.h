@@ -1,0 +1,50 @@
+/* The posterior of the coefficients: a mixture of Gaussians. */
+#ifndef SERIESBAYES_POSTERIOR_H
+#define SERIESBAYES_POSTERIOR_H
+
+#include <stdint.h>
+
+#include "machine.h"
+
+/* The likelihood exp(b'm - b'Gb/2). G is dense on the first `head` terms and
+ * diagonal on the rest, the tail. */
+typedef struct {
+  int head;
+  ptrdiff_t size;
+  const double *gram;
+  const double *information; /* the tail's diagonal */
+  ptrdiff_t stride;          /* 0 if its entries are equal, otherwise 1 */
+  const double *shift, *log_index;
+  const double *fixed; /* a head term's own prior variance, or NaN */
+} series_model;
+
+/* A prior with standard deviations scale * index^(-smoothness - 1/2) up to
+ * index `terms`, and 0 beyond. */
+typedef struct {
+  double smoothness, scale, terms, weight;
+} component;
+
+/* The head's posterior mean, and an upper triangular `factor` whose product
+ * with its transpose is the covariance. `scratch` holds `head` doubles. Returns
+ * false if G is far from positive semidefinite. */
+bool posterior_head(const series_model *model, const component *prior,
+                    double *mean, double *factor, double *scratch);
+
+/* The means and variances of `count` tail terms from term `first` on. */
+void posterior_tail(const series_model *model, const component *prior,
+                    ptrdiff_t first, ptrdiff_t count, double *mean,
+                    double *variance);
+
+/* The mixture's mean, its covariance on the head and its variances on the
+ * tail. The outputs start at zero. */
+bool posterior_moments(const series_model *model, const component *mixture,
+                       int components, double *mean, double *covariance,
+                       double *variance);
+
+/* counts[c] draws of the first `size` terms from each component in turn, one a
+ * column, less that component's mean, which goes into a column of `means`. */
+bool posterior_deviations(const series_model *model, const component *mixture,
+                          int components, const double *counts, ptrdiff_t size,
+                          uint64_t seed, double *means, double *deviations);
+
+#endif

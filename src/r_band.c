@@ -1,0 +1,52 @@
+#include "band.h"
+#include "r_glue.h"
+#include "r_routines.h"
+#include "random.h"
+
+SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level) {
+  SEXP offsets = list_element(draws, "offsets");
+  const curve_sample sample = {Rf_nrows(offsets),
+                               Rf_ncols(offsets),
+                               REAL_RO(offsets),
+                               list_reals(draws, "deviations"),
+                               list_reals(draws, "counts"),
+                               list_reals(draws, "weights")};
+  return Rf_ScalarReal(
+      band_multiplier(&sample, Rf_asInteger(combinations), Rf_asReal(level)));
+}
+
+static marginals read_marginals(SEXP mixture) {
+  SEXP mean = list_element(mixture, "mean");
+  return (marginals){Rf_nrows(mean), Rf_ncols(mean), REAL_RO(mean),
+                     list_reals(mixture, "deviation"),
+                     list_reals(mixture, "weights")};
+}
+
+SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level) {
+  const marginals m = read_marginals(mixture);
+  return Rf_ScalarReal(band_independent(&m, REAL_RO(count), Rf_asReal(level)));
+}
+
+SEXP r_band_quantile(SEXP mixture, SEXP z) {
+  const marginals m = read_marginals(mixture);
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, m.points));
+  band_quantile(&m, Rf_asReal(z), REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_product(SEXP left, SEXP right) {
+  const int rows = Rf_nrows(left), columns = Rf_ncols(right);
+  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, rows, columns));
+  band_product(REAL_RO(left), REAL_RO(right), rows, Rf_ncols(left), columns,
+               REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_normals(SEXP count, SEXP seed) {
+  random_stream stream = random_start(read_seed(seed), UINT64_MAX);
+  SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)Rf_asReal(count));
+  random_normals(&stream, (size_t)XLENGTH(out), REAL(out));
+  return out;
+}

@@ -1,0 +1,100 @@
+/* The evidence at many smoothnesses, each a task of its own. */
+#include <math.h>
+#include <string.h>
+
+#include "r_glue.h"
+#include "r_routines.h"
+#include "search.h"
+
+static evidence_problem read_problem(SEXP problem) {
+  return (evidence_problem){Rf_length(list_element(problem, "shift")),
+                            list_reals(problem, "gram"),
+                            list_reals(problem, "shift"),
+                            list_reals(problem, "log_index"),
+                            Rf_xlength(list_element(problem, "square")),
+                            list_reals(problem, "log_information"),
+                            list_reals(problem, "diagonal_log_index"),
+                            list_reals(problem, "count"),
+                            list_reals(problem, "square"),
+                            list_number(problem, "residual"),
+                            list_number(problem, "dof")};
+}
+
+typedef struct {
+  evidence_slice *slices; /* one for each thread */
+  const double *smoothness;
+  const double *log_scale; /* for a surface */
+  int scales;
+  double *surface;
+  const scale_range *ranges; /* for a search */
+  scale_profile *profiles;
+} evidence_job;
+
+static void evidence_task(const void *context, ptrdiff_t index, int thread) {
+  const evidence_job *job = context;
+  evidence_slice *slice = job->slices + thread;
+  evidence_reduce(slice, job->smoothness[index]);
+  if (job->ranges)
+    search_scale(slice, job->ranges[index], job->profiles + index);
+  for (int k = 0; k < job->scales; k++)
+    job->surface[index * job->scales + k] =
+        evidence_at(slice, job->log_scale[k]).log_evidence;
+}
+
+static void run_job(SEXP settings, SEXP smoothness, evidence_job job) {
+  const evidence_problem problem = read_problem(settings);
+  const int count = LENGTH(smoothness), threads = machine_threads(count);
+  job.smoothness = REAL_RO(smoothness);
+  double smoothest = 0;
+  for (int i = 0; i < count; i++)
+    smoothest = fmax(smoothest, job.smoothness[i]);
+  job.slices = workspace((size_t)threads, sizeof(evidence_slice));
+  for (int i = 0; i < threads; i++)
+    job.slices[i] = evidence_allocate(&problem, smoothest);
+  const bool slow = problem.dense > 256 || problem.diagonal > 1000000;
+  machine_run(evidence_task, &job, count, slow ? 1 : 8);
+}
+
+/* A matrix of log evidences, with a row for each scale. */
+SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale) {
+  SEXP out = PROTECT(zero_matrix(LENGTH(log_scale), LENGTH(smoothness)));
+  run_job(problem, smoothness,
+          (evidence_job){.log_scale = REAL_RO(log_scale),
+                         .scales = LENGTH(log_scale),
+                         .surface = REAL(out)});
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range) {
+  const int count = LENGTH(smoothness);
+  scale_range *ranges = workspace((size_t)count, sizeof(scale_range));
+  scale_profile *found = workspace((size_t)count, sizeof(scale_profile));
+  for (int i = 0; i < count; i++)
+    ranges[i] = (scale_range){
+        list_reals(range, "lower")[i], list_reals(range, "upper")[i],
+        list_number(range, "multiples") != 0, list_number(range, "power"),
+        list_number(range, "reward")};
+  run_job(problem, smoothness,
+          (evidence_job){.ranges = ranges, .profiles = found});
+
+  const char *names[] = {"log_scale", "objective", "log_evidence", "freedom",
+                         "residual",  "node",      "log_mass",     ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *columns[5];
+  for (int k = 0; k < 5; k++)
+    columns[k] = new_reals(out, k, count);
+  double *node = new_matrix(out, 5, SCALE_NODES, count);
+  double *log_mass = new_matrix(out, 6, SCALE_NODES, count);
+  for (int i = 0; i < count; i++) {
+    const scale_profile *p = found + i;
+    const double row[] = {p->log_scale, p->objective, p->best.log_evidence,
+                          p->best.freedom, p->best.residual};
+    for (int k = 0; k < 5; k++)
+      columns[k][i] = row[k];
+    memcpy(node + i * SCALE_NODES, p->node, sizeof p->node);
+    memcpy(log_mass + i * SCALE_NODES, p->log_mass, sizeof p->log_mass);
+  }
+  UNPROTECT(1);
+  return out;
+}

@@ -1,0 +1,55 @@
+/* The routines that R calls. */
+#ifndef SERIESBAYES_R_ROUTINES_H
+#define SERIESBAYES_R_ROUTINES_H
+
+#include <Rinternals.h>
+
+/* r_ball.c */
+SEXP r_ball_quantile(SEXP mixture, SEXP level);
+SEXP r_ball_slopes(SEXP form, SEXP x, SEXP probes);
+
+/* r_band.c */
+SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level);
+SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level);
+SEXP r_band_quantile(SEXP mixture, SEXP z);
+SEXP r_product(SEXP left, SEXP right);
+SEXP r_normals(SEXP count, SEXP seed);
+
+/* r_cells.c */
+SEXP r_cell_nodes(void);
+SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid);
+SEXP r_tally(SEXP indices, SEXP weights, SEXP size);
+
+/* r_cumulate.c */
+SEXP r_cumulate(SEXP values, SEXP logarithms);
+
+/* r_evidence.c */
+SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale);
+SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range);
+
+/* r_fourier.c */
+SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);
+SEXP r_fourier_values(SEXP coefficients, SEXP u);
+
+/* r_paths.c */
+SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits);
+SEXP r_path_extent(SEXP paths);
+SEXP r_path_nodes(SEXP paths, SEXP grid);
+SEXP r_path_pairs(SEXP paths, SEXP lag_steps, SEXP most);
+SEXP r_path_moves(SEXP paths, SEXP settings);
+SEXP r_path_triples(SEXP paths, SEXP settings);
+
+/* r_posterior.c */
+SEXP r_posterior_moments(SEXP likelihood, SEXP components);
+SEXP r_posterior_deviations(SEXP likelihood, SEXP components, SEXP counts,
+                            SEXP terms, SEXP seed);
+
+/* r_simulate.c */
+SEXP r_simulate(SEXP settings, SEXP tabulate);
+
+/* r_transition.c */
+SEXP r_transition_score(SEXP lattice, SEXP chain, SEXP keep_law);
+SEXP r_transition_information(SEXP lattice, SEXP chain, SEXP changes);
+SEXP r_transition_origins(SEXP starts, SEXP blur);
+
+#endif

@@ -1,0 +1,129 @@
+#include "search.h"
+
+#include <math.h>
+
+/* The evidence varies on a scale of 1/2 in the log scale, so this grid
+ * separates its maxima. */
+static const double grid_step = 0.25;
+/* Mass more than exp(-depth) below the peak is left out. */
+static const double depth = 12;
+enum { MOST_STEPS = 2048 };
+
+static double log_prior(const scale_range *range, evidence_value value) {
+  const double freedom = fmax(value.freedom, 1e-300);
+  return range->power * log(freedom) + range->reward * sqrt(freedom);
+}
+
+static double objective(const evidence_slice *slice, const scale_range *range,
+                        double log_scale) {
+  const evidence_value value = evidence_at(slice, log_scale);
+  return value.log_evidence + log_prior(range, value);
+}
+
+static double golden_section(const evidence_slice *slice,
+                             const scale_range *range, double a, double b) {
+  const double ratio = (sqrt(5.0) - 1) / 2;
+  double left = b - ratio * (b - a), right = a + ratio * (b - a);
+  double at_left = objective(slice, range, left);
+  double at_right = objective(slice, range, right);
+  while (b - a > 1e-6)
+    if (at_left >= at_right) {
+      b = right;
+      right = left;
+      at_right = at_left;
+      left = b - ratio * (b - a);
+      at_left = objective(slice, range, left);
+    } else {
+      a = left;
+      left = right;
+      at_left = at_right;
+      right = a + ratio * (b - a);
+      at_right = objective(slice, range, right);
+    }
+  return (a + b) / 2;
+}
+
+static void consider(const evidence_slice *slice, const scale_range *range,
+                     double log_scale, scale_profile *out) {
+  const double value = objective(slice, range, log_scale);
+  if (value > out->objective) {
+    out->objective = value;
+    out->log_scale = log_scale;
+  }
+}
+
+/* Offers the allowed scales on either side of a local maximum. */
+static void consider_near(const evidence_slice *slice, const scale_range *range,
+                          double log_scale, scale_profile *out) {
+  if (!range->multiples) {
+    consider(slice, range, log_scale, out);
+    return;
+  }
+  const double most = floor(exp(range->upper - range->lower) * (1 + 1e-12));
+  const double below = fmax(1, floor(exp(log_scale - range->lower)));
+  consider(slice, range, range->lower + log(fmin(below, most)), out);
+  consider(slice, range, range->lower + log(fmin(below + 1, most)), out);
+}
+
+/* Where the objective falls to `level`, between a point above and one below. */
+static double crossing(const evidence_slice *slice, const scale_range *range,
+                       double above, double below, double level) {
+  for (int i = 0; i < 8; i++) {
+    const double middle = (above + below) / 2;
+    *(objective(slice, range, middle) > level ? &above : &below) = middle;
+  }
+  return below;
+}
+
+static void fill_posterior(const evidence_slice *slice,
+                           const scale_range *range, double from, double to,
+                           scale_profile *out) {
+  const double step = (to - from) / (SCALE_NODES - 1);
+  for (int k = 0; k < SCALE_NODES; k++) {
+    const bool end = k == 0 || k == SCALE_NODES - 1;
+    out->node[k] = from + k * step;
+    const double mass = (end ? 0.5 : 1) * (step > 0 ? step : 1);
+    out->log_mass[k] = objective(slice, range, out->node[k]) + log(mass);
+  }
+}
+
+void search_scale(const evidence_slice *slice, scale_range range,
+                  scale_profile *out) {
+  if (!isfinite(range.lower))
+    range.lower = slice->lowest;
+  if (!isfinite(range.upper))
+    range.upper = fmax(slice->highest, range.lower);
+  const double span = range.upper - range.lower;
+  const int steps =
+      span > 0 ? (int)fmin(ceil(span / grid_step), MOST_STEPS) : 0;
+  const double step = steps ? span / steps : 0;
+  double value[MOST_STEPS + 1];
+  for (int k = 0; k <= steps; k++)
+    value[k] = objective(slice, &range, range.lower + k * step);
+
+  out->objective = -INFINITY;
+  out->log_scale = range.lower;
+  for (int k = 0; k <= steps; k++) {
+    const int left = k > 0 ? k - 1 : k, right = k < steps ? k + 1 : k;
+    if ((left < k && value[k] <= value[left]) || value[k] < value[right])
+      continue;
+    consider_near(slice, &range, range.lower + k * step, out);
+    consider_near(slice, &range,
+                  golden_section(slice, &range, range.lower + left * step,
+                                 range.lower + right * step),
+                  out);
+  }
+  out->best = evidence_at(slice, out->log_scale);
+
+  const double level = out->objective - depth;
+  double from = out->log_scale, to = out->log_scale;
+  for (int k = 0; k <= steps; k++)
+    if (value[k] > level) {
+      from = fmin(from, range.lower + k * step);
+      to = fmax(to, range.lower + k * step);
+    }
+  fill_posterior(
+      slice, &range,
+      crossing(slice, &range, from, fmax(from - step, range.lower), level),
+      crossing(slice, &range, to, fmin(to + step, range.upper), level), out);
+}

@@ -1,0 +1,28 @@
+/* The best scale at one smoothness, and the scale's posterior. */
+#ifndef SERIESBAYES_SEARCH_H
+#define SERIESBAYES_SEARCH_H
+
+#include "evidence.h"
+
+enum { SCALE_NODES = 33 };
+
+typedef struct {
+  double lower, upper; /* log scales; infinite to leave them to the data */
+  bool multiples;      /* only whole multiples of exp(lower) are allowed */
+  /* The prior density of the log scale is freedom^power exp(reward
+   * sqrt(freedom)), with freedom the effective number of terms. */
+  double power, reward;
+} scale_range;
+
+typedef struct {
+  double log_scale, objective; /* the global maximum of evidence times prior */
+  evidence_value best;
+  /* An even grid over the bulk of the posterior, and the log of its mass at
+   * each node, not normalised. */
+  double node[SCALE_NODES], log_mass[SCALE_NODES];
+} scale_profile;
+
+void search_scale(const evidence_slice *slice, scale_range range,
+                  scale_profile *out);
+
+#endif
