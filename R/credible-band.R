@@ -46,7 +46,7 @@ credible_band <- function(fit, at = NULL, level = 0.95,
     })
   }
   band <- lapply(band, curve$link %||% identity)
-  do.call(new_table, c(list(x = as_user_positions(fit, x)), band))
+  do.call(new_frame, c(list(x = as_user_positions(fit, x)), band))
 }
 
 check_positions <- function(at, name = deparse(substitute(at))) {

@@ -16,7 +16,7 @@ coordinate_band <- function(fit, level, type) {
       coordinate_multiplier(posterior, components, level)
     list(lower = -width, upper = width)
   }
-  new_table(
+  new_frame(
     x = seq_len(size), estimate = posterior$mean,
     lower = posterior$mean + edges$lower, upper = posterior$mean + edges$upper
   )

@@ -69,7 +69,7 @@ prior_variances <- function(model, component) {
 # A prior's components: standard deviations scale * index^(-smoothness - 1/2) up
 # to index `terms`.
 new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf) {
-  new_table(
+  new_frame(
     smoothness = smoothness, scale = scale, weight = weight, terms = terms
   )
 }

@@ -71,4 +71,4 @@ interpolate_rows <- function(grid, values, at) {
     values[below + 2, , drop = FALSE] * share
 }
 
-new_table <- function(...) list2DF(lapply(list(...), rep_len, length(..1)))
+new_frame <- function(...) list2DF(lapply(list(...), rep_len, length(..1)))

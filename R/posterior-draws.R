@@ -51,7 +51,7 @@ check_draws <- function(n, size) check_count(n, most = max(floor(2e8 / size), 1)
 #' @export
 hyperparameters <- function(fit) {
   components <- check_fit(fit)$tuning$components
-  new_table(
+  new_frame(
     smoothness = components$smoothness,
     scale = components$scale * fit$unit / fit$prior_unit,
     weight = components$weight

@@ -105,8 +105,8 @@ first_state <- function(task) {
   drift <- posterior_moments(model, new_components(2, best$scale))$mean
   state <- list(
     parts = list(
-      drift = drift, level = numeric(task$learn_level), shape = numeric(),
-      noise = numeric(task$learn_noise)
+      drift = drift, level = rep(0, task$learn_level), shape = numeric(),
+      noise = rep(0, task$learn_noise)
     ),
     trend_variances = fixed, stray = 1e-5,
     visits = fourier_sums(nodes, nodes$weights[, 3], 32) / sum(moves$count),

@@ -1,0 +1,65 @@
+# The peers, and what the benchmarks share. Run each from the package's root.
+
+library(seriesbayes)
+suppressPackageStartupMessages(library(mgcv))
+
+# The strongest peer found for a drift on a period of 1: REML on the mean
+# increments in 512 bins, weighted by the time spent, with known scale.
+binned_gam <- function(x, dt, sigma = 1) {
+  move <- diff(x)
+  move <- move - round(move)
+  bin <- as.integer(x[-length(x)] %% 1 * 512) + 1L
+  count <- tabulate(bin, 512)
+  time <- count[count > 0] * dt
+  bins <- data.frame(
+    u = (which(count > 0) - 0.5) / 512, rate = rowsum(move, bin)[, 1] / time
+  )
+  mgcv::gam(
+    rate ~ s(u, bs = "cc", k = 20),
+    data = bins, weights = time, scale = sigma^2, method = "REML",
+    knots = list(u = c(0, 1))
+  )
+}
+
+gam_curve <- function(fit, u) as.vector(predict(fit, data.frame(u = u)))
+
+# mgcv's simultaneous band, by simulation from its Bayesian covariance.
+gam_band <- function(fit, u) {
+  design <- predict(fit, data.frame(u = u), type = "lpmatrix")
+  covariance <- vcov(fit, unconditional = TRUE)
+  deviation <- sqrt(rowSums((design %*% covariance) * design))
+  draws <- design %*% t(mgcv::rmvn(1000, 0 * coef(fit), covariance))
+  width <- quantile(apply(abs(draws) / deviation, 2, max), 0.95) * deviation
+  estimate <- drop(design %*% coef(fit))
+  list(estimate = estimate, lower = estimate - width, upper = estimate + width)
+}
+
+score_band <- function(band, truth) {
+  c(
+    error = sqrt(mean((band$estimate - truth)^2)),
+    covered = all(band$lower <= truth & truth <= band$upper),
+    width = mean(band$upper - band$lower)
+  )
+}
+
+geometric_mean <- function(x) exp(mean(log(x)))
+
+# Runs `one` on each row of `cases`, with its own seed, on two cores.
+run_cases <- function(cases, one, seed) {
+  results <- parallel::mclapply(seq_len(nrow(cases)), function(i) {
+    set.seed(seed + i)
+    one(cases[i, ])
+  }, mc.cores = if (.Platform$OS.type == "unix") 2 else 1)
+  failed <- Filter(function(result) inherits(result, "try-error"), results)
+  if (length(failed) > 0) stop(failed[[1]])
+  do.call(rbind, results)
+}
+
+show_table <- function(title, table) {
+  cat("\n", title, "\n", sep = "")
+  print(table, digits = 3)
+}
+
+replicates <- function(default) {
+  as.integer(c(commandArgs(trailingOnly = TRUE), default)[1])
+}
