@@ -1,0 +1,193 @@
+# Rows of one layout as a block: list(x, time). fread() parses them. Where it
+# would stop early, skip rows or meet a bad cell, they are taken line by line,
+# which either copes or names the line.
+
+# The whole file as a list of one block, if it is a plain regular table; NULL
+# otherwise. Spares the copy that streaming makes.
+read_in_place <- function(reader) {
+  layout <- reader$layout
+  lines <- reader$head$lines
+  rows <- lines[seq_along(lines) > reader$skip]
+  if (!reader$head$plain || is.null(layout$x) || any(is_comment(rows))) {
+    return(NULL)
+  }
+  ending <- last_line(read_file_tail(reader$file), layout)
+  if (length(layout$names) == 1 && ending$padded) {
+    return(NULL)
+  }
+  block <- fread_block(reader$file, layout, rows, reader$skip, ending$cut)
+  if (is.null(block)) {
+    return(NULL)
+  }
+  report_cut(ending$cut)
+  list(c(keep_residue(reader, block), seam = "none"))
+}
+
+# The rows in bytes[from[i]:to[i]] of a chunk, for all i, as one block.
+read_ranges <- function(chunk, from, to, rows, reader) {
+  layout <- reader$layout
+  file <- tempfile()
+  on.exit(unlink(file))
+  # fread() loses a lone column's empty cells at either end of a file.
+  guard <- if (length(layout$names) == 1) charToRaw("0\n") else raw()
+  write_ranges(chunk$input, from, to, guard, file)
+  block <- fread_block(file, layout, rows)
+  if (is.null(block)) {
+    read_by_line(chunk, from, to, reader)
+  } else if (length(guard) > 0) {
+    list(x = block$x[-c(1, length(block$x))])
+  } else {
+    block
+  }
+}
+
+write_ranges <- function(input, from, to, guard, file) {
+  output <- or_unreadable(file(file, "wb"))
+  on.exit(close(output))
+  or_unreadable({
+    writeBin(guard, output)
+    for (i in seq_along(from)) {
+      seek(input, from[i] - 1)
+      writeBin(readBin(input, "raw", to[i] - from[i] + 1), output)
+    }
+    if (length(guard) > 0) {
+      seek(input, to[length(to)] - 1)
+      writeBin(c(setdiff(line_feed, readBin(input, "raw")), guard), output)
+    }
+  })
+}
+
+# A block, or NULL if anything is amiss. `rows` are the first lines after
+# `skip`, and `cut` is the file's last line if that is to be left out.
+fread_block <- function(file, layout, rows, skip = 0, cut = NULL) {
+  if (!starts_regularly(rows, layout, cut)) {
+    return(NULL)
+  }
+  # The first column shows any comment that has as many cells as a row.
+  select <- sort(unique(c(1, layout$x, layout$time, layout$residue)))
+  table <- fread_strictly(file, layout, skip, select, cut)
+  if (length(table) != length(select) || holds_comment(table[[1]])) {
+    return(NULL)
+  }
+  column <- function(position) table[[match(position, select)]]
+  tryCatch(
+    convert_block(column, layout, line_of = identity),
+    error = function(e) NULL
+  )
+}
+
+# fread() silently skips ragged lines among the first hundred.
+starts_regularly <- function(rows, layout, cut) {
+  rows <- setdiff(utils::head(rows[!is_blank(rows)], 110), cut)
+  tabbed <- layout$sep == " " && any(grepl("\t", rows, fixed = TRUE))
+  widths <- lengths(split_cells(rows, layout$sep))
+  !tabbed && length(rows) > 1 && all(widths == length(layout$names))
+}
+
+holds_comment <- function(cells) {
+  is.character(cells) && any(startsWith(cells, "#"), na.rm = TRUE)
+}
+
+# Warnings are muffled, not caught, so that fread() can free its memory.
+fread_strictly <- function(file, layout, skip, select, cut) {
+  warnings <- character()
+  lone <- length(layout$names) == 1
+  as_text <- if (isFALSE(layout$dates$native)) list(character = layout$time)
+  table <- withCallingHandlers(
+    tryCatch(
+      data.table::fread(
+        file = file, sep = layout$sep, dec = layout$dec, header = FALSE,
+        skip = skip, select = select, colClasses = as_text,
+        na.strings = if (layout$format == "delimited") c("NA", ".") else "NA",
+        blank.lines.skip = !lone, integer64 = "double", logical01 = FALSE,
+        keepLeadingZeros = FALSE, data.table = FALSE, showProgress = FALSE,
+        verbose = FALSE, encoding = "UTF-8"
+      ),
+      error = function(e) NULL
+    ),
+    warning = function(w) {
+      warnings <<- c(warnings, conditionMessage(w))
+      invokeRestart("muffleWarning")
+    }
+  )
+  footer <- grepl("^Discarded single-line footer", warnings, useBytes = TRUE)
+  if (length(warnings) == length(cut) && all(footer)) table
+}
+
+read_by_line <- function(chunk, from, to, reader) {
+  layout <- reader$layout
+  width <- length(layout$names)
+  ranges <- Map(function(from, to) {
+    bytes_to_lines(slice_bytes(chunk$bytes, from, to))
+  }, from, to)
+  lines <- unlist(ranges)
+  kept <- which(width == 1 | !is_blank(lines))
+  line_of <- function(row) {
+    range <- rep(seq_along(ranges), lengths(ranges))[kept[row]]
+    line_number(reader$file, chunk$offset + from[range] - 1) +
+      sequence(lengths(ranges))[kept[row]] - 1
+  }
+  cells <- split_cells(lines[kept], layout$sep)
+  bad <- match(TRUE, is_ragged(cells, width, layout$sep))
+  if (!is.na(bad)) {
+    abort(
+      "Line ", format_count(line_of(bad)), " has ", length(cells[[bad]]),
+      " cells where ", width, " are expected: ", quote_text(lines[kept[bad]]),
+      ". Mend or remove it."
+    )
+  }
+  convert_block(function(position) cells_at(cells, position), layout, line_of)
+}
+
+# With a visible separator, empty cells at the end of a row may come and go.
+is_ragged <- function(cells, width, sep) {
+  ragged <- lengths(cells) != width
+  if (sep != " ") {
+    ragged[ragged] <- vapply(cells[ragged], function(row) {
+      any(nzchar(row[-seq_len(width)]))
+    }, NA)
+  }
+  ragged
+}
+
+# About the last line of bytes[from:to] that is not blank:
+#   cut     its text, if it is incomplete
+#   end     the last byte to keep
+#   padded  TRUE if blank lines follow it
+last_line <- function(bytes, layout, from = 1, to = length(bytes)) {
+  starts <- last_line_starts(bytes, from, to)
+  if (length(starts) == 0) {
+    return(list(end = from - 1, padded = TRUE))
+  }
+  start <- max(starts)
+  lines <- bytes_to_lines(slice_bytes(bytes, starts[1], to))
+  lines <- lines[!is_blank(lines)]
+  end <- start - 1 + find_bytes(line_feed, slice_bytes(bytes, start, to))[1]
+  cut <- is_cut_short(lines, layout, ended = !is.na(end))
+  list(
+    cut = if (cut) lines[length(lines)],
+    end = if (cut) start - 1 else min(end, to, na.rm = TRUE),
+    padded = isTRUE(end < to)
+  )
+}
+
+# Programs end every line and keep the number of decimals, so an open line with
+# other decimals than the one before was cut within its last number.
+is_cut_short <- function(lines, layout, ended) {
+  cells <- split_cells(lines, layout$sep)
+  width <- length(layout$names)
+  if (grepl("^[#@&]", lines[length(lines)])) {
+    return(FALSE)
+  }
+  if (length(cells[[length(cells)]]) < width) {
+    return(TRUE)
+  }
+  decimals <- nchar(sub("^[+-]?\\d*", "", cells_at(cells, width)))
+  !ended && layout$format != "delimited" && length(unique(decimals)) > 1
+}
+
+report_cut <- function(line) {
+  if (!is.null(line)) {
+    inform("Dropped a last line that is cut short: ", quote_text(line), ".")
+  }
+}
