@@ -5,15 +5,15 @@
 stream_blocks <- function(reader, size, each) {
   total <- file.size(reader$file)
   start <- reader$head$starts[reader$skip + 1]
-  stream_bytes(reader$file, start, size, function(bytes, end, offset, last) {
-    input <- rawConnection(bytes)
-    on.exit(close(input))
-    chunk <- list(
-      bytes = bytes, input = input, end = end, offset = offset, last = last
-    )
+  stream_bytes(reader$file, reader$head$plain, start, size, function(chunk) {
+    done <- chunk$offset + chunk$end
+    chunk$truncated <- chunk$last && is_truncated_gzip(reader$file, done)
+    if (chunk$truncated) {
+      inform("The gzip file is unfinished; it was read as far as it goes.")
+    }
     blocks <- chunk_blocks(reader, chunk)
-    consumed <- min((offset + end) * reader$head$shrink, total)
-    each(blocks, if (last) total else consumed, last)
+    consumed <- if (chunk$last) total else min(done * reader$head$shrink, total)
+    each(blocks, consumed, chunk$last)
   })
 }
 
@@ -50,7 +50,9 @@ read_block <- function(reader, chunk, from, to, last) {
   }
   n <- length(to)
   if (last && to[n] == chunk$end) {
-    ending <- last_line(chunk$bytes, reader$layout, from[n], to[n])
+    ending <- last_line(
+      chunk$bytes, reader$layout, from[n], to[n], chunk$truncated
+    )
     report_cut(ending$cut)
     to[n] <- ending$end
     rows <- first_rows(chunk$bytes, from, to)

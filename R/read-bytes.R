@@ -23,26 +23,6 @@ slice_bytes <- function(bytes, from, to) {
   bytes[seq.int(from, length.out = max(to - from + 1, 0))]
 }
 
-# One string for each line feed, and one for any text after the last.
-bytes_to_lines <- function(bytes) {
-  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) {
-    abort(
-      "The file holds zero bytes, so it is binary, damaged or UTF-16. ",
-      "Save it as plain text in UTF-8."
-    )
-  }
-  text <- iconv(list(bytes), "UTF-8", "UTF-8", sub = "?")
-  lines <- strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1]]
-  Encoding(lines) <- "UTF-8"
-  lines[!validUTF8(lines)] <- "?"
-  gsub("^\ufeff|\r+$", "", lines, perl = TRUE)
-}
-
-is_blank <- function(lines) !grepl("[^ \t\r]", lines, perl = TRUE)
-
-# "#N/A" is a spreadsheet's missing value.
-is_comment <- function(lines) grepl("^#(?!N/A)", lines, perl = TRUE)
-
 # Enough of the start of a file to tell its layout:
 #   lines       whole lines
 #   starts      the number of bytes before each
@@ -76,46 +56,54 @@ read_file_head <- function(file) {
   )
 }
 
-# Lines are looked for this far from the end of a stretch of bytes.
-tail_bytes <- 2^16
-
-read_file_tail <- function(file) {
-  input <- or_unreadable(file(file, "rb"))
-  on.exit(close(input))
-  seek(input, max(file.size(file) - tail_bytes, 0))
-  next_bytes(input, tail_bytes)
-}
-
-# Where the last two lines that are not blank start; fewer if there are fewer.
-last_line_starts <- function(bytes, from = 1, to = length(bytes)) {
-  for (reach in c(2^10, tail_bytes, Inf)) {
-    first <- max(from, to - reach + 1)
-    window <- slice_bytes(bytes, first, to)
-    starts <- c(1, find_bytes(line_feed, window) + 1)
-    filled <- unique(findInterval(which(window > as.raw(32)), starts))
-    if (length(filled) > 2 || first == from) break
-  }
-  first - 1 + starts[utils::tail(filled, 2)]
-}
-
-# Calls each(bytes, end, offset, last) on the file from byte `offset` on, about
-# `size` bytes at a time. bytes[1:end] are whole lines, and the file's last two
-# lines always come together in the last call.
-stream_bytes <- function(file, offset, size, each) {
-  input <- open_bytes(file)
+# Calls each(chunk) on a file from byte `offset` on, `size` bytes or so at a
+# time. The file's last two lines always come together. A chunk has
+#   bytes   of which the first `end` are its lines
+#   offset  the number of bytes before it
+#   last    TRUE at the end of the file
+#   input   a connection in which `bytes` follow position `origin`; reading
+#           from it is several times faster than indexing them
+stream_bytes <- function(file, plain, offset, size, each) {
+  input <- if (plain) or_unreadable(file(file, "rb")) else open_bytes(file)
   on.exit(close(input))
   next_bytes(input, offset)
   held <- raw()
   repeat {
-    wanted <- max(size, length(held) - tail_bytes)
-    bytes <- c(held, next_bytes(input, wanted))
-    if (length(bytes) < length(held) + wanted) break
-    end <- c(last_line_starts(bytes), 1)[1] - 1
-    if (end > 0) each(bytes, end, offset, FALSE)
+    wanted <- max(size, length(held) - tail_bytes) + length(held)
+    if (plain) {
+      seek(input, offset)
+      bytes <- next_bytes(input, wanted)
+    } else {
+      bytes <- c(held, next_bytes(input, wanted - length(held)))
+    }
+    last <- length(bytes) < wanted
+    end <- if (last) length(bytes) else c(last_line_starts(bytes), 1)[1] - 1
+    chunk <- list(bytes = bytes, end = end, offset = offset, last = last)
+    if (plain) {
+      each(c(chunk, list(input = input, origin = offset)))
+    } else {
+      with_raw_input(chunk, each)
+    }
+    if (last) break
     held <- slice_bytes(bytes, end + 1, length(bytes))
     offset <- offset + end
   }
-  each(bytes, length(bytes), offset, TRUE)
+}
+
+with_raw_input <- function(chunk, each) {
+  input <- rawConnection(chunk$bytes)
+  on.exit(close(input))
+  each(c(chunk, list(input = input, origin = 0)))
+}
+
+unpack_file <- function(file, target) {
+  input <- open_bytes(file)
+  on.exit(close(input))
+  output <- or_unreadable(file(target, "wb"))
+  on.exit(close(output), add = TRUE)
+  while (length(bytes <- next_bytes(input, 2^20)) > 0) {
+    or_unreadable(writeBin(bytes, output))
+  }
 }
 
 # The line that follows `offset` bytes. Counted only when a message needs it.
@@ -126,32 +114,4 @@ line_number <- function(file, offset) {
   1 + sum(vapply(sizes, function(size) {
     length(find_bytes(line_feed, next_bytes(input, size)))
   }, 0))
-}
-
-# The cells of each line, trimmed and unquoted. " " stands for any white space.
-split_cells <- function(lines, sep) {
-  spaced <- sep == " "
-  pattern <- paste0(
-    "\"[^\"]*\"(*SKIP)(*F)|", if (spaced) "[ \t]+" else paste0("[", sep, "]")
-  )
-  lines <- paste0(if (spaced) trimws(lines) else lines, sep, recycle0 = TRUE)
-  cells <- strsplit(lines, pattern, perl = TRUE)
-  text <- sub("^\"(.*)\"$", "\\1", trimws(unlist(cells)), perl = TRUE)
-  unname(split(trimws(text), rep.int(seq_along(cells), lengths(cells))))
-}
-
-cells_at <- function(cells, position) vapply(cells, `[`, "", position)
-
-# A file's text in a message: quoted, escaped and not too long.
-quote_text <- function(x) {
-  long <- !is.na(x) & nchar(x) > 60
-  x[long] <- paste0(substr(x[long], 1, 57), "...")
-  encodeString(x, quote = "\"")
-}
-
-list_text <- function(x, most = 60) {
-  paste0(
-    toString(quote_text(utils::head(x, most))),
-    if (length(x) > most) paste(" and", length(x) - most, "more")
-  )
 }

@@ -6,16 +6,16 @@ delimited_layout <- function(lines, reader) {
   cells <- split_cells(lines[at], sep)
   roles <- row_roles(cells)
   above <- header_rows(roles)
-  first <- max(above, 0) + 1
+  first <- match(TRUE, seq_along(cells) > max(above, 0) & !roles$empty)
   body <- seq(first, length(cells))
   header <- if (length(above) > 0) {
     lines[at[above]]
   } else {
     utils::tail(lines[which(is_comment(lines[seq_len(at[first])]))], 1)
   }
-  named <- choose_header(header, sep, roles$width, reader$column)
+  named <- choose_header(header, sep, roles, reader$column)
   if (is.null(named$header) && length(above) > 0 && sep != " ") {
-    reject_header(at[first], roles$width, at[first - 1])
+    reject_header(at[first], roles$width, at[max(above)])
   }
   sample <- list(cells = cells[body], lines = at[body])
   dated <- any(looks_like_date(cells_at(sample$cells, 1)))
@@ -25,7 +25,9 @@ delimited_layout <- function(lines, reader) {
     "delimited", named$names,
     units = split_unit(named$names)$unit, sep = sep, header = named$header,
     time = if (any(timed) && length(timed) > 1) best_time(named$names, timed),
-    sample = sample, skip = at[first] - 1
+    sample = sample,
+    # In a lone column, blank lines under the header are missing values.
+    skip = if (roles$width == 1) max(at[above], 0) else at[first] - 1
   )
 }
 
@@ -59,6 +61,8 @@ find_separator <- function(lines, dec) {
 # Judged by the columns that hold numbers or dates further down, a row is
 #   data   if it has nothing else there, but for missing values
 #   words  if it has text, and no number or date there
+#   named  if it starts with a word, as a header with numeric names does
+# Rows have `width` cells, and nothing in those after the first `filled`.
 row_roles <- function(cells) {
   widths <- lengths(cells)
   counts <- tabulate(later_half(widths))
@@ -78,8 +82,10 @@ row_roles <- function(cells) {
   values <- colSums(value[numeric, , drop = FALSE])
   texts <- colSums(text[numeric, , drop = FALSE])
   list(
-    width = width, data = texts == 0 & values > 0,
-    words = values == 0 & colSums(text) > 0, led_by_text = text[1, ]
+    width = width, filled = max(which(share(value | text) > 0), 1),
+    data = texts == 0 & values > 0, words = values == 0 & colSums(text) > 0,
+    named = text[1, ] & !grepl("^#|\\p{N}", table[1, ], perl = TRUE),
+    empty = colSums(table != "", na.rm = TRUE) == 0
   )
 }
 
@@ -88,12 +94,13 @@ row_roles <- function(cells) {
 header_rows <- function(roles) {
   before <- seq_len(match(TRUE, roles$data, length(roles$data)) - 1)
   words <- before[roles$words[before]]
-  if (length(words) > 0) words else before[roles$led_by_text[before]]
+  if (length(words) > 0) words else before[roles$named[before]]
 }
 
 # Among titles, names and units, the names are the line that fits the rows and
 # mentions the wanted column or time; failing that, the fullest and last.
-choose_header <- function(lines, sep, width, column) {
+choose_header <- function(lines, sep, roles, column) {
+  width <- roles$width
   text <- sub("^#+\\s*", "", lines)
   if (sep == " ") {
     text <- gsub("([^\\s\"]+\\s+[(\\[][^\"]*?[)\\]])", "\"\\1\"", text,
@@ -102,9 +109,8 @@ choose_header <- function(lines, sep, width, column) {
   }
   options <- lapply(split_cells(text, sep), function(names) {
     if (length(names) == width - 1 && sep == " ") names <- c("", names)
-    extra <- length(names) - width
-    if (extra >= -1 && !any(nzchar(names[-seq_len(width)]))) {
-      c(names, "")[seq_len(width)]
+    if (length(names) >= roles$filled && !any(nzchar(names[-seq_len(width)]))) {
+      c(names, character(width))[seq_len(width)]
     }
   })
   scores <- vapply(options, function(names) {
@@ -118,17 +124,18 @@ choose_header <- function(lines, sep, width, column) {
   list(names = fill_names(options[[best]]), header = lines[best])
 }
 
-# The decimal mark, judged from all the first cells.
-# "1,234" could be either, unless semicolons separate the cells, as they do
-# where the comma is the decimal mark.
+# The decimal mark, judged from the first rows. "1,234" is no evidence, unless
+# semicolons separate the cells, as they do where the comma is the decimal mark.
 find_decimal_mark <- function(layout) {
   cells <- unlist(layout$sample$cells)
   count <- function(pattern) sum(grepl(pattern, cells, perl = TRUE))
-  doubtful <- "^[+-]?[1-9]\\d{0,2},\\d{3}$"
   commas <- count("^[+-]?[\\d.]*,\\d+([eE][+-]?\\d+)?$")
   points <- count("^[+-]?[\\d,]*\\.\\d+([eE][+-]?\\d+)?$")
-  if (commas > count(doubtful) || (commas > points && layout$sep == ";")) {
-    return(if (commas >= points || layout$sep == ";") "," else ".")
+  certain <- commas > count("^[+-]?[1-9]\\d{0,2},\\d{3}$")
+  comma <- if (layout$sep == ";") {
+    certain || commas > points
+  } else {
+    certain && commas >= points
   }
-  "."
+  if (comma) "," else "."
 }

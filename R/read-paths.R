@@ -115,8 +115,8 @@ check_time_order <- function(reader) {
     abort(
       "Time stands still in ", format_count(moves[["ties"]]), " of ",
       format_count(sum(moves)), " steps of column ", name, ". If series are ",
-      "interleaved, separate them; if times are rounded, pass `time = FALSE` ",
-      "and give the time step when fitting."
+      "interleaved, separate them. Otherwise name a finer column with `time`, ",
+      "or pass `time = FALSE` and give the time step when fitting."
     )
   }
 }

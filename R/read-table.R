@@ -8,11 +8,11 @@ read_in_place <- function(reader) {
   layout <- reader$layout
   lines <- reader$head$lines
   rows <- lines[seq_along(lines) > reader$skip]
-  if (!reader$head$plain || is.null(layout$x) || any(is_comment(rows))) {
+  if (any(!reader$head$plain, is.null(layout$x), is_comment(rows))) {
     return(NULL)
   }
   ending <- last_line(read_file_tail(reader$file), layout)
-  if (length(layout$names) == 1 && ending$padded) {
+  if (length(layout$names) == 1 && any(ending$padded, is_blank(rows[1]))) {
     return(NULL)
   }
   block <- fread_block(reader$file, layout, rows, reader$skip, ending$cut)
@@ -20,7 +20,8 @@ read_in_place <- function(reader) {
     return(NULL)
   }
   report_cut(ending$cut)
-  list(c(keep_residue(reader, block), seam = "none"))
+  block <- keep_residue(reader, block)
+  if (length(block$x) > 0) list(c(block, seam = "none")) else list()
 }
 
 # The rows in bytes[from[i]:to[i]] of a chunk, for all i, as one block.
@@ -30,7 +31,7 @@ read_ranges <- function(chunk, from, to, rows, reader) {
   on.exit(unlink(file))
   # fread() loses a lone column's empty cells at either end of a file.
   guard <- if (length(layout$names) == 1) charToRaw("0\n") else raw()
-  write_ranges(chunk$input, from, to, guard, file)
+  write_ranges(chunk$input, chunk$origin + from, chunk$origin + to, guard, file)
   block <- fread_block(file, layout, rows)
   if (is.null(block)) {
     read_by_line(chunk, from, to, reader)
@@ -148,46 +149,4 @@ is_ragged <- function(cells, width, sep) {
     }, NA)
   }
   ragged
-}
-
-# About the last line of bytes[from:to] that is not blank:
-#   cut     its text, if it is incomplete
-#   end     the last byte to keep
-#   padded  TRUE if blank lines follow it
-last_line <- function(bytes, layout, from = 1, to = length(bytes)) {
-  starts <- last_line_starts(bytes, from, to)
-  if (length(starts) == 0) {
-    return(list(end = from - 1, padded = TRUE))
-  }
-  start <- max(starts)
-  lines <- bytes_to_lines(slice_bytes(bytes, starts[1], to))
-  lines <- lines[!is_blank(lines)]
-  end <- start - 1 + find_bytes(line_feed, slice_bytes(bytes, start, to))[1]
-  cut <- is_cut_short(lines, layout, ended = !is.na(end))
-  list(
-    cut = if (cut) lines[length(lines)],
-    end = if (cut) start - 1 else min(end, to, na.rm = TRUE),
-    padded = isTRUE(end < to)
-  )
-}
-
-# Programs end every line and keep the number of decimals, so an open line with
-# other decimals than the one before was cut within its last number.
-is_cut_short <- function(lines, layout, ended) {
-  cells <- split_cells(lines, layout$sep)
-  width <- length(layout$names)
-  if (grepl("^[#@&]", lines[length(lines)])) {
-    return(FALSE)
-  }
-  if (length(cells[[length(cells)]]) < width) {
-    return(TRUE)
-  }
-  decimals <- nchar(sub("^[+-]?\\d*", "", cells_at(cells, width)))
-  !ended && layout$format != "delimited" && length(unique(decimals)) > 1
-}
-
-report_cut <- function(line) {
-  if (!is.null(line)) {
-    inform("Dropped a last line that is cut short: ", quote_text(line), ".")
-  }
 }

@@ -70,20 +70,31 @@ read_chunks <- function(file, column = NULL, ..., rows = 1e6, each) {
   rows <- check_count(rows)
   reader <- new_reader(file, column, ...)
   if (isTRUE(reader$backwards)) {
-    each(read_whole(reader), FALSE, file.size(reader$file))
+    whole <- read_whole(reader)
+    each(whole, FALSE, file.size(file))
     return(invisible())
   }
   size <- min(ceiling(rows * reader$head$line_bytes), 2^24)
   stream_blocks(reader, size, function(blocks, bytes, last) {
     runs <- join_blocks(reader, blocks, last)
     if (length(runs$x) > 0) {
-      each(runs_to_trajectory(reader, runs), runs$continues, bytes)
+      chunk <- runs_to_trajectory(reader, runs)
+      each(chunk, runs$continues, bytes)
     }
   })
   invisible()
 }
 
 read_whole <- function(reader) {
+  if (!reader$head$plain) {
+    unpacked <- tempfile()
+    on.exit(unlink(unpacked))
+    unpack_file(reader$file, unpacked)
+    if (!is_truncated_gzip(reader$file, file.size(unpacked))) {
+      reader$file <- unpacked
+      reader$head$plain <- TRUE
+    }
+  }
   blocks <- read_in_place(reader)
   if (is.null(blocks)) {
     stream_blocks(reader, 2^22, function(more, ...) blocks <<- c(blocks, more))

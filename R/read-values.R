@@ -1,7 +1,9 @@
 # Cells as numbers and dates. `line_of(row)` gives a row's line, for messages.
 
+# fread() too takes a spreadsheet's error values as missing.
 missing_cells <- c(
-  "", ".", "-", "--", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none"
+  "", ".", "-", "--", "?", "na", "n/a", "nan", "-nan", "null", "none",
+  "#n/a", "#div/0!", "#value!", "#null!", "#name?", "#num!", "#ref!"
 )
 
 is_missing_cell <- function(text) is.na(text) | tolower(text) %in% missing_cells
@@ -74,6 +76,8 @@ as_numbers <- function(cells, layout, name, line_of) {
         line_of(bad), text[bad], name, "which is not plainly a number. ",
         if (grepl("^[+-]?[0-9.,]+$", text[bad])) {
           "State the decimal mark with `dec = \".\"` or `dec = \",\"`."
+        } else if (grepl("^\\d+[-/:]\\d", text[bad])) {
+          "If it is the time, pass `time` and `date_format`."
         } else {
           "Correct it, or write NA if the value is missing."
         }
@@ -140,16 +144,18 @@ find_dates <- function(layout, date_format) {
 # The one order of day, month and year that reads the most cells.
 find_day_format <- function(text, lines, name) {
   days <- sub("[ T]\\d+:.*", "", text)
-  days <- unique(days)
   readings <- lapply(day_formats, parse_dates, text = days)
   # "%Y" would take "24" for a year of the first century.
   read <- vapply(readings, function(x) sum(x > -3e10, na.rm = TRUE), 0)
   best <- which(read == max(read))
   if (max(read) == 0 || length(unique(readings[best])) > 1) {
     options <- if (max(read) > 0) day_formats[best] else "%d/%m/%y"
+    shown <- which.max(c(readings[[best[1]]] != readings[[max(best)]], FALSE))
+    shown <- min(shown, length(text))
     reject_cell(
-      lines[1], text[1], name, "a date whose day, month and year are in ",
-      "doubt. State the order with `date_format`, such as ",
+      lines[shown], text[shown], name,
+      "a date whose day, month and year are in doubt. ",
+      "State the order with `date_format`, such as ",
       paste(quote_text(options), collapse = " or "),
       if (grepl(":", text[1])) ", followed by the time's \"%H:%M:%S\"", "."
     )

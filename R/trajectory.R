@@ -32,8 +32,9 @@ new_trajectory <- function(x, time = NULL, path = NULL, period = NULL,
 #' @param x A trajectory.
 #' @param xlab,ylab Axis labels; by default, the names and units in the file.
 #' @param col Colours, recycled over the paths.
-#' @param ... For `plot()`, passed to [plot.default()]. For `[`, rows and
-#'   columns as for a data frame. Otherwise ignored.
+#' @param i,j Rows and columns, as for a data frame.
+#' @param ... For `plot()`, passed to [plot.default()]; for `[`, to the data
+#'   frame method. Otherwise ignored.
 #' @return `print()` and `plot()` return `x` invisibly.
 #' @examples
 #' file <- tempfile()
@@ -79,8 +80,9 @@ as.double.seriesbayes_trajectory <- function(x, ...) x$x
 
 #' @rdname seriesbayes_trajectory
 #' @export
-`[.seriesbayes_trajectory` <- function(x, ...) {
-  part <- NextMethod()
+`[.seriesbayes_trajectory` <- function(x, i, j, ...) {
+  rows_only <- missing(j) && nargs() == 3 && ...length() == 0
+  part <- if (rows_only) NextMethod(drop = FALSE) else NextMethod()
   if (!is.data.frame(part)) {
     return(part)
   }

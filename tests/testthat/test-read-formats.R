@@ -1,0 +1,111 @@
+test_that("PLUMED gives time, and a period only where it states one", {
+  lines <- c(
+    "#! FIELDS time phi d", "#! SET min_phi -pi", "#! SET max_phi pi",
+    " 0.0 1.5 7", " 0.2 -3.0 nan", " 0.4 2.5 9"
+  )
+  phi <- read_lines(lines, "PHI")
+  expect_rows(phi, c(1.5, -3, 2.5), c(0, 0.2, 0.4))
+  expect_equal(attr(phi, "period"), 2 * pi)
+  expect_false(attr(phi, "frames"))
+  expect_identical(read_lines(lines, 3)$x, c(7, NA, 9))
+  expect_null(attr(read_lines(lines, "d"), "period"))
+  expect_equal(attr(read_lines(lines, "phi", period = 7), "period"), 7)
+  expect_refusal(read_lines(lines), "\"time\", \"phi\", \"d\"")
+  expect_refusal(read_lines(lines, "psi"), "\"time\", \"phi\", \"d\"")
+  expect_refusal(read_lines(lines, 1), "the time column")
+})
+
+test_that("PLUMED's bounds are parsed, not evaluated", {
+  expect_equal(
+    plumed_number(c("-pi", "2pi", "+0.5", "2*pi", "-pi/2", "stop()", NA)),
+    c(-pi, 2 * pi, 0.5, 2 * pi, -pi / 2, NA, NA)
+  )
+})
+
+test_that("blocks are read by name when the columns change", {
+  lines <- c(
+    "#! FIELDS time a b", "0 1 10", "1 2 20", "#! FIELDS time c a", "2 30 3",
+    "3 40 4", "#! FIELDS time b", "4 50", "5 60"
+  )
+  expect_message(a <- read_lines(lines, 2), "Left out")
+  expect_rows(a, 1:4, 0:3)
+  expect_message(b <- read_lines(lines, "b"), "Left out")
+  expect_rows(b, c(10, 20, 50, 60), c(0, 1, 4, 5), c(1, 1, 2, 2))
+  expect_message(expect_rows(read_lines(lines, "c"), c(30, 40), 2:3))
+})
+
+test_that("blocks that disagree on time or period are refused", {
+  block <- function(max) {
+    c("#! FIELDS time a", "#! SET min_a 0", paste("#! SET max_a", max), "0 1")
+  }
+  expect_refusal(read_lines(c(block(2), block(3))), "period changes")
+  expect_refusal(read_lines(c(block(2), "#! FIELDS a", "1")), "Only part")
+})
+
+angle_file <- function(command, rows = c("0 170", "2 185")) {
+  c(
+    command, "@    title \"Average Angle: g\"", "@ xaxis  label \"Time (ns)\"",
+    "@ yaxis  label \"Angle (degrees)\"", rows
+  )
+}
+
+test_that("a dihedral wraps and a bond angle does not", {
+  dihedral <- read_lines(angle_file("#  gmx angle -ov a -type dihedral"))
+  expect_rows(dihedral, c(170, 185), c(0, 2))
+  expect_equal(attr(dihedral, "period"), 360)
+  expect_equal(
+    attr(dihedral, "labels"),
+    list(name = "Angle", unit = "degrees", time_unit = "ns")
+  )
+  expect_equal(attr(read_lines(angle_file("# gmx angle -ov a")), "period"), Inf)
+  expect_equal(attr(read_lines(angle_file(NULL)), "period"), 360)
+})
+
+test_that("xvg columns are named by legends or by the tool's order", {
+  all <- angle_file(NULL, c("0 2 1 3", "1 5 4 6"))
+  expect_equal(read_lines(all, "average")$x, c(2, 5))
+  expect_equal(read_lines(all, "angle2")$x, c(3, 6))
+  lines <- c(
+    "@ xaxis label \"Time (ps)\"", "@ yaxis label \"(nm)\"",
+    "@ s0 legend \"end to end\"", "@ legend string 1 \"Rg\"", "0\t1 2", "1\t3 4"
+  )
+  expect_rows(read_lines(lines, "end to end"), c(1, 3), 0:1)
+  expect_null(attr(read_lines(lines, "rg"), "period"))
+})
+
+test_that("each xvg set is a path", {
+  sets <- read_lines(angle_file(NULL, c("0 1", "1 2", "&", "2 3", "3 4", "&")))
+  expect_rows(sets, 1:4, 0:3, c(1, 1, 2, 2))
+})
+
+test_that("gmx rama is split by residue", {
+  lines <- c(
+    "@    title \"Ramachandran Plot\"",
+    "-60 140 ALA-2", "70 10 GLY-3", "-65 150 ALA-2", "75 20 GLY-3"
+  )
+  psi <- read_lines(lines, "psi", residue = "gly-3")
+  expect_rows(psi, c(10, 20))
+  expect_equal(attr(psi, "period"), 360)
+  expect_refusal(read_lines(lines, "phi"), "\"ALA-2\", \"GLY-3\"")
+  expect_refusal(read_lines(lines, "phi", residue = "X"), "\"ALA-2\"")
+  expect_refusal(read_lines(c("x", "1"), residue = "X"), "gmx rama")
+})
+
+test_that("cpptraj counts frames and states no period", {
+  psi <- read_lines(c("#Frame   psi", "  1  142.35", "  2  -127.10"))
+  expect_rows(psi, c(142.35, -127.1), 1:2)
+  expect_true(attr(psi, "frames"))
+  expect_null(attr(psi, "period"))
+})
+
+test_that("Colvars headers and repeated steps leave one path", {
+  lines <- c(
+    "# step v a", "0 ( 1 , 2 ) 5", "10 ( 3 , 4 ) 6",
+    "# step v a", "10 ( 3 , 4 ) 6", "20 ( 5 , 6 ) 7", "# step a", "30 8"
+  )
+  a <- read_lines(lines, "a")
+  expect_rows(a, 5:8, c(0, 10, 20, 30))
+  expect_true(attr(a, "frames"))
+  expect_equal(read_lines(lines[1:6], "v.2")$x, c(2, 4, 6))
+  expect_equal(read_lines(lines[1:6], 4)$x, 5:7)
+})

@@ -1,0 +1,39 @@
+test_that("a last line that is cut short is dropped with a message", {
+  whole <- c("#! FIELDS time x", "0 1.25", "1 2.50")
+  for (gzip in c(FALSE, TRUE)) {
+    for (cut in c("2", "2 3.", "2 -")) {
+      file <- text_file(whole, cut, end = "", gzip = gzip)
+      expect_message(x <- read_trajectory(file), "cut short")
+      expect_rows(x, c(1.25, 2.5), 0:1)
+    }
+  }
+  expect_equal(nrow(read_trajectory(text_file(whole, end = ""))), 2)
+  open <- text_file("t,x", "0,1.25", "1,2", end = "")
+  expect_rows(read_trajectory(open), c(1.25, 2), 0:1)
+})
+
+test_that("a header appended to a cut line is found", {
+  lines <- c("#! FIELDS time x", "0 1", "1 2", "2 3#! FIELDS time x", "0 4")
+  expect_message(x <- read_lines(lines), "\"2 3\"")
+  expect_rows(x, c(1, 2, 4), c(0, 1, 0), c(1, 1, 2))
+})
+
+test_that("a bad line is named wherever it stands", {
+  lines <- c("#! FIELDS time x", paste(1:3000, 0.5))
+  for (line in c(2, 3, 50, 2500)) {
+    for (bad in c("7", "7 1 2", "7 oops", "nan 1")) {
+      expect_refusal(
+        read_lines(replace(lines, line, bad)), paste("Line", format_count(line))
+      )
+    }
+  }
+  late <- c("t,x", "# a", "", paste0(1:3000, ",1"), "# b", "3001,a", "9,1")
+  file <- text_file(late, gzip = TRUE)
+  expect_refusal(read_trajectory(file), "Line 3,005 has \"a\"")
+  expect_refusal(chunked_rows(file, rows = 700), "Line 3,005 has \"a\"")
+})
+
+test_that("a late comment that looks like a row is not read as one", {
+  lines <- c("a,b", rep("100,100", 2e4), "#2,2", "3,3")
+  expect_equal(read_lines(lines, "b")$x, c(rep(100, 2e4), 3))
+})
