@@ -172,7 +172,7 @@ keep_residue <- function(reader, block) {
     return(block)
   }
   found <- unique(labels)
-  reader$residues <- union(reader$residues, found)
+  reader$residues <- union(reader$residues, as_utf8(found))
   wanted <- reader$residue
   if (is.null(wanted) && length(reader$residues) > 1) {
     abort(
@@ -181,7 +181,7 @@ keep_residue <- function(reader, block) {
     )
   }
   if (!is.null(wanted)) {
-    own <- found[tolower(found) == tolower(wanted)]
+    own <- found[tolower(as_utf8(found)) == tolower(wanted)]
     block$x <- block$x[data.table::`%chin%`(labels, own)]
   }
   block$residue <- NULL

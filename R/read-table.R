@@ -79,7 +79,9 @@ fread_block <- function(file, layout, rows, skip = 0, cut = NULL) {
 
 # fread() silently skips ragged lines among the first hundred.
 starts_regularly <- function(rows, layout, cut) {
-  rows <- setdiff(utils::head(rows[!is_blank(rows)], 110), cut)
+  rows <- rows[!is_blank(rows)]
+  if (identical(utils::tail(rows, 1), cut)) rows <- rows[-length(rows)]
+  rows <- utils::head(rows, 110)
   tabbed <- layout$sep == " " && any(grepl("\t", rows, fixed = TRUE))
   widths <- lengths(split_cells(rows, layout$sep))
   !tabbed && length(rows) > 1 && all(widths == length(layout$names))

@@ -8,11 +8,20 @@ bytes_to_lines <- function(bytes) {
       "Save it as plain text in UTF-8."
     )
   }
-  text <- iconv(list(bytes), "UTF-8", "UTF-8", sub = "?")
-  lines <- strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1]]
-  Encoding(lines) <- "UTF-8"
-  lines[!validUTF8(lines)] <- "?"
+  text <- as_utf8(list(bytes))
+  lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
   gsub("^\ufeff|\r+$", "", lines, perl = TRUE)
+}
+
+# What is not UTF-8 becomes "?", with the non-characters that iconv() accepts
+# and R's string functions do not.
+as_utf8 <- function(x) {
+  text <- gsub(
+    "[\\xf4-\\xff][\\x80-\\xbf]*|\\xef\\xbf[\\xbe\\xbf]", "?",
+    iconv(x, "UTF-8", "UTF-8", sub = "?"),
+    perl = TRUE, useBytes = TRUE
+  )
+  `Encoding<-`(text, "UTF-8")
 }
 
 is_blank <- function(lines) !grepl("[^ \t\r]", lines, perl = TRUE)

@@ -88,6 +88,9 @@ test_that("gmx rama is split by residue", {
   expect_equal(attr(psi, "period"), 360)
   expect_refusal(read_lines(lines, "phi"), "\"ALA-2\", \"GLY-3\"")
   expect_refusal(read_lines(lines, "phi", residue = "X"), "\"ALA-2\"")
+  file <- text_file(lines)
+  writeBin(c(readBin(file, "raw", 1e3), charToRaw("1 2 \xe9\n")), file)
+  expect_refusal(read_trajectory(file, "phi"), "\"GLY-3\", \"?\"")
   expect_refusal(read_lines(c("x", "1"), residue = "X"), "gmx rama")
 })
 

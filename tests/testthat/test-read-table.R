@@ -27,6 +27,8 @@ test_that("a bad line is named wherever it stands", {
       )
     }
   }
+  twice <- c(lines[1:2], "7", lines[3:9], "7")
+  expect_refusal(suppressMessages(read_lines(twice)), "Line 3")
   late <- c("t,x", "# a", "", paste0(1:3000, ",1"), "# b", "3001,a", "9,1")
   file <- text_file(late, gzip = TRUE)
   expect_refusal(read_trajectory(file), "Line 3,005 has \"a\"")

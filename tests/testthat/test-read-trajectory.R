@@ -20,6 +20,14 @@ test_that("files without readable data are refused", {
   expect_refusal(read_trajectory(file), "UTF-8")
 })
 
+test_that("bytes that are not UTF-8 do not stop the numbers", {
+  file <- tempfile()
+  for (odd in list(0xe9, c(0xf4, 0x90, 0x80, 0x80), c(0xef, 0xbf, 0xbf))) {
+    writeBin(c(charToRaw("t,x"), as.raw(odd), charToRaw("\n0,1\n1,2\n")), file)
+    expect_rows(read_trajectory(file), 1:2, 0:1)
+  }
+})
+
 test_that("a damaged gzip file does not pass in silence", {
   file <- text_file("t,x", paste0(1:2e4, ",", sin(1:2e4)), gzip = TRUE)
   bytes <- readBin(file, "raw", 1e6)
