@@ -129,7 +129,10 @@ fit_by_likelihood <- function(data, request) {
       return(found)
     }
   }
-  if (is.null(request$lag)) markov$lag <- resolvable_lag(data, markov$lag)
+  if (is.null(request$lag)) {
+    markov$for_memory <- markov$lag > 1
+    markov$lag <- resolvable_lag(data, markov$lag)
+  }
   fit_transition(data, request, markov)
 }
 

@@ -34,6 +34,7 @@ fit_transition <- function(data, request, markov) {
     basis = list(shape_centre = state$terms$centre),
     method = list(
       likelihood = "transition", lag = markov$lag, holds = markov$holds,
+      lag_for_memory = isTRUE(markov$for_memory),
       noise = if (noise > 0) sqrt(noise) * task$basis$span,
       rounding = data$rounding, strays = state$score$strays,
       time_scale_known = known_time

@@ -3,7 +3,7 @@
 
 drift_data <- function(x, dt, time, period, request) {
   if (inherits(x, "seriesbayes_statistics")) {
-    data <- stored_data(x, dt, time, period, request$lag)
+    data <- stored_data(x, dt, time, period, request)
   } else {
     paths <- as_paths(x, dt, time, period)
     check_motion(paths$extent$longest_move, paths$steps, request$sigma)

@@ -80,10 +80,12 @@ waaij_smoothness <- function(prior, duration) {
   grid
 }
 
+waaij_scales <- function(alpha, duration) duration^c(-1 / (4 + 4 * alpha), alpha)
+
 tune_waaij <- function(prior, problem, setting, quick, earlier) {
   duration <- max(setting$duration, 1)
   limits <- function(alpha) {
-    rep_len(prior$s %||% duration^c(-1 / (4 + 4 * alpha), alpha), 2)
+    rep_len(prior$s %||% waaij_scales(alpha, duration), 2)
   }
   profile <- function(alpha) {
     search_scale(problem, alpha, limits, multiples = prior$discrete)

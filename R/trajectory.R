@@ -130,9 +130,6 @@ path_starts <- function(x) {
 
 trajectory_axes <- function(x) {
   labels <- attr(x, "labels")
-  with_unit <- function(name, unit) {
-    if (is.null(unit)) name else paste0(name, " (", unit, ")")
-  }
   list(
     x = with_unit(c(labels[["name"]], "x")[1], labels[["unit"]]),
     time = if (is.null(x$time)) {

@@ -1,0 +1,155 @@
+#' Plot a fit
+#'
+#' Draws a curve with its credible band, over the data for a signal or a
+#' sequence. Under a diffusion's curve a strip shows where the path spent its
+#' time, and behind its density stands the histogram of the data.
+#'
+#' @inheritParams credible_band
+#' @param x A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
+#' @param what A curve, as for [credible_band()]; `"evidence"` for the marginal
+#'   likelihood over smoothness and scale; `"smoothness"` for the posterior of
+#'   the smoothness; or, for a sequence, `"shrinkage"` for the share of each
+#'   observation that the posterior mean keeps.
+#' @param ... Passed to [plot.default()], as `xlim`, `ylab` or `main` are.
+#' @return The numbers drawn, invisibly.
+#' @examples
+#' fit <- fit_signal(Nile)
+#' plot(fit)
+#' plot(fit, what = "evidence")
+#' plot(fit, what = "smoothness")
+#' @export
+plot.seriesbayes_fit <- function(x, what = NULL, at = NULL, level = 0.95,
+                                 type = c("simultaneous", "pointwise"), ...) {
+  fit <- check_format(x)
+  choices <- c(
+    curve_choices(fit), "evidence", "smoothness", if (is_sequence(fit)) "shrinkage"
+  )
+  what <- check_choice(what %||% choices, choices, "what")
+  invisible(switch(what,
+    evidence = plot_evidence(fit, ...),
+    smoothness = plot_smoothness(fit, ...),
+    shrinkage = plot_shrinkage(fit, ...),
+    plot_band(fit, band_picture(fit, what, at, level, type), ...)
+  ))
+}
+
+# Okabe and Ito's colours, which stay distinct under colour blindness.
+ink <- c(
+  line = "#0072B2", band = "#BBDCF0", data = "#777777", accent = "#D55E00",
+  faint = "#DDDDDD"
+)
+
+# Opens a plot with `defaults` for what the user's arguments leave out.
+open_plot <- function(x, y, defaults, ...) {
+  arguments <- utils::modifyList(c(defaults, type = "n", bty = "l"), list(...))
+  do.call(graphics::plot, c(list(x, y), arguments), quote = TRUE)
+}
+
+with_unit <- function(name, unit) {
+  if (is.null(unit)) name else paste0(name, " (", unit, ")")
+}
+
+curve_labels <- function(fit, what) {
+  labels <- fit$labels
+  if (!is_drift(fit)) {
+    name <- labels[["name"]] %||% "Function"
+    return(list(
+      xlab = labels[["axis"]] %||% "t",
+      ylab = if (what == "derivative") paste("Derivative of", name) else name
+    ))
+  }
+  unit <- labels[["unit"]] %||% paste(labels[["name"]] %||% "x", "units")
+  time <- labels[["time_unit"]] %||% "time"
+  list(
+    xlab = with_unit(labels[["name"]] %||% "x", labels[["unit"]]),
+    ylab = switch(what,
+      drift = with_unit("Drift", paste(unit, "/", time)),
+      sigma = with_unit("Sigma", paste0(unit, " / sqrt(", time, ")")),
+      potential = with_unit("Potential", paste0(unit, "^2 / ", time)),
+      density = with_unit("Stationary density", paste("1 /", unit)),
+      free_energy = with_unit("Free energy", "kT")
+    )
+  )
+}
+
+# What a plot of a band shows: `band`, `labels`, and the data as `points` or as
+# `visits`, a histogram.
+band_picture <- function(fit, what, at, level, type) {
+  band <- credible_band(fit, at, level, type, what)
+  picture <- list(what = what, band = band[order(band$x), ])
+  picture$labels <- curve_labels(fit, what)
+  if (is_drift(fit)) {
+    picture$visits <- visit_histogram(fit)
+  } else if (what == "signal" && !is_sequence(fit)) {
+    rows <- even_rows(length(fit$signal$y), 2e4)
+    picture$points <- new_frame(
+      x = as_user_positions(fit, fit$signal$x[rows]), y = fit$signal$y[rows]
+    )
+  } else if (what == "signal" && is.null(at)) {
+    rows <- log_rows(nrow(band), 2000)
+    picture$band <- band[rows, ]
+    picture$points <- new_frame(x = rows, y = fit$x[rows])
+    picture$labels <- list(xlab = "Coordinate", ylab = "Mean", log = "x")
+  }
+  picture
+}
+
+even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
+
+log_rows <- function(size, most) {
+  unique(round(exp(seq(0, log(size), length.out = most))))
+}
+
+visit_histogram <- function(fit, bins = 64) {
+  basis <- fit$basis
+  centre <- (seq_len(bins) - 0.5) / bins
+  share <- colSums(matrix(fit$occupation, ncol = bins))
+  x <- if (basis$periodic) window_position(basis, centre) else from_standard(basis, centre)
+  half <- basis$span / bins / 2
+  new_frame(left = x - half, right = x + half, density = share / (2 * half))[share > 0, ]
+}
+
+plot_band <- function(fit, picture, ...) {
+  band <- picture$band
+  visits <- picture$visits
+  limits <- range(unlist(band[-1]), picture$points$y, finite = TRUE)
+  if (picture$what == "density") {
+    highest <- max(band$estimate, visits$density)
+    limits <- c(0, clamp(limits[2], highest, 2.5 * highest))
+  }
+  open_plot(range(band$x), limits, picture$labels, ...)
+  frame <- graphics::par("usr")
+  shown <- function(y) clamp(y, limits[1] - 1e3 * diff(limits), limits[2] + 1e3 * diff(limits))
+  graphics::polygon(
+    c(band$x, rev(band$x)), shown(c(band$lower, rev(band$upper))),
+    col = ink[["band"]], border = NA
+  )
+  if (picture$what %in% c("drift", "derivative")) {
+    graphics::abline(h = 0, col = ink[["data"]], lty = 3)
+  }
+  if (picture$what == "density") {
+    graphics::rect(visits$left, 0, visits$right, visits$density, border = ink[["data"]])
+  } else if (!is.null(visits)) {
+    height <- 0.035 * diff(frame[3:4]) * visits$density / max(visits$density)
+    graphics::rect(
+      visits$left, frame[3], visits$right, frame[3] + height,
+      col = ink[["data"]], border = NA
+    )
+  }
+  if (!is.null(picture$points)) {
+    size <- clamp(8 / nrow(picture$points)^0.4, 0.15, 0.8)
+    graphics::points(picture$points, pch = 16, cex = size, col = ink[["data"]])
+  }
+  graphics::lines(band$x, band$estimate, col = ink[["line"]], lwd = 2)
+  band
+}
+
+plot_shrinkage <- function(fit, ...) {
+  rows <- log_rows(length(fit$x), 2000)
+  kept <- new_frame(x = rows, kept = fit$posterior$mean[rows] / fit$x[rows])
+  open_plot(range(rows), c(0, 1), list(
+    xlab = "Coordinate", ylab = "Posterior mean / observation", log = "x"
+  ), ...)
+  graphics::lines(kept[is.finite(kept$kept), ], col = ink[["line"]], lwd = 2)
+  kept
+}

@@ -1,0 +1,68 @@
+# Adding up the summaries of several paths; see R/statistics-pass.R.
+
+merge_statistics <- function(parts) {
+  each <- function(name) vapply(parts, function(part) as.double(part[[name]]), 1)
+  periods <- each("period")
+  if (!isTRUE(all.equal(min(periods), max(periods)))) {
+    abort("The statistics have different periods: ", toString(unique(periods)), ".")
+  }
+  merged <- unclass(parts[[1]])
+  for (name in c("duration", "squared_steps", "steps", "spikes")) {
+    merged[[name]] <- sum(each(name))
+  }
+  for (name in c("highest", "longest_move", "rounding")) {
+    merged[[name]] <- max(each(name))
+  }
+  merged$lowest <- min(each("lowest"))
+  merged$jumps <- any(each("jumps") > 0)
+  merged$spread <- sqrt(stats::weighted.mean(each("spread")^2, each("steps")))
+
+  frame <- shared_frame(merged$lowest, merged$highest, merged$period)
+  nodes <- lapply(parts, `[[`, "nodes")
+  if (is.finite(merged$period)) {
+    merged$nodes$weights <- Reduce(`+`, lapply(nodes, `[[`, "weights"))
+  } else {
+    merged$nodes <- regrid(nodes, new_grid(2048, frame$origin, frame$span))
+  }
+  for (lag in names(merged$triples)) {
+    sums <- do.call(cbind, lapply(parts, function(part) part$triples[[lag]]))
+    cell <- floor((sums[2, ] / sums[1, ] - frame$origin) / frame$span * 1024)
+    merged$triples[[lag]] <- unname(t(rowsum(t(sums), cell)))
+  }
+  tables <- do.call(c, lapply(parts, `[[`, "moves"))
+  steps <- pluck_numbers(tables, "duration") / pluck_numbers(tables, "pairs")
+  class <- paste(pluck_numbers(tables, "lag"), round(4 * log2(steps)))
+  merged$moves <- unname(lapply(split(tables, class), merge_tables, frame))
+  merged
+}
+
+# All cells are a power of two apart in width and share their edges, so the
+# finer ones fit into the coarsest.
+merge_tables <- function(tables, frame) {
+  merged <- tables[[1]]
+  merged$origin <- frame$origin
+  merged$width <- max(pluck_numbers(tables, "width"), frame$span / most_cells)
+  placed <- lapply(tables, function(table) {
+    cell <- function(own) {
+      floor((table$origin - frame$origin + (own + 0.5) * table$width) / merged$width)
+    }
+    from <- cell(table$from)
+    list(from = from, move = cell(table$from + table$move) - from, count = table$count)
+  })
+  placed <- do.call(Map, c(list(f = c), placed))
+  lowest <- min(placed$move)
+  rows <- max(placed$move) - lowest + 1
+  counts <- tally(
+    placed$from * rows + placed$move - lowest, placed$count,
+    (max(placed$from) + 1) * rows
+  )
+  index <- which(counts > 0) - 1
+  merged$from <- index %/% rows
+  merged$move <- index %% rows + lowest
+  merged$count <- counts[index + 1]
+  merged$pairs <- sum(pluck_numbers(tables, "pairs"))
+  merged$duration <- sum(pluck_numbers(tables, "duration"))
+  merged$rounding <- max(pluck_numbers(tables, "rounding"))
+  merged$wraps <- any(vapply(tables, `[[`, NA, "wraps"))
+  merged
+}

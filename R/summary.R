@@ -1,0 +1,155 @@
+#' Summarise a fit
+#'
+#' Printing a fit or its summary gives the model, the hyperparameters and
+#' anything that limits how far the fit can be trusted.
+#'
+#' @param object,x A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
+#' @param ... Ignored.
+#' @return `summary()` returns a list with `model`, `nobs`, `prior`, the
+#'   posterior means of `smoothness` and (geometric) `scale`, `terms`,
+#'   `effective_terms`, `log_evidence`, `edge` (the hyperparameters on the edge
+#'   of their set) and `notes`. A signal adds `sigma`. A diffusion adds `period`,
+#'   `duration`, `sigma` (its typical value), `sigma_varies`, `likelihood`, `lag`,
+#'   `noise` (a standard deviation) and `markov` (whether the data pass as a
+#'   diffusion at that lag; `NA` if not tested). With [zhao_prior()],
+#'   `truncation` is the posterior of the truncation point.
+#' @examples
+#' summary(fit_signal(Nile))$sigma
+#' @export
+summary.seriesbayes_fit <- function(object, ...) {
+  fit <- check_format(object)
+  tuned <- hyperparameters(fit)
+  out <- list(
+    model = sub("seriesbayes_", "", class(fit)[1]), nobs = fit$nobs,
+    prior = fit$prior, smoothness = sum(tuned$weight * tuned$smoothness),
+    scale = exp(sum(tuned$weight * log(tuned$scale))),
+    terms = length(series_terms(fit)), effective_terms = fit$tuning$freedom,
+    log_evidence = fit$tuning$log_evidence, edge = fit$tuning$edge
+  )
+  out$sigma <- fit$sigma
+  if (fit$prior$family == "zhao") {
+    components <- fit$posterior$components
+    out$truncation <- new_frame(
+      terms = sort(unique(components$terms)),
+      weight = unname(rowsum(components$weight, components$terms)[, 1])
+    )
+  }
+  if (is_drift(fit)) {
+    out <- c(out, list(
+      period = fit$period, duration = fit$duration,
+      sigma_varies = !is.null(fit$known_sigma) ||
+        any(sigma_shape(fit$posterior$model$kind)),
+      likelihood = fit$method$likelihood, lag = fit$method$lag,
+      noise = fit$method$noise %||% 0, markov = fit$method$holds %||% NA
+    ))
+  }
+  out$notes <- c(tuning_notes(fit), if (is_drift(fit)) drift_notes(fit))
+  structure(out, class = "summary.seriesbayes_fit")
+}
+
+brief <- function(x) format(signif(x, 3), big.mark = ",")
+
+tuning_notes <- function(fit) {
+  tuning <- fit$tuning
+  c(
+    if (length(tuning$edge) > 0) {
+      paste0(
+        "The maximum lies on the edge of the set, in ",
+        paste(tuning$edge, collapse = " and "), "."
+      )
+    },
+    if (isTRUE(tuning$error > 0)) {
+      paste0(
+        "The terms after the first ", count_waves(fit$posterior$model), " are ",
+        "treated as independent: the log evidence is within about ",
+        brief(tuning$error), "."
+      )
+    }
+  )
+}
+
+drift_notes <- function(fit) {
+  method <- fit$method
+  c(
+    if (isFALSE(method$holds)) {
+      paste0(
+        "The data do not behave as a diffusion (they are not Markov) at ",
+        "lag ", method$lag, ", and no lag tried holds. Do not trust the ",
+        "drift's size or its band; see diagnose()."
+      )
+    } else if (isTRUE(method$lag_for_memory)) {
+      paste0(
+        "The data are not Markov at their own step, so pairs ", method$lag,
+        " steps apart were used."
+      )
+    },
+    if (isFALSE(method$time_scale_known)) {
+      paste(
+        "The samples are nearly independent, so the time scale is unknown. The",
+        "density is determined; the drift and sigma may be any amount larger",
+        "than shown."
+      )
+    },
+    if (isTRUE(method$rounding > 0)) {
+      paste0("Rounding to ", brief(method$rounding), " was allowed for.")
+    },
+    if (method$strays > 0) {
+      paste0(brief(100 * method$strays), "% of the moves were taken as outliers.")
+    },
+    if (fit$spikes > 0) {
+      paste(
+        format_count(fit$spikes), "steps to or from values far outside the",
+        "rest were left out."
+      )
+    }
+  )
+}
+
+summary_heading <- function(x) {
+  size <- format_count(x$nobs)
+  switch(x$model,
+    sequence = paste("Sequence of", size, "normal means"),
+    signal = paste("Signal from", size, "points"),
+    drift = paste0(
+      "Drift of a diffusion ",
+      if (is.finite(x$period)) paste("with period", format(x$period, digits = 4)),
+      if (!is.finite(x$period)) "on the real line",
+      ", from ", size, " steps of total duration ", brief(x$duration)
+    )
+  )
+}
+
+#' @export
+print.summary.seriesbayes_fit <- function(x, ...) {
+  rows <- c(
+    likelihood = if (x$model == "drift") {
+      paste0(x$likelihood, if (x$lag > 1) paste(", at lag", x$lag))
+    },
+    prior = format(x$prior), smoothness = brief(x$smoothness),
+    scale = brief(x$scale),
+    terms = paste0(
+      format_count(x$terms), " (", brief(x$effective_terms), " effective)"
+    ),
+    sigma = if (!is.null(x[["sigma"]])) {
+      paste0(
+        brief(x$sigma), if (isTRUE(x$sigma_varies)) ", varying with the state"
+      )
+    },
+    noise = if (isTRUE(x$noise > 0)) {
+      paste("measurement sd", brief(x$noise))
+    },
+    "log evidence" = format(round(x$log_evidence, 2), nsmall = 2)
+  )
+  writeLines(c(
+    summary_heading(x), paste0("  ", format(names(rows)), "  ", rows),
+    strwrap(x$notes, exdent = 2)
+  ))
+  invisible(x)
+}
+
+#' @rdname summary.seriesbayes_fit
+#' @export
+print.seriesbayes_fit <- function(x, ...) {
+  print(summary(x))
+  invisible(x)
+}
