@@ -4,7 +4,7 @@
 drift_setting <- function(data, sigma) {
   span <- data$basis$span
   list(
-    unit = sigma^2 / span, prior_unit = 1, roughest = 0.5,
+    unit = sigma^2 / span, prior_unit = 1, roughest = 0.5, lean = 0.5,
     duration = data$duration * (sigma / span)^2
   )
 }
@@ -33,13 +33,13 @@ sigma_log_index <- function(basis, waves) {
 
 # The most probable prior for sigma's shape, given a model in which all other
 # terms have fixed priors; NULL unless its Bayes factor over a constant sigma is
-# above 20.
-tune_sigma <- function(model) {
+# above 20, or stays above 2 once it has been.
+tune_sigma <- function(model, was_constant) {
   shape <- sigma_shape(model$kind)
   model$fixed[shape] <- NA
   problem <- evidence_problem(model)
-  best <- best_profile(search_scale(
-    problem, c(1, 1.5, 2.25, 3.5), function(smoothness) c(1e-5, 30)
-  ))
-  if (best$objective > 3) best
+  # Unbounded, a huge sigma could stand in for a barrier where no path goes.
+  limits <- function(smoothness) c(1e-5, 0.4 * 1.5^(smoothness - 1))
+  best <- best_profile(search_scale(problem, c(1, 1.5, 2.25, 3.5), limits))
+  if (best$objective > if (was_constant) 3 else 0.7) best
 }

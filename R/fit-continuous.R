@@ -67,7 +67,7 @@ score_sigma <- function(nodes, basis, squares, counts, waves = 48) {
       sigma_log_index(basis, waves),
       c(sigma_level_variance, rep(NA, trend + waves - 1))
     )
-    best <- if (step <= 30) tune_sigma(model) else best
+    best <- if (step <= 30) tune_sigma(model, step == 1) else best
     if (is.null(best)) {
       return(NULL)
     }

@@ -120,7 +120,8 @@ fit_by_likelihood <- function(data, request) {
     }
     return(fit_continuous(data, request))
   }
-  markov <- choose_lag(data, request$lag, !identical(request$noise, 0))
+  lags <- request$lag %||% candidate_lags(data)
+  markov <- choose_lag(data, lags, !identical(request$noise, 0))
   if (request$likelihood == "auto" && !pairs_wanted &&
         may_be_continuous(data, markov)) {
     found <- fit_continuous(data, request)
@@ -129,11 +130,24 @@ fit_by_likelihood <- function(data, request) {
       return(found)
     }
   }
+  fit_at_lag(data, request, markov, lags)
+}
+
+# Memory can pass for noise in the test. If the fit then finds far less noise
+# than the test asked for, the search goes on at longer lags.
+fit_at_lag <- function(data, request, markov, lags) {
   if (is.null(request$lag)) {
     markov$for_memory <- markov$lag > 1
     markov$lag <- resolvable_lag(data, markov$lag)
   }
-  fit_transition(data, request, markov)
+  found <- fit_transition(data, request, markov)
+  longer <- lags[lags > markov$lag]
+  refuted <- isTRUE(found$method$noise_share < 0.2) && data$rounding == 0
+  if (refuted && markov$holds && length(longer) > 0) {
+    markov <- choose_lag(data, longer, TRUE, seen = list(negative = FALSE))
+    return(fit_at_lag(data, request, markov, longer))
+  }
+  found
 }
 
 may_be_continuous <- function(data, markov) {

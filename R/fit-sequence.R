@@ -90,7 +90,7 @@ fit_coordinates <- function(prior, model) {
       abort("None of the first `terms` coordinates of `x` is observed.")
     }
   }
-  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1)
+  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1, lean = 0)
   tuned <- tune(prior, evidence_problem(leading), setting)
   tuned$components$terms <- terms
   tuned$log_evidence <- tuned$log_evidence - beyond / 2

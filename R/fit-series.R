@@ -23,8 +23,9 @@ more_waves <- function(model, best, information, most, wanted = 0) {
   if (wanted <= waves) waves else wave_counts[wave_counts >= wanted][1]
 }
 
-# The last wave beyond the head at which the residuals show a clear pattern,
-# alone or with the rest of its octave; 0 if there is none.
+# The last wave beyond the head at which the residuals show a clear pattern; 0
+# if there is none. A whole octave counts only up to 1024 waves, a lone peak
+# anywhere.
 last_pattern <- function(moments, mean, variance) {
   head <- length(mean) - moments$trend
   if (head >= moments$waves) {
@@ -39,8 +40,49 @@ last_pattern <- function(moments, mean, variance) {
   octave <- ceiling(log2(wave / head))
   size <- tabulate(octave)
   excess <- (rowsum(square, octave)[, 1] / size - 1) / sqrt(2 * tied / size)
-  strong <- square > max(50, max(square) / 8)
-  max(0, wave[strong], head * 2^utils::head(which(excess > 8), 1))
+  typical <- stats::median(square)
+  strong <- square > max(50, 200 * typical, max(square) / 8)
+  broad <- head * 2^utils::head(which(excess > 8), 1)
+  max(0, 1.1 * wave[strong], min(broad, 1024) * (length(broad) > 0))
+}
+
+# One scale must serve the whole curve, and the evidence picks it for a typical
+# place; the band would then miss a lone kink. This is the factor by which the
+# scale must grow for the roughest place to be plausible too. The test is the
+# white noise that the prior would need to produce the posterior mean.
+roughest_place <- function(prior, model, best, moments) {
+  if (!identical(prior$tuning, "hierarchical") || !is.null(prior$scale)) {
+    return(1)
+  }
+  waves <- which(model$kind == "wave")
+  deviation <- sqrt(prior_variances(model, best))[waves]
+  # Terms that the data do not move add nothing.
+  felt <- diag(model$gram)[waves] * deviation^2 > 0.02
+  size <- min(max(which(felt), 2), 256)
+  deviation <- deviation[seq_len(size)]
+  waves <- waves[seq_len(size)]
+  design <- wave_design(seq_len(2 * size) / (2 * size), size)
+  explained <- diag(size) - moments$covariance[waves, waves] / tcrossprod(deviation)
+  variance <- rowSums((design %*% explained) * design)
+  noise <- drop(design %*% (moments$mean[waves] / deviation))
+  largest <- max(abs(noise) / sqrt(pmax(variance, max(variance, 1e-9) / 4)))
+  usual <- sqrt(2 * log(max(best$freedom, 8))) - 0.2
+  # At a kink the test falls as the effective number of terms to the power 3/2.
+  clamp((largest / usual)^1.5, 1, 2.2)^(best$smoothness + 0.5)
+}
+
+# Gives a share of the posterior to scales raised by this factor. The mean
+# hardly moves, and the band widens most where the two parts disagree.
+with_raised <- function(components, raise) {
+  if (raise == 1) {
+    return(components)
+  }
+  raised <- components
+  raised$scale <- raised$scale * raise
+  both <- rbind(components, raised)
+  share <- 0.2
+  both$weight <- both$weight * rep(c(1 - share, share), each = nrow(raised))
+  both[order(both$smoothness, both$scale), ]
 }
 
 # Tunes a regression. `fixed` holds the trend's prior variances. With `noise`,
@@ -52,23 +94,27 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
     model <- regression_model(moments, prior, waves, fixed)
     problem <- do.call(evidence_problem, c(list(model), noise))
     tuned <- tune(prior, problem, setting, quick = TRUE)
+    best <- tuned$best
+    variance <- noise_variance(tuned, problem)
+    found <- best_moments(widen_trend(model, best), best)
+    found$mean <- found$mean / sqrt(variance)
+    raise <- roughest_place(prior, model, best, found)
     if (!is.null(prior$terms)) break
-    best <- new_components(tuned$best$smoothness, tuned$best$scale)
-    pattern <- last_pattern(
-      moments, posterior_moments(widen_trend(model, best), best)$mean,
-      noise_variance(tuned, problem)
-    )
+    best$scale <- best$scale * raise
+    pattern <- last_pattern(moments, found$mean * sqrt(variance), variance)
     wanted <- more_waves(
-      model, tuned$best, moments$total, min(most, moments$waves),
-      min(1.1 * pattern, moments$waves)
+      model, best, moments$total, min(most, moments$waves),
+      min(pattern, moments$waves)
     )
     if (wanted == waves) break
     waves <- wanted
+    setting$near <- best$smoothness
   }
   tuned <- tune(prior, problem, setting, earlier = tuned)
+  tuned$components <- with_raised(tuned$components, raise)
   list(
     model = add_tail(model, prior, all_waves(prior, waves)), tuned = tuned,
-    variance = noise_variance(tuned, problem)
+    variance = variance
   )
 }
 

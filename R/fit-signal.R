@@ -95,7 +95,7 @@ signal_basis <- function(points, period) {
 # log density of the data with the trend integrated out under a flat prior.
 fit_noisy_regression <- function(moments, prior, unit, noise, variance) {
   flat <- rep(Inf, moments$trend)
-  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5)
+  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5, lean = 0)
   dof <- noise$observations - moments$trend
   # The integral over the noise level needs a scale that is relative to it.
   relative <- prior$family == "sobolev" && is.null(prior$scale)

@@ -26,6 +26,10 @@ fit_transition <- function(data, request, markov) {
     model <- subset_head(model, !extra)
   }
   tuned <- tune(prior, evidence_problem(model), setting)
+  tuned$components <- with_raised(
+    tuned$components,
+    roughest_place(prior, model, tuned$best, best_moments(model, tuned$best))
+  )
   tuned$log_evidence <- tuned$log_evidence +
     log_constant(state, model, task$basis$span)
   noise <- task$noise * exp(sum(state$parts$noise))
@@ -36,6 +40,7 @@ fit_transition <- function(data, request, markov) {
       likelihood = "transition", lag = markov$lag, holds = markov$holds,
       lag_for_memory = isTRUE(markov$for_memory),
       noise = if (noise > 0) sqrt(noise) * task$basis$span,
+      noise_share = exp(sum(state$parts$noise)),
       rounding = data$rounding, strays = state$score$strays,
       time_scale_known = known_time
     )
@@ -46,8 +51,8 @@ find_mode <- function(state, task) {
   for (round in 1:40) {
     state <- linearise(state)
     # Late rounds keep the priors, so that the climb has one summit.
-    if (round <= 12) {
-      state <- tune_priors(state, task)
+    if (round <= 8) {
+      state <- tune_priors(state, task, settled = round > 1)
       wanted <- wanted_terms(state, task)
     }
     before <- unlist(state$parts, use.names = FALSE)
@@ -55,9 +60,9 @@ find_mode <- function(state, task) {
     moved <- unlist(state$parts, use.names = FALSE) - before
     distance <- sum(moved * (state$information %*% moved)) +
       sum(moved^2 / state$variances)
-    grow <- round < 12 && (round > 1 || distance < 30) &&
+    grow <- round < 8 && (round > 1 || distance < 30) &&
       any(wanted != unlist(state$terms[names(wanted)]))
-    if (distance < 2 && !grow) {
+    if (distance < 2 && !grow && (round > 1 || !task$learn_shape)) {
       if (state$remaining < 1) {
         return(state)
       }
@@ -118,15 +123,16 @@ linear_model <- function(state, task) {
   model
 }
 
-# Tunes the drift's prior and sigma's in turn.
-tune_priors <- function(state, task) {
+# Tunes the drift's prior and sigma's in turn. Until the fit has `settled` near
+# the mode, a varying sigma would only make up for errors in the drift.
+tune_priors <- function(state, task, settled) {
   setting <- drift_setting(task$data, task$sigma * exp(sum(state$parts$level) / 2))
   model <- linear_model(state, task)
   state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
-  if (task$learn_shape) {
+  if (task$learn_shape && settled) {
     was_constant <- is.null(state$sigma_prior)
     model$fixed <- prior_variances(model, state$best)
-    state$sigma_prior <- tune_sigma(model)
+    state$sigma_prior <- tune_sigma(model, was_constant)
     model <- linear_model(state, task)
     if (was_constant != is.null(state$sigma_prior)) {
       state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best

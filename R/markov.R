@@ -11,8 +11,9 @@ partial_correlation <- function(sums, span) {
   }
   sums <- sums[, order(sums[2, ] / sums[1, ]), drop = FALSE]
   count <- sums[1, ]
-  groups <- min(floor(worth^(1 / 3) / 1.5), 64)
-  group <- floor((cumsum(count) - count / 2) / total * groups)
+  # Between equal widths and equal counts: barriers are steep and seldom seen.
+  share <- count^(1 / 3) / sum(count^(1 / 3))
+  group <- floor((cumsum(share) - share / 2) * min(ceiling(sqrt(worth) / 3), 128))
   u <- (sums[2, ] / count - sums[2, 1] / count[1]) / span
   s <- rowsum(
     cbind(count, count * u, count * u^2, sums[3, ], sums[4, ], u * sums[3, ],
@@ -43,71 +44,92 @@ partial_correlation <- function(sums, span) {
 # "neither". A correlation r changes the time scale by about 2r, so a small one
 # is borne even when it is significant.
 markov_verdict <- function(now, after, noise_seen) {
-  within <- function(test, least) {
-    abs(test$correlation) <= max(3.5 * test$error, least)
-  }
-  noisy <- now$correlation < if (noise_seen) -0.004 else -max(3.5 * now$error, 0.004)
-  if (!noisy && within(now, 0.004) && within(after, 0.02)) {
+  noisy <- now$correlation < -max(3.5 * now$error * !noise_seen, 0.004, na.rm = TRUE)
+  if (!noisy && within_error(now, 0.004) && within_error(after, 0.02)) {
     return("diffusion")
   }
-  if (noisy && now$correlation > -0.27 && is.finite(after$error)) {
-    unexplained <- after
-    unexplained$correlation <- after$correlation -
-      now$correlation * now$variance / after$variance * now$retained^2
-    if (within(unexplained, 0.02)) {
-      return("noise")
-    }
+  if (noisy && explained_by_noise(now, after)) {
+    return("noise")
   }
-  if (within(now, 0.02) && within(after, 0.02)) "diffusion" else "neither"
+  if (within_error(now, 0.02) && within_error(after, 0.02)) "diffusion" else "neither"
 }
 
-# list(lag, holds, noise): the first lag, of 1, 2, 4, ... or the one given, at
-# which the data pass as a diffusion, with a first guess at the noise variance
-# if they need one. `allow_noise` is FALSE if the user ruled noise out.
-choose_lag <- function(data, lag, allow_noise) {
-  test <- function(lag) partial_correlation(triples_at(data, lag), data$basis$span)
-  most <- lag %||% min(data$steps / 200, data$longest_lag %||% 4096)
-  lag <- lag %||% 1
-  after <- test(lag)
+within_error <- function(test, least) {
+  abs(test$correlation) <= max(3.5 * test$error, least)
+}
+
+# Noise that is most of a move's variance is better met at a longer lag.
+explained_by_noise <- function(now, after) {
+  after$correlation <- after$correlation -
+    now$correlation * now$variance / after$variance * now$retained^2
+  now$correlation > -0.27 && is.finite(after$error) && within_error(after, 0.02)
+}
+
+# The verdict at one lag: list(lag, correlation, holds, noise), with a first
+# guess at the noise variance if the data need one. Memory that oscillates can
+# vanish at one lag, so once it has been `seen` a further lag must pass too.
+judge_lag <- function(test, lag, allow_noise, seen) {
+  now <- test(lag)
+  noise_seen <- allow_noise && isTRUE(seen$negative)
+  verdict <- markov_verdict(now, test(2 * lag), noise_seen)
+  if (verdict == "diffusion" && !is.null(seen) && !within_error(test(4 * lag), 0.02)) {
+    verdict <- "neither"
+  }
+  negative <- now$correlation < -3.5 * now$error
+  noisy <- allow_noise && (verdict == "noise" || verdict == "neither" && negative)
+  list(
+    lag = lag, correlation = now$correlation, negative = negative,
+    passes = verdict == "diffusion" || verdict == "noise" && allow_noise,
+    # Samples that are independent pass any test.
+    informative = is.null(seen) || now$retained > 0.1,
+    noise = if (noisy) -now$correlation * now$variance / max(now$retained^2, 0.3)
+  )
+}
+
+# The verdict at the first of `lags` at which the data pass as a diffusion, or
+# else at the nearest miss. `allow_noise` is FALSE if the user ruled noise out;
+# `seen` is a verdict against a shorter lag.
+choose_lag <- function(data, lags, allow_noise, seen = NULL) {
+  test <- markov_tests(data)
   tried <- list()
-  noise_seen <- FALSE
-  repeat {
-    now <- after
-    after <- test(2 * lag)
-    verdict <- markov_verdict(now, after, noise_seen)
-    negative <- now$correlation < -3.5 * now$error
-    guess <- -now$correlation * now$variance / max(now$retained^2, 0.3)
-    found <- list(
-      lag = lag, correlation = now$correlation,
-      holds = verdict == "diffusion" || (verdict == "noise" && allow_noise),
-      noise = if (allow_noise && (verdict == "noise" ||
-                                    verdict == "neither" && negative)) guess
-    )
-    if (found$holds) {
-      # Samples that are independent pass any test.
-      found$holds <- length(tried) == 0 || now$retained > 0.1
-      return(found)
+  for (lag in lags) {
+    if (length(tried) > 0 && !is.finite(test(lag)$error)) break
+    seen <- judge_lag(test, lag, allow_noise, seen)
+    seen$holds <- seen$passes && seen$informative
+    if (seen$passes) {
+      return(seen)
     }
-    tried <- c(tried, list(found))
-    noise_seen <- negative && allow_noise
-    lag <- 2 * lag
-    if (lag > most || !is.finite(after$error)) break
+    tried <- c(tried, list(seen))
   }
   tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
+}
+
+# 1, 2, 4, ..., as far as the data leave enough pairs.
+candidate_lags <- function(data) {
+  2^(0:log2(clamp(data$steps / 200, 1, data$longest_lag %||% 4096)))
+}
+
+# The test as a function of the lag, which remembers its results.
+markov_tests <- function(data) {
+  known <- list()
+  function(lag) {
+    key <- as.character(lag)
+    known[[key]] <<- known[[key]] %||%
+      partial_correlation(triples_at(data, lag), data$basis$span)
+    known[[key]]
+  }
 }
 
 # Moves far shorter than a cell or than the rounding step are counted at a
 # longer lag, which costs nothing while their variance still grows in step.
 resolvable_lag <- function(data, lag) {
   wanted <- max(data$basis$span / 512, data$rounding)
-  spread <- function(lag) {
-    sqrt(partial_correlation(triples_at(data, lag), data$basis$span)$variance)
-  }
+  test <- markov_tests(data)
+  spread <- function(lag) sqrt(test(lag)$variance)
   if (data$spread >= wanted) {
     return(lag)
   }
-  most <- min(data$steps / 400, data$longest_lag %||% 4096)
-  while (2 * lag <= most) {
+  while (2 * lag <= max(candidate_lags(data))) {
     now <- spread(lag)
     sticky <- data$rounding > 0 && !isTRUE(now >= data$rounding)
     if (!sticky && !isTRUE(now < wanted && spread(2 * lag) > 1.35 * now)) break

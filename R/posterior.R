@@ -21,6 +21,10 @@ component_moments <- function(model, components, i) {
   posterior_moments(model, component)
 }
 
+best_moments <- function(model, best) {
+  posterior_moments(model, new_components(best$smoothness, best$scale))
+}
+
 or_indefinite <- function(result) {
   result %||% abort(
     "The posterior cannot be computed: the prior is too wide for data this ",

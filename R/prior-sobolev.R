@@ -43,14 +43,12 @@ sobolev_prior <- function(smoothness = NULL, scale = NULL, terms = NULL,
 
 smoothest <- 6
 
-# The hyperprior, as a density of the log scale and the log smoothness, is
-# freedom^power * exp(reward * sqrt(freedom) - decay * smoothness), where
-# freedom is the effective number of terms.
-hyperprior <- c(power = 0.5, reward = 1, decay = 1)
-
+# The hyperprior's density in the log scale and the log smoothness is
+# sqrt(freedom) * exp(lean * (sqrt(freedom) - smoothness)), where freedom is the
+# effective number of terms and the model sets the lean.
 tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   averaged <- prior$tuning == "hierarchical"
-  lean <- getOption("hp", hyperprior) * averaged
+  lean <- c(power = 0.5, reward = setting$lean) * averaged
   scales <- if (is.null(prior$scale)) c(0, Inf) else prior$scale / setting$unit
   profile <- function(smoothness) {
     profiles <- search_scale(
@@ -59,23 +57,26 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
     )
     lapply(profiles, function(p) {
       if (averaged) {
-        p$objective <- log_sum_exp(p$log_mass) - lean[["decay"]] * p$smoothness
+        p$objective <- log_sum_exp(p$log_mass) - setting$lean * p$smoothness
       }
       p
     })
   }
   range <- c(setting$roughest, smoothest)
-  profiles <- earlier$profiles %||% if (is.null(prior$smoothness)) {
-    explore_smoothness(profile, range)
-  } else {
+  costly <- length(problem$shift) > 150 && !is.null(setting$near)
+  profiles <- earlier$profiles %||% if (!is.null(prior$smoothness)) {
     profile(prior$smoothness)
+  } else if (costly) {
+    walk_smoothness(profile, range, setting$near)
+  } else {
+    explore_smoothness(profile, range)
   }
   learnt <- is.null(prior$smoothness) + is.null(prior$scale)
   if (quick) {
     return(c(plug_in(best_profile(profiles), learnt), list(profiles = profiles)))
   }
   if (averaged) {
-    return(average_profiles(profile, profiles, learnt))
+    return(average_profiles(if (!costly) profile, profiles, learnt))
   }
   best <- refine_smoothness(profile, profiles)
   at_edge <- is.null(prior$smoothness) && any(abs(best$smoothness - range) < 1e-3)
@@ -98,6 +99,27 @@ explore_smoothness <- function(profile, range) {
   profiles
 }
 
+# Where each profile is costly the posterior is narrow: an even grid from `near`
+# up the slope and over the peak.
+walk_smoothness <- function(profile, range, near) {
+  lattice <- exp(seq(log(range[1]), log(range[2]), length.out = 16))
+  start <- clamp(findInterval(near, lattice), 1, 15)
+  tried <- start + 0:1
+  profiles <- profile(lattice[tried])
+  repeat {
+    value <- pluck_numbers(profiles, "objective")
+    open <- value[c(1, length(value))] > max(value) - 2
+    steps <- seq_len(3 - sum(open))
+    added <- c(min(tried) - steps[open[1]], max(tried) + steps[open[2]])
+    added <- intersect(added, 1:16)
+    if (length(added) == 0) {
+      return(profiles)
+    }
+    profiles <- c(profiles, profile(lattice[added]))[order(c(tried, added))]
+    tried <- sort(c(tried, added))
+  }
+}
+
 # The posterior of the log smoothness on a fine grid. The spline runs through
 # the square root of the fall from the peak, which keeps it from overshooting.
 smoothness_posterior <- function(profiles) {
@@ -111,10 +133,15 @@ smoothness_posterior <- function(profiles) {
   list(node = node, weight = normalise_logs(-root(node)^2))
 }
 
+# The Gauss rule needs new profiles. Without a `profile` function those at hand
+# serve as the nodes.
 average_profiles <- function(profile, profiles, learnt) {
   tuned <- plug_in(best_profile(profiles), learnt)
-  weight <- 1
-  if (length(profiles) > 1) {
+  weight <- normalise_logs(pluck_numbers(profiles, "objective"))
+  if (is.null(profile)) {
+    profiles <- profiles[weight > 0.02]
+    weight <- weight[weight > 0.02] / sum(weight[weight > 0.02])
+  } else if (length(profiles) > 1) {
     marginal <- smoothness_posterior(profiles)
     rule <- gauss_rule(marginal$node, marginal$weight, 4)
     profiles <- profile(exp(rule$node))
@@ -125,7 +152,7 @@ average_profiles <- function(profile, profiles, learnt) {
     )
   }
   rules <- lapply(profiles, function(p) {
-    gauss_rule(p$node, normalise_logs(p$log_mass), 3)
+    gauss_rule(p$node, normalise_logs(p$log_mass), 3 - is.null(profile))
   })
   sizes <- vapply(rules, function(rule) length(rule$node), 1L)
   tuned$components <- new_components(

@@ -27,6 +27,9 @@ check_prior <- function(prior, families, model) {
 #   unit      one standard unit of a coefficient, in the user's units
 #   duration  the standard length of a diffusion's path
 #   roughest  the least smoothness that suits the model
+#   lean      how far the hyperprior leans towards rough curves
+#   near      optional: a smoothness that did well with fewer terms
+#   prior_unit  the unit of a scale that the prior fixes at 1
 # The result holds `best`, the profile (see search_scale()) of the most probable
 # hyperparameters; `components`; `log_evidence`; `learnt`, how many
 # hyperparameters were; and `edge`, those that lie on the edge of their set. A
