@@ -80,7 +80,7 @@ support_points <- function(fit, x, what) {
 curve_band <- function(fit, curve, level, type) {
   curve$link <- NULL
   if (!is.null(curve$transform)) {
-    draws <- curve_draws(fit, curve, 2 * band_draws(level), seed = 1)
+    draws <- curve_draws(fit, curve, 3 * band_draws(level), seed = 1)
     return(sample_band(curve_estimate(curve), draws, level, type))
   }
   posterior <- fit$posterior

@@ -132,7 +132,9 @@ dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
   drift <- series_curve(fit, bins$u, design = FALSE)$mean
   steepness <- sqrt(sum(bins$share * drift^2))
   limits <- limits %||% if (basis$periodic) c(0, 1) else 0.5 + c(-4, 4) / 9
-  points <- clamp(power_of_two(32 * steepness * diff(limits)), 512, 8192)
+  waves <- min(count_waves(fit$posterior$model), 128)
+  wanted <- max(32 * steepness, 8 * waves) * diff(limits)
+  points <- clamp(power_of_two(wanted), 256, 8192)
   grid <- seq(limits[1], limits[2], length.out = points + 1)
   curve <- stack_curves(
     series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design)
@@ -162,7 +164,7 @@ dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
 log_stationary <- function(dynamics, grid, periodic) {
   spacing <- grid[2] - grid[1]
   last <- length(grid)
-  each <- function(row) rep(row, each = last)
+  each <- function(row) rep.int(row, rep.int(last, length(row)))
   climb <- cumulate(dynamics$pull, spacing)
   density <- climb - dynamics$log_variance
   if (periodic) {

@@ -44,8 +44,7 @@ diagonal_problem <- function(model) {
   terms <- list(position = model$log_index[tail], count = 1)
   terms$square <- model$shift[tail]^2 / information
   if (length(information) == 1 && length(tail) > 2e4) {
-    # Narrow enough for a smoothness of 20 and, but for the first terms, which
-    # have a cell each, for any other.
+    # As fine as the cells of src/evidence.c are at a smoothness of 20.
     terms <- compress_terms(terms$position, 1, terms$square, 0.25 / 41)
   }
   size <- length(terms$position)

@@ -65,14 +65,13 @@ split_error <- function(moments, component, head) {
     return(0)
   }
   apart <- Mod(moments$weight[-1] / moments$total)^2
-  tail <- (head + 1):moments$waves
-  lags <- unique(c(1:32, round(32 * 1.2^(1:80))))
-  lags <- lags[lags < length(apart)]
-  ends <- c(lags[-1] - 1, length(apart))
+  # Pairs further apart are lumped, each lump at its widest.
+  ends <- unique(pmin(ceiling(1.3^(0:60)), length(apart)))
   mass <- diff(c(0, cumsum(apart)[ends]))
-  sum(mass * vapply(ends, function(lag) {
-    sum(share[tail] * share[pmax(tail - 2 * lag, 1)])
-  }, 1)) * 2
+  tail <- (head + 1):min(moments$waves, 8 * head)
+  2 * sum(mass * vapply(ends, function(lag) {
+    sum(share[tail] * share[pmax.int(tail - 2 * lag, 1)])
+  }, 1)) + 2 * sum(mass) * sum(share[-seq_len(max(tail))]^2)
 }
 
 fit_long_series <- function(moments, prior, setting) {

@@ -55,7 +55,7 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   response <- points$weights * y
   nodes <- standard_nodes(point_nodes(
     points$x, list(points$weights, response),
-    new_grid(if (length(y) > 300) 4096 else 1024, basis$origin, basis$span)
+    new_grid(clamp(power_of_two(length(y)), 512, 4096), basis$origin, basis$span)
   ), basis)
   resolved <- wave_counts[wave_counts >= min(1.5 * length(y), 2048)][1]
   moments <- regression_moments(

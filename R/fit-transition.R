@@ -156,7 +156,7 @@ wanted_terms <- function(state, task) {
   if (!is.null(state$sigma_prior)) {
     last <- utils::tail(model$fixed[model$kind == "sigma_wave"], 1)
     if (last * information("sigma_wave") > 0.5) {
-      sigma_waves <- min(2 * sigma_waves, 48)
+      sigma_waves <- min(2 * sigma_waves, 48, max(task$most_waves, sigma_waves))
     }
   }
   c(waves = waves, sigma_waves = sigma_waves)

@@ -32,8 +32,7 @@ transition_task <- function(data, request, markov) {
     learn_shape = is.null(request$sigma), moves = moves,
     known = function(u) 0,
     sigma = sqrt(variance * sum(moves$count) / sum(moves$count * moves$step)),
-    most_waves = waves %||%
-      min(128, basis$span / min(pluck_numbers(first, "width")) / 2)
+    most_waves = waves %||% resolved_waves(data, min(pluck_numbers(first, "width")))
   )
   task$moves_sigma <- task$sigma
   if (is.numeric(request$sigma)) task$sigma <- request$sigma
@@ -44,6 +43,12 @@ transition_task <- function(data, request, markov) {
     task$known <- function(u) 2 * log(sigma(u) / level)
   }
   task
+}
+
+# Neither the cells nor rounded values show waves much shorter than themselves.
+resolved_waves <- function(data, width) {
+  frequency <- data$basis$span / max(4 * width, 2.5 * data$rounding)
+  2 * clamp(floor(frequency + 1e-6), 1, 64)
 }
 
 # Gives each table the spread to `expect`, since a thin one shows its own
@@ -114,7 +119,7 @@ first_state <- function(task) {
   )
   with_terms(
     state, task, if (is.null(task$prior$terms)) waves else task$most_waves,
-    if (task$learn_shape) 12 else 0
+    if (task$learn_shape) min(12, task$most_waves) else 0
   )
 }
 

@@ -101,7 +101,7 @@ double ball_quantile(const quadratic_form *forms, int count, double level) {
   mass_job job = {forms, x, workspace((size_t)count, sizeof(double)),
                   workspace((size_t)count, sizeof(double))};
   for (int step = 0; step < 200 && high - low > 1e-12 * high; step++) {
-    machine_run(mass_task, &job, count, 16);
+    machine_run(mass_task, &job, count, 2000 * (double)forms->terms);
     double excess = -level, density = 0;
     for (int c = 0; c < count; c++) {
       excess += forms[c].weight * job.mass[c];

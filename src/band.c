@@ -16,8 +16,6 @@ typedef struct {
   double *largest;
 } supremum_job;
 
-typedef int64_t quad_mask __attribute__((vector_size(32)));
-
 INLINE double supremum(int points, const double *offset,
                        const double *const column[4], const double sign[4]) {
   quad most = {0};
@@ -28,8 +26,8 @@ INLINE double supremum(int points, const double *offset,
     for (int k = 0; k < 4; k++)
       value += sign[k] * *(const quad *)(column[k] + i);
     value *= value;
-    const quad_mask above = (quad_mask)(value > most);
-    most = (quad)(((quad_mask)value & above) | ((quad_mask)most & ~above));
+    const quad_bits above = (quad_bits)(value > most);
+    most = (quad)(((quad_bits)value & above) | ((quad_bits)most & ~above));
   }
   double largest = fmax(fmax(most[0], most[1]), fmax(most[2], most[3]));
   for (; i < points; i++) {
@@ -76,7 +74,8 @@ double band_multiplier(const curve_sample *sample, int combinations,
                        double level) {
   double *largest = workspace((size_t)combinations, sizeof(double));
   machine_run(supremum_task, &(supremum_job){sample, combinations, largest},
-              (combinations + TASK - 1) / TASK, 256);
+              (combinations + TASK - 1) / TASK,
+              TASK * (30.0 + sample->points / 2));
   const int rank = (int)(level * combinations);
   rPsort(largest, combinations, rank);
   return largest[rank];
@@ -118,7 +117,7 @@ double band_independent(const marginals *mixture, const double *count,
   for (int i = 0; i < 200 && !(high - low < 1e-4 * low); i++) {
     const double multiple = isfinite(high) ? (low + high) / 2 : 2 * low + 6;
     machine_run(inside_task, &(inside_job){mixture, count, multiple, inside},
-                mixture->components, 256);
+                mixture->components, 50 * (double)mixture->points);
     double mass = 0;
     for (int c = 0; c < mixture->components; c++)
       mass += inside[c];
@@ -176,7 +175,8 @@ static void quantile_task(const void *context, ptrdiff_t index, int thread) {
 
 void band_quantile(const marginals *mixture, double z, double *out) {
   machine_run(quantile_task, &(quantile_job){mixture, z, out},
-              (mixture->points + TASK - 1) / TASK, 16);
+              (mixture->points + TASK - 1) / TASK,
+              100.0 * TASK * mixture->components);
 }
 
 typedef struct {
@@ -202,5 +202,5 @@ void band_product(const double *left, const double *right, int rows, int inner,
   machine_run(product_task,
               &(product_job){left, right, rows, inner, columns, out},
               (columns + PRODUCT_COLUMNS - 1) / PRODUCT_COLUMNS,
-              1 + 2000000 / ((ptrdiff_t)rows * inner));
+              0.6 * PRODUCT_COLUMNS * rows * inner);
 }

@@ -18,6 +18,11 @@ typedef struct {
   quad *sums; /* cells x CELL_NODES: four weights at once */
 } cell_table;
 
+/* How many of `left` points the next block holds. */
+INLINE int cell_block(ptrdiff_t left) {
+  return left < CELL_BLOCK ? (int)left : CELL_BLOCK;
+}
+
 void cells_add(const cell_table *table, int count, const double *position,
                const quad *weight);
 /* Turns the power sums into weights on the nodes, in place. */

@@ -59,5 +59,5 @@ VECTORISED_TASK(values_task)
 void fourier_values(const double *coefficients, ptrdiff_t terms,
                     const double *u, ptrdiff_t count, double *out) {
   machine_run(values_task, &(values_job){coefficients, u, terms, count, out},
-              (count + TASK - 1) / TASK, 1 + 1000000 / (terms + 50));
+              (count + TASK - 1) / TASK, TASK * (20 + 0.2 * (double)terms));
 }

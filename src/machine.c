@@ -42,9 +42,9 @@ int machine_threads(ptrdiff_t tasks) {
 }
 
 void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
-                 ptrdiff_t batch) {
-  const int threads = machine_threads(tasks);
-  const ptrdiff_t stride = batch * threads;
+                 double cost) {
+  const int threads = cost * (double)tasks < 1.5e6 ? 1 : machine_threads(tasks);
+  const ptrdiff_t stride = threads * (1 + (ptrdiff_t)(1e8 / (cost + 1)));
   for (ptrdiff_t first = 0; first < tasks; first += stride) {
     const ptrdiff_t end = first + stride < tasks ? first + stride : tasks;
 #ifdef _OPENMP
@@ -61,6 +61,7 @@ void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
 }
 
 void *workspace(size_t count, size_t size) {
-  const size_t bytes = count * size + 1;
-  return memset(R_alloc(bytes, 1), 0, bytes);
+  const size_t bytes = count * size, line = 64;
+  char *start = R_alloc(bytes + line, 1);
+  return memset(start + (line - (uintptr_t)start % line) % line, 0, bytes);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Called once, when the library is loaded. */
 void machine_init(void);
@@ -11,18 +12,26 @@ bool machine_has_avx2(void);
 /* The threads to use for `tasks` tasks. Main thread only. */
 int machine_threads(ptrdiff_t tasks);
 
-/* Runs task(context, index, thread) for each index below `tasks`, and checks
- * for an interrupt after every `batch` of them. `thread` is below
- * machine_threads(tasks). Tasks may not call R. */
+/* Runs task(context, index, thread) for each index below `tasks`; `thread` is
+ * below machine_threads(tasks). Tasks may not call R. `cost` is a task's time
+ * in nanoseconds, roughly: a short job stays on one thread, where it cannot be
+ * kept waiting for a busy core, and a long one checks for interrupts. */
 typedef void (*machine_task)(const void *context, ptrdiff_t index, int thread);
 void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
-                 ptrdiff_t batch);
+                 double cost);
 
-/* Zeroed memory that R frees when the .Call ends. Main thread only. */
+/* Zeroed memory, aligned to a cache line, that R frees when the .Call ends.
+ * Main thread only. */
 void *workspace(size_t count, size_t size);
 
 /* Four doubles, with no demand on alignment. */
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
+
+typedef uint64_t quad_bits
+    __attribute__((vector_size(32), aligned(8), may_alias));
+
+/* Adding this to a number below 2^51 leaves it, rounded, in the low bits. */
+#define ROUND_OFF 6755399441055744.0
 
 #define INLINE static inline __attribute__((always_inline))
 

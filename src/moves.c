@@ -22,14 +22,21 @@ INLINE int64_t half_octave(double ratio) {
   return (bits >> 52) - 1023;
 }
 
-/* Cell numbers are made positive, so that shifting them is well defined. */
-INLINE int64_t cell_of(const move_plan *plan, double scale, const run *piece,
-                       ptrdiff_t i) {
-  double place = piece->x[i] - plan->origin;
-  if (plan->rounding > 0)
-    place +=
-        plan->rounding * (random_hash((uint64_t)(piece->before + i)) - 0.5);
-  return (int64_t)floor(place * scale) + ((int64_t)1 << 60);
+/* The cells of `count` points from point `first` on, plus a large multiple of
+ * any table's size that keeps them positive. */
+INLINE void find_cells(const move_plan *plan, const run *piece, ptrdiff_t first,
+                       int count, int64_t *cell) {
+  double x[CELL_BLOCK] __attribute__((aligned(32)));
+  memcpy(x, piece->x + first, (size_t)count * sizeof(double));
+  for (int i = count; i % 4; i++)
+    x[i] = 0;
+  for (int i = 0; plan->rounding > 0 && i < count; i++)
+    x[i] += plan->rounding *
+            (random_hash((uint64_t)(piece->before + first + i)) - 0.5);
+  const double origin = plan->origin + plan->width / 2, scale = 1 / plan->width;
+  for (int i = 0; i < count; i += 4)
+    *(quad_bits *)(cell + i) =
+        (quad_bits)((*(quad *)(x + i) - origin) * scale + ROUND_OFF);
 }
 
 INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
@@ -40,42 +47,47 @@ INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
   if (wraps)
     move = ((move + cells / 2) & (cells - 1)) - cells / 2;
   const int64_t row = move + group->reach, rows = 2 * group->reach + 1;
-  if (row >= 0 && row < rows)
+  if ((uint64_t)row < (uint64_t)rows)
     group->counts[(from & (cells - 1)) * rows + row]++;
+}
+
+INLINE void count_block(const count_job *job, move_class *classes,
+                        const run *piece, ptrdiff_t first, int count) {
+  const move_plan plan = *job->plan;
+  const bool wraps = job->paths->period > 0;
+  int64_t from[CELL_BLOCK], to[CELL_BLOCK];
+  find_cells(&plan, piece, first, count, from);
+  find_cells(&plan, piece, first + plan.lag, count, to);
+  if (!piece->time) {
+    const move_class only = {.reach = classes->reach,
+                             .counts = classes->counts};
+    for (int i = 0; i < count; i++)
+      count_move(&only, plan.cells, wraps, from[i], to[i]);
+    classes->pairs += count;
+    classes->duration += count * path_time(job->paths, piece, 0, plan.lag);
+    return;
+  }
+  const double rate = 1 / plan.shortest;
+  for (int i = 0; i < count; i++) {
+    const double duration = path_time(job->paths, piece, first + i, plan.lag);
+    const int64_t k = half_octave(duration * rate);
+    if (k >= 0 && k < plan.classes) {
+      count_move(classes + k, plan.cells, wraps, from[i], to[i]);
+      classes[k].pairs++;
+      classes[k].duration += duration;
+    }
+  }
 }
 
 INLINE void count_part_body(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
   const count_job *job = context;
-  const move_plan plan = *job->plan;
-  move_class *classes = job->classes + index * plan.classes;
-  const double scale = 1 / plan.width, rate = 1 / plan.shortest;
-  const bool wraps = job->paths->period > 0;
   run piece;
-  for (path_cursor c = path_walk(job->paths, index, plan.lag);
-       path_next(&c, &piece);) {
-    if (!piece.time) {
-      const move_class only = classes[0];
-      for (ptrdiff_t i = 0; i < piece.length; i++)
-        count_move(&only, plan.cells, wraps, cell_of(&plan, scale, &piece, i),
-                   cell_of(&plan, scale, &piece, i + plan.lag));
-      classes->pairs += (double)piece.length;
-      classes->duration +=
-          (double)piece.length * path_time(job->paths, &piece, 0, plan.lag);
-      continue;
-    }
-    for (ptrdiff_t i = 0; i < piece.length; i++) {
-      const double duration = path_time(job->paths, &piece, i, plan.lag);
-      const int64_t k = half_octave(duration * rate);
-      if (k < 0 || k >= plan.classes)
-        continue;
-      count_move(classes + k, plan.cells, wraps,
-                 cell_of(&plan, scale, &piece, i),
-                 cell_of(&plan, scale, &piece, i + plan.lag));
-      classes[k].pairs++;
-      classes[k].duration += duration;
-    }
-  }
+  for (path_cursor c = path_walk(job->paths, index, job->plan->lag);
+       path_next(&c, &piece);)
+    for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK)
+      count_block(job, job->classes + index * job->plan->classes, &piece, first,
+                  cell_block(piece.length - first));
 }
 VECTORISED_TASK(count_part)
 
@@ -87,7 +99,8 @@ void moves_count(const path_set *paths, const move_plan *plan,
     all[i] = classes[i % count];
     all[i].counts = workspace(class_size(plan, all + i), sizeof(uint32_t));
   }
-  machine_run(count_part, &(count_job){paths, plan, all}, parts, 1);
+  machine_run(count_part, &(count_job){paths, plan, all}, parts,
+              path_cost(paths, 3));
   memcpy(classes, all, (size_t)count * sizeof(move_class));
   for (int i = count; i < parts * count; i++) {
     move_class *total = classes + i % count;
@@ -136,7 +149,7 @@ void moves_triples(const path_set *paths, const triple_plan *plan,
   const size_t size = (size_t)plan->cells * TRIPLE_SUMS;
   double *all = workspace(parts * size, sizeof(double));
   machine_run(triple_part, &(triple_job){paths, plan, (quad *)all},
-              (ptrdiff_t)parts, 1);
+              (ptrdiff_t)parts, path_cost(paths, 8 / (double)plan->stride));
   for (size_t i = 0; i < parts * size; i++)
     sums[i % size] += all[i];
 }

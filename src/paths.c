@@ -8,6 +8,10 @@ int path_parts(ptrdiff_t points) {
   return points < 8000000 ? 2 : points < 32000000 ? 4 : MOST_PARTS;
 }
 
+double path_cost(const path_set *paths, double per_point) {
+  return per_point * (double)paths->points / path_parts(paths->points);
+}
+
 path_cursor path_walk(const path_set *paths, ptrdiff_t part, ptrdiff_t reach) {
   const ptrdiff_t share = paths->points / path_parts(paths->points) + 1;
   return (path_cursor){paths, 0, part * share, (part + 1) * share, reach};
@@ -74,7 +78,8 @@ VECTORISED_TASK(extent_part)
 path_extent paths_extent(const path_set *paths) {
   path_extent parts[MOST_PARTS], all = no_extent;
   const int count = path_parts(paths->points);
-  machine_run(extent_part, &(extent_job){paths, parts}, count, 1);
+  machine_run(extent_part, &(extent_job){paths, parts}, count,
+              path_cost(paths, 1.5));
   for (int i = 0; i < count; i++) {
     const path_extent *e = parts + i;
     all = (path_extent){smaller(all.lowest, e->lowest),
@@ -104,8 +109,7 @@ INLINE void deposit_part_body(const void *context, ptrdiff_t index,
   run piece;
   for (path_cursor c = path_walk(&paths, index, 1); path_next(&c, &piece);)
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK) {
-      const ptrdiff_t left = piece.length - first;
-      const int count = left < CELL_BLOCK ? (int)left : CELL_BLOCK;
+      const int count = cell_block(piece.length - first);
       const double *x = piece.x + first;
       for (int i = 0; i < count; i++) {
         const double move = path_move(&paths, x[i], x[i + 1]);
@@ -127,7 +131,8 @@ void paths_deposit(const path_set *paths, const cell_table *table) {
     if (part > 0)
       tables[part].sums = workspace(size, sizeof(quad));
   }
-  machine_run(deposit_part, &(deposit_job){paths, tables}, parts, 1);
+  machine_run(deposit_part, &(deposit_job){paths, tables}, parts,
+              path_cost(paths, 4));
   for (int part = 1; part < parts; part++)
     for (size_t i = 0; i < size; i++)
       table->sums[i] += tables[part].sums[i];

@@ -36,6 +36,8 @@ INLINE double path_time(const path_set *paths, const run *piece, ptrdiff_t i,
 /* A pass is cut into parts by the data's size alone, so that its sums do not
  * depend on the number of threads. */
 int path_parts(ptrdiff_t points);
+/* The time that one part takes, for machine_run(). */
+double path_cost(const path_set *paths, double per_point);
 
 typedef struct {
   const path_set *paths;

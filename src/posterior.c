@@ -10,10 +10,6 @@
 
 enum { BLOCK = 512 };
 
-static double last_log_index(const component *prior) {
-  return log(prior->terms + 0.25);
-}
-
 bool posterior_head(const series_model *model, const component *prior,
                     double *mean, double *factor, double *scratch) {
   const int n = model->head, one = 1;
@@ -51,56 +47,73 @@ bool posterior_head(const series_model *model, const component *prior,
   return true;
 }
 
-typedef uint64_t quad_bits __attribute__((vector_size(32)));
-
-/* exp() of four numbers within +-708, to about one part in 1e16. The C
+/* exp() of four numbers within +-708, to about one part in 1e14. The C
  * library has no portable vector form, and a long sequence under many
  * smoothnesses spends nearly all its time here. */
 INLINE void exponential(quad *x) {
-  const double round_off = 6755399441055744.0;
-  const quad shifted = *x * 1.4426950408889634 + round_off;
-  const quad n = shifted - round_off;
+  const quad shifted = *x * 1.4426950408889634 + ROUND_OFF;
+  const quad n = shifted - ROUND_OFF;
   const quad r =
       *x - n * 6.93147180369123816490e-01 - n * 1.90821492927058770002e-10;
-  quad sum = {1, 1, 1, 1};
-#pragma GCC unroll 13
-  for (int k = 13; k >= 1; k--)
-    sum = 1 + sum * (r * (1.0 / k));
+  /* Taylor's series in even and odd halves, which overlap in the pipeline. */
+  static const double inverse_factorial[] = {
+      1,          1,           1. / 2,       1. / 6,
+      1. / 24,    1. / 120,    1. / 720,     1. / 5040,
+      1. / 40320, 1. / 362880, 1. / 3628800, 1. / 39916800};
+  const quad square = r * r;
+  quad even = {0}, odd = {0};
+#pragma GCC unroll 6
+  for (int k = 10; k >= 0; k -= 2) {
+    even = even * square + inverse_factorial[k];
+    odd = odd * square + inverse_factorial[k + 1];
+  }
+  const quad sum = even + r * odd;
   *x = sum * (quad)(((quad_bits)shifted + 1023) << 52);
+}
+
+typedef struct {
+  double power, log_variance, last;
+} tail_prior;
+
+INLINE void four_terms(const tail_prior *prior, const double *log_index,
+                       const double *information, const double *shift,
+                       double *mean, double *variance) {
+  const quad index = *(const quad *)log_index;
+  quad precision = prior->power * index - prior->log_variance;
+  const quad_bits kept =
+      (quad_bits)(precision < 700.0) & (quad_bits)(index < prior->last);
+  precision = (quad)((quad_bits)precision & kept);
+  exponential(&precision);
+  precision += *(const quad *)information;
+  *(quad *)variance = (quad)((quad_bits)(1 / precision) & kept);
+  *(quad *)mean = *(quad *)variance * *(const quad *)shift;
 }
 
 INLINE void tail_terms_body(const series_model *model, const component *prior,
                             ptrdiff_t first, ptrdiff_t count, double *mean,
                             double *variance) {
-  const double power = 2 * prior->smoothness + 1, last = last_log_index(prior);
-  const double log_variance = 2 * log(prior->scale);
+  const tail_prior shape = {2 * prior->smoothness + 1, 2 * log(prior->scale),
+                            log(prior->terms + 0.25)};
   const double *log_index = model->log_index + first;
   const double *shift = model->shift + first;
   const ptrdiff_t stride = model->stride;
   const double *information =
       model->information + (first - model->head) * stride;
-  for (ptrdiff_t j = 0; j < count; j += 4) {
-    const ptrdiff_t a = j + 1 < count ? j + 1 : j;
-    const ptrdiff_t b = j + 2 < count ? j + 2 : j;
-    const ptrdiff_t c = j + 3 < count ? j + 3 : j;
-    const quad index = {log_index[j], log_index[a], log_index[b], log_index[c]};
-    quad precision = power * index - log_variance;
-    const quad_bits dropped =
-        (quad_bits)(precision > 700.0) | (quad_bits)(index > last);
-    precision = (quad)((quad_bits)precision & ~dropped);
-    exponential(&precision);
-    precision += (quad){information[j * stride], information[a * stride],
-                        information[b * stride], information[c * stride]};
-    const quad v = (quad)((quad_bits)(1 / precision) & ~dropped);
-    const quad m = v * (quad){shift[j], shift[a], shift[b], shift[c]};
-    if (j + 4 <= count) {
-      *(quad *)(variance + j) = v;
-      *(quad *)(mean + j) = m;
-    } else
-      for (ptrdiff_t i = j; i < count; i++) {
-        variance[i] = v[i - j];
-        mean[i] = m[i - j];
-      }
+  const double each = model->information[0],
+               equal[4] = {each, each, each, each};
+  if (stride == 0)
+    information = equal;
+  ptrdiff_t j = 0;
+  for (; j + 4 <= count; j += 4)
+    four_terms(&shape, log_index + j, information + j * stride, shift + j,
+               mean + j, variance + j);
+  for (; j < count; j++) {
+    const double index[4] = {log_index[j]}, m[4] = {shift[j]};
+    const double g[4] = {information[j * stride]};
+    double out[2][4];
+    four_terms(&shape, index, g, m, out[0], out[1]);
+    mean[j] = out[0][0];
+    variance[j] = out[1][0];
   }
 }
 VECTORISED(tail_terms,
@@ -171,7 +184,7 @@ static void head_covariance(const void *context, ptrdiff_t index, int thread) {
 static bool head_moments(const series_model *model, const component *mixture,
                          int components, double *mean, double *covariance) {
   const size_t n = (size_t)model->head;
-  const int most = machine_threads(components);
+  const int most = n > 256 ? machine_threads(components) : 16;
   head_job job = {model,
                   mixture,
                   workspace((size_t)most * n, sizeof(double)),
@@ -182,7 +195,7 @@ static bool head_moments(const series_model *model, const component *mixture,
   for (int first = 0; first < components; first += most) {
     const int count = components - first < most ? components - first : most;
     job.mixture = mixture + first;
-    machine_run(head_covariance, &job, count, 1);
+    machine_run(head_covariance, &job, count, 0.5 * pow((double)n, 3));
     for (size_t c = 0; c < (size_t)count; c++) {
       if (!job.done[c])
         return false;
@@ -207,9 +220,10 @@ static bool head_moments(const series_model *model, const component *mixture,
 bool posterior_moments(const series_model *model, const component *mixture,
                        int components, double *mean, double *covariance,
                        double *variance) {
-  machine_run(
-      tail_moments, &(tail_job){model, mixture, components, mean, variance},
-      (model->size - model->head + BLOCK - 1) / BLOCK, 1 + 50000 / components);
+  machine_run(tail_moments,
+              &(tail_job){model, mixture, components, mean, variance},
+              (model->size - model->head + BLOCK - 1) / BLOCK,
+              2.0 * BLOCK * components);
   return model->head == 0 ||
          head_moments(model, mixture, components, mean, covariance);
 }
@@ -258,12 +272,16 @@ bool posterior_deviations(const series_model *model, const component *mixture,
   for (int c = 0; c < components; c++)
     first_draw[c + 1] = first_draw[c] + (ptrdiff_t)counts[c];
   const ptrdiff_t room = size + (ptrdiff_t)model->head * model->head;
+  const double head = model->head;
+  const double draws = (double)first_draw[components] / components;
+  const double cost =
+      head * head * (head + draws) / 3 + 5 * (double)size * (draws + 1);
   bool *done = workspace((size_t)components, sizeof(bool));
   double *scratch =
       workspace((size_t)(machine_threads(components) * room), sizeof(double));
   machine_run(component_draws,
               &(draw_job){model, mixture, first_draw, size, room, seed, means,
                           deviations, scratch, done},
-              components, room > 100000 ? 1 : 16);
+              components, cost);
   return !memchr(done, false, (size_t)components);
 }

@@ -34,8 +34,7 @@ SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid) {
   const R_xlen_t length = XLENGTH(positions);
   quad block[CELL_BLOCK] = {{0}};
   for (R_xlen_t first = 0; first < length; first += CELL_BLOCK) {
-    const int count =
-        length - first < CELL_BLOCK ? (int)(length - first) : CELL_BLOCK;
+    const int count = cell_block(length - first);
     for (int k = 0; k < LENGTH(weights); k++) {
       const double *weight = REAL_RO(VECTOR_ELT(weights, k));
       const R_xlen_t stride = XLENGTH(VECTOR_ELT(weights, k)) > 1;

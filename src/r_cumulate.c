@@ -4,8 +4,23 @@
 #include "r_glue.h"
 #include "r_routines.h"
 
-static double log_add(double a, double b) {
-  return fmax(a, b) + log1p(exp(-fabs(a - b)));
+/* The sum is kept as sum * exp(top), with top the largest value so far. */
+static void cumulate_logs(const double *f, int rows, double *total) {
+  double top = f[0], sum = 0, before = 1;
+  total[0] = -INFINITY;
+  for (int i = 1; i < rows; i++) {
+    double now = 1;
+    if (f[i] > top) {
+      const double shrink = exp(top - f[i]);
+      sum *= shrink;
+      before *= shrink;
+      top = f[i];
+    } else
+      now = exp(f[i] - top);
+    sum += (before + now) / 2;
+    before = now;
+    total[i] = top + log(sum);
+  }
 }
 
 /* The trapezoid rule with unit spacing, from 0 in the first row. If
@@ -17,10 +32,11 @@ SEXP r_cumulate(SEXP values, SEXP logarithms) {
   for (ptrdiff_t j = 0; j < columns; j++) {
     const double *f = REAL_RO(values) + j * rows;
     double *total = REAL(out) + j * rows;
-    total[0] = logs ? -INFINITY : 0;
-    for (int i = 1; i < rows; i++)
-      total[i] = logs ? log_add(total[i - 1], log_add(f[i - 1], f[i]) - log(2))
-                      : total[i - 1] + (f[i - 1] + f[i]) / 2;
+    if (logs)
+      cumulate_logs(f, rows, total);
+    else
+      for (int i = 1; i < rows; i++)
+        total[i] = total[i - 1] + (f[i - 1] + f[i]) / 2;
   }
   return out;
 }

@@ -51,8 +51,11 @@ static void run_job(SEXP settings, SEXP smoothness, evidence_job job) {
   job.slices = workspace((size_t)threads, sizeof(evidence_slice));
   for (int i = 0; i < threads; i++)
     job.slices[i] = evidence_allocate(&problem, smoothest);
-  const bool slow = problem.dense > 256 || problem.diagonal > 1000000;
-  machine_run(evidence_task, &job, count, slow ? 1 : 8);
+  const double evaluations = job.ranges ? 250 : job.scales;
+  const double terms = problem.dense + fmin((double)problem.diagonal, 4000);
+  machine_run(evidence_task, &job, count,
+              0.7 * pow(problem.dense, 3) + 5 * (double)problem.diagonal +
+                  10 * evaluations * terms);
 }
 
 /* A matrix of log evidences, with a row for each scale. */

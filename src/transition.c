@@ -51,6 +51,12 @@ static bool prepare(const transition_model *model, int starts,
   return true;
 }
 
+/* The time that a part of this many problems takes. */
+static double cost(const transition_job *job, int problems) {
+  return 1.0 * problems * job->threads->window.width * job->expansion.terms /
+         PARTS;
+}
+
 /* The true start given observed cell `cell`, which lies at `place` in the
  * window, and its slope in the blur. */
 static void true_start(const transition_job *job, const chain_window *window,
@@ -170,7 +176,7 @@ bool transition_likelihood(const transition_model *model,
         .by_up = workspace((size_t)model->cells, sizeof(double)),
         .by_down = workspace((size_t)model->cells, sizeof(double)),
         .law = out->law};
-  machine_run(score_part, &job, PARTS, PARTS);
+  machine_run(score_part, &job, PARTS, cost(&job, model->cells));
   for (int part = 0; part < PARTS; part++) {
     out->log_likelihood += parts[part].log_likelihood;
     out->strays += parts[part].strays;
@@ -267,7 +273,8 @@ bool transition_information(const transition_model *model,
   for (int t = machine_threads(PARTS) - 1; t >= 0; t--)
     job.threads[t].rows =
         workspace((size_t)job.threads[t].window.width * order, sizeof(double));
-  machine_run(information_part, &job, PARTS, 1);
+  machine_run(information_part, &job, PARTS,
+              cost(&job, design->groups * design->directions));
   for (size_t part = 0; part < PARTS; part++)
     for (size_t i = 0; i < order * order; i++)
       out[i] += job.informations[part * order * order + i];
