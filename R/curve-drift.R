@@ -20,8 +20,15 @@
 #' * `"free_energy"`: minus the logarithm of the density, in units of kT, with
 #'   average zero over the data.
 #'
-#' The drift's estimate is its posterior mean; the others are the curves of the
-#' mean coefficients. On the real line, beyond the data, the drift goes on as a
+#' The drift's estimate is its posterior mean, and those of sigma and the
+#' potential are the curves of the mean coefficients. So are the density and the
+#' free energy, except that they lean towards the observed histogram as 20
+#' independent observations would; this matters only if a barrier was crossed a
+#' few times or never. Their bands do not lean. The data cannot rule out a deep
+#' well where the path never went, and the density's band, unlike the free
+#' energy's, then reaches down to zero everywhere.
+#'
+#' On the real line, beyond the data, the drift goes on as a
 #' straight line that never points further outwards, its band widens, and sigma
 #' keeps its last value.
 #'
@@ -43,7 +50,7 @@ drift_curve <- function(fit, u, what, design) {
       scale_curve(log_variance_curve(fit, u, design), 0.5),
       list(link = function(x) fit$sigma * exp(x))
     ),
-    stationary_curve(fit, u, what, design)
+    stationary_curve(fit, u, what)
   )
 }
 
@@ -120,83 +127,5 @@ log_variance_curve <- function(fit, u, design) {
       rep(centre, each = length(u))
     curve$rest <- numeric(length(u))
   }
-  curve
-}
-
-# The dynamics on an even grid that resolves the wells: a curve whose transform
-# gives list(pull, log_variance), with pull = 2 drift / sigma^2 per standard
-# unit of length and log_variance = log(sigma^2) in the user's units.
-dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
-  basis <- fit$basis
-  bins <- occupied_bins(fit)
-  drift <- series_curve(fit, bins$u, design = FALSE)$mean
-  steepness <- sqrt(sum(bins$share * drift^2))
-  limits <- limits %||% if (basis$periodic) c(0, 1) else 0.5 + c(-4, 4) / 9
-  waves <- min(count_waves(fit$posterior$model), 128)
-  wanted <- max(32 * steepness, 8 * waves) * diff(limits)
-  points <- clamp(power_of_two(wanted), 256, 8192)
-  grid <- seq(limits[1], limits[2], length.out = points + 1)
-  curve <- stack_curves(
-    series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design)
-  )
-  # The time scale multiplies the drift and sigma^2 alike.
-  level <- time_scale_term(fit)
-  row <- matrix(0, 1, length(fit$posterior$model$fixed))
-  row[level] <- 1
-  level <- list(mean = sum(fit$posterior$mean[level]), design = row, rest = 0)
-  curve <- stack_curves(curve, level)
-  own <- seq_along(grid)
-  curve$grid <- grid
-  curve$transform <- function(values) {
-    log_variance <- values[length(grid) + own, , drop = FALSE]
-    level <- rep(values[nrow(values), ], each = length(grid))
-    list(
-      pull = 2 * values[own, , drop = FALSE] * exp(level - log_variance),
-      log_variance = log_variance + 2 * log(fit$sigma)
-    )
-  }
-  curve
-}
-
-# The log of the stationary density per standard unit, a column for each draw.
-# On a circle it is exp(P(u)) / sigma^2 times the integral of exp(-P) over the
-# next period, with P the integral of the pull.
-log_stationary <- function(dynamics, grid, periodic) {
-  spacing <- grid[2] - grid[1]
-  last <- length(grid)
-  each <- function(row) rep.int(row, rep.int(last, length(row)))
-  climb <- cumulate(dynamics$pull, spacing)
-  density <- climb - dynamics$log_variance
-  if (periodic) {
-    behind <- cumulate_logs(-climb, spacing) - each(climb[last, ])
-    ahead <- cumulate_logs(-climb[last:1, , drop = FALSE], spacing)
-    ahead <- ahead[last:1, , drop = FALSE]
-    density <- density + pmax(ahead, behind) + log1p(exp(-abs(ahead - behind)))
-  }
-  density - each(cumulate_logs(density, spacing)[last, ])
-}
-
-stationary_curve <- function(fit, u, what, design) {
-  basis <- fit$basis
-  curve <- dynamics_curve(fit, design)
-  grid <- curve$grid
-  dynamics <- curve$transform
-  bins <- occupied_bins(fit)
-  if (basis$periodic) {
-    u <- u %% 1
-    bins$u <- bins$u %% 1
-  }
-  beyond <- u < grid[1] | u > grid[length(grid)]
-  curve$transform <- function(values) {
-    density <- log_stationary(dynamics(values), grid, basis$periodic)
-    at <- interpolate_rows(grid, density, u)
-    at[beyond, ] <- -Inf
-    if (what == "density") {
-      return(at)
-    }
-    average <- crossprod(bins$share, interpolate_rows(grid, density, bins$u))
-    rep(average, each = length(u)) - at
-  }
-  if (what == "density") curve$link <- function(x) exp(x) / basis$span
   curve
 }

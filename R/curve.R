@@ -5,6 +5,7 @@
 #   link       optional: a rising function to apply to each value
 #   transform  optional: takes the linear values, a column for each draw, to the
 #              curve's values at the points asked for
+#   centre     optional: the linear values to report in place of `mean`
 # Only `mean` is computed if `design` is FALSE.
 
 curve_choices <- function(fit) {
@@ -33,7 +34,7 @@ new_curve <- function(fit, at, what, design = TRUE) {
 
 curve_estimate <- function(curve) {
   if (!is.null(curve$transform)) {
-    curve$mean <- drop(curve$transform(as.matrix(curve$mean)))
+    curve$mean <- drop(curve$transform(as.matrix(curve$centre %||% curve$mean)))
   }
   (curve$link %||% identity)(curve$mean)
 }

@@ -72,3 +72,15 @@ interpolate_rows <- function(grid, values, at) {
 }
 
 new_frame <- function(...) list2DF(lapply(list(...), rep_len, length(..1)))
+
+# The first of ever shorter steps from `here` that raises at(z)$value by a fair
+# share of its `slope` along `direction`; NULL if none does.
+line_search <- function(at, here, direction, slope) {
+  for (length in 0.35^(0:11)) {
+    there <- at(here$z + length * direction)
+    if (isTRUE(there$value > here$value + 0.1 * length * slope)) {
+      return(there)
+    }
+  }
+  NULL
+}

@@ -4,7 +4,8 @@
 transition_task <- function(data, request, markov) {
   basis <- data$basis
   waves <- given_waves(request$prior, 512)
-  learn_noise <- is.null(request$noise) && !is.null(markov$noise)
+  rounding <- data$rounding^2 / 12
+  learn_noise <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
   # Noise shows in how the moves' variance grows from one lag to its double.
   lags <- markov$lag * seq_len(1 + learn_noise)
   tables <- unlist(lapply(lags, function(lag) {
@@ -14,12 +15,7 @@ transition_task <- function(data, request, markov) {
   if (length(tables) == 0) {
     abort("`lag` is ", markov$lag, ", but no run of the data is that long.")
   }
-  rounding <- data$rounding^2 / 12
-  noise <- if (learn_noise) {
-    max(markov$noise - rounding, markov$noise / 20)
-  } else {
-    (request$noise %||% 0)^2
-  }
+  noise <- if (learn_noise) markov$noise - rounding else (request$noise %||% 0)^2
   tables <- usable_tables(tables, markov$lag)
   first <- Filter(function(table) table$lag == markov$lag, tables)
   moves <- typical_moves(first, basis)

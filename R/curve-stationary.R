@@ -1,0 +1,112 @@
+# The fitted dynamics and their stationary density.
+
+# The dynamics on an even grid that resolves the wells: a curve whose transform
+# gives list(pull, log_variance), with pull = 2 drift / sigma^2 per standard
+# unit of length and log_variance = log(sigma^2) in the user's units.
+dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
+  basis <- fit$basis
+  bins <- occupied_bins(fit)
+  drift <- series_curve(fit, bins$u, design = FALSE)$mean
+  steepness <- sqrt(sum(bins$share * drift^2))
+  limits <- limits %||% if (basis$periodic) c(0, 1) else 0.5 + c(-4, 4) / 9
+  waves <- min(count_waves(fit$posterior$model), 128)
+  wanted <- max(32 * steepness, 8 * waves) * diff(limits)
+  points <- clamp(power_of_two(wanted), 256, 8192)
+  grid <- seq(limits[1], limits[2], length.out = points + 1)
+  curve <- stack_curves(
+    series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design)
+  )
+  # The time scale multiplies the drift and sigma^2 alike.
+  level <- time_scale_term(fit)
+  row <- matrix(0, 1, length(fit$posterior$model$fixed))
+  row[level] <- 1
+  level <- list(mean = sum(fit$posterior$mean[level]), design = row, rest = 0)
+  curve <- stack_curves(curve, level)
+  own <- seq_along(grid)
+  curve$grid <- grid
+  curve$transform <- function(values) {
+    log_variance <- values[length(grid) + own, , drop = FALSE]
+    level <- rep(values[nrow(values), ], each = length(grid))
+    list(
+      pull = 2 * values[own, , drop = FALSE] * exp(level - log_variance),
+      log_variance = log_variance + 2 * log(fit$sigma)
+    )
+  }
+  curve
+}
+
+# The log of the stationary density per standard unit, a column for each draw.
+# On a circle it is exp(P(u)) / sigma^2 times the integral of exp(-P) over the
+# next period, with P the integral of the pull.
+log_stationary <- function(dynamics, grid, periodic) {
+  spacing <- grid[2] - grid[1]
+  last <- length(grid)
+  each <- function(row) rep.int(row, rep.int(last, length(row)))
+  climb <- cumulate(dynamics$pull, spacing)
+  density <- climb - dynamics$log_variance
+  if (periodic) {
+    behind <- cumulate_logs(-climb, spacing) - each(climb[last, ])
+    ahead <- cumulate_logs(-climb[last:1, , drop = FALSE], spacing)
+    ahead <- ahead[last:1, , drop = FALSE]
+    density <- density + pmax(ahead, behind) + log1p(exp(-abs(ahead - behind)))
+  }
+  density - each(cumulate_logs(density, spacing)[last, ])
+}
+
+stationary_curve <- function(fit, u, what) {
+  basis <- fit$basis
+  curve <- dynamics_curve(fit)
+  grid <- curve$grid
+  dynamics <- curve$transform
+  log_density <- function(values) {
+    log_stationary(dynamics(values), grid, basis$periodic)
+  }
+  fold <- function(u) if (basis$periodic) u %% 1 else u
+  bins <- occupied_bins(fit)
+  over_data <- function(density) {
+    drop(bins$share %*% interpolate_rows(grid, density, fold(bins$u)))
+  }
+  u <- fold(u)
+  beyond <- u < grid[1] | u > grid[length(grid)]
+  curve$centre <- settle_density(fit, curve, log_density, over_data)
+  curve$transform <- function(values) {
+    density <- log_density(values)
+    at <- interpolate_rows(grid, density, u)
+    at[beyond, ] <- -Inf
+    if (what == "density") at else rep(over_data(density), each = length(u)) - at
+  }
+  if (what == "density") curve$link <- function(x) exp(x) / basis$span
+  curve
+}
+
+# The linear values at which to report the density. The density is so sensitive
+# to the drift on a barrier that the mean coefficients can put most of the mass
+# in a well that the path never saw. These values maximise the posterior times
+# the likelihood of `worth` independent draws from the observed histogram, which
+# moves them only where crossings are few.
+settle_density <- function(fit, curve, log_density, over_data, worth = 20) {
+  shape <- eigen(fit$posterior$covariance, symmetric = TRUE)
+  kept <- utils::head(which(shape$values > 0), 96)
+  axes <- curve$design[, seq_along(shape$values), drop = FALSE] %*%
+    (shape$vectors[, kept, drop = FALSE] %*% diag(sqrt(shape$values[kept]), length(kept)))
+  at <- function(z) {
+    values <- curve$mean + axes %*% z
+    density <- log_density(values)
+    list(
+      z = z, values = drop(values), density = drop(density),
+      value = worth * over_data(density) - sum(z^2) / 2
+    )
+  }
+  here <- at(numeric(length(kept)))
+  for (step in 1:25) {
+    slopes <- (log_density(here$values + 1e-5 * axes) - here$density) / 1e-5
+    gradient <- worth * over_data(slopes) - here$z
+    curvature <- worth * crossprod(slopes * sqrt(normalise_logs(here$density)))
+    direction <- solve(curvature + diag(length(kept)), gradient, tol = 0)
+    rise <- sum(direction * gradient)
+    there <- line_search(at, here, direction, rise)
+    here <- there %||% here
+    if (is.null(there) || rise < 0.01) break
+  }
+  here$values
+}

@@ -1,0 +1,47 @@
+# Quasi-Newton ascent from the Fisher information, in units of the prior's
+# standard deviations. `remaining` is the squared distance to the mode that is
+# left, in units of the posterior's.
+climb <- function(state) {
+  deviation <- sqrt(state$variances)
+  inverse <- chol2inv(chol(
+    state$information * tcrossprod(deviation) * (1 + 1e-12 * diag(length(deviation))) +
+      diag(length(deviation))
+  ))
+  part <- factor(rep(names(state$parts), lengths(state$parts)), names(state$parts))
+  at <- function(z, score = NULL) {
+    parts <- split(z * deviation, part)
+    score <- score %||% transition_score(state$lattices, parts, state$stray)
+    if (!is.null(score)) {
+      list(
+        z = z, parts = parts, score = score,
+        value = score$log_likelihood - sum(z^2) / 2,
+        gradient = score$gradient * deviation - z
+      )
+    }
+  }
+  z <- unlist(state$parts, use.names = FALSE) / deviation
+  # Terms whose prior has just shrunk restart from zero.
+  here <- if (all(abs(z) < 50)) at(z, state$score) else at(z * (abs(z) < 50))
+  if (is.null(here)) abort_unconverged()
+  for (step in 0:8) {
+    direction <- drop(inverse %*% here$gradient)
+    state$remaining <- sum(direction * here$gradient)
+    if (state$remaining < 0.05 || step == 8) break
+    there <- line_search(at, here, direction, state$remaining)
+    if (is.null(there)) break
+    inverse <- bfgs_update(inverse, there$z - here$z, here$gradient - there$gradient)
+    here <- there
+  }
+  state[c("parts", "score")] <- here[c("parts", "score")]
+  state
+}
+
+bfgs_update <- function(inverse, step, change) {
+  curvature <- sum(step * change)
+  if (curvature <= 0) {
+    return(inverse)
+  }
+  image <- drop(inverse %*% change)
+  inverse + (1 + sum(change * image) / curvature) * tcrossprod(step) / curvature -
+    (outer(image, step) + outer(step, image)) / curvature
+}
