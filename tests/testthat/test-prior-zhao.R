@@ -1,0 +1,74 @@
+# Remark 2.2 as a mixture with one component for each pair of k and q.
+zhao_posterior <- function(x, n, q, weights, truncation) {
+  pairs <- expand.grid(k = seq_along(truncation), j = seq_along(q))
+  i <- seq_along(x)
+  priors <- outer(i, -2 * q[pairs$j] - 1, "^") * outer(i, pairs$k, "<=")
+  c(
+    mixture_posterior(x, n, priors, truncation[pairs$k] * weights[pairs$j]),
+    pairs
+  )
+}
+
+expect_double_sum <- function(fit, wanted) {
+  expect_within(coef(fit), wanted$mean, 1e-10)
+  expect_within(
+    diag(vcov(fit)) / max(wanted$variance),
+    wanted$variance / max(wanted$variance), 1e-10
+  )
+  expect_within(as.double(logLik(fit)) / wanted$log_evidence, 1, 1e-10)
+  expect_within(
+    hyperparameters(fit)$weight, rowsum(wanted$weight, wanted$j)[, 1], 1e-10
+  )
+  found <- summary(fit)$truncation
+  of_k <- rowsum(wanted$weight, wanted$k)[, 1]
+  expect_within(replace(0 * of_k, found$terms, found$weight), of_k, 1e-10)
+}
+
+test_that("geometric truncation agrees with the double sum", {
+  withr::local_seed(1)
+  q <- c(1, 0.05, 20, 0.5)
+  for (n in c(1, 1e3, 1e12)) {
+    for (used in c(4, 30)) {
+      x <- (1:30 <= used) * rnorm(30) / 1:30 + rnorm(30) / sqrt(n)
+      fit <- fit_sequence(x, n, zhao_prior(q, 4:1, truncation = 0.8))
+      expect_double_sum(fit, zhao_posterior(x, n, q, 4:1, dgeom(0:229, 0.2)))
+    }
+  }
+})
+
+test_that("given weights of k may stop before or after the data", {
+  withr::local_seed(1)
+  n <- runif(20, 50, 500)
+  x <- replace(noisy_sequence(20, n), c(3, 20), NA)
+  for (truncation in list(c(0, 1, 0, 2, 5), runif(20), runif(45))) {
+    fit <- fit_sequence(x, n, zhao_prior(c(0.5, 1, 2), c(0, 1, 2), truncation))
+    expect_double_sum(fit, zhao_posterior(x, n, c(0.5, 1, 2), 0:2, truncation))
+  }
+})
+
+test_that("draws are truncated as the posterior says", {
+  withr::local_seed(1)
+  x <- noisy_sequence(10, 100, 0.5)
+  fit <- fit_sequence(x, 100, zhao_prior(c(0.5, 1)))
+  wanted <- zhao_posterior(x, 100, c(0.5, 1), c(1, 1), dgeom(0:399, 0.1))
+  draws <- posterior_draws(fit, 2e4)
+  expect_moments(draws, wanted$mean, wanted$variance)
+  expect_share(draws[, 10] == 0, sum(wanted$weight[wanted$k < 10]))
+})
+
+test_that("a ball counts unobserved coordinates up to the truncation", {
+  withr::local_seed(1)
+  x <- noisy_sequence(15, 1e3, 0.2)
+  fit <- fit_sequence(x, 1e3, zhao_prior(0.2, truncation = rep(1, 60)))
+  wanted <- zhao_posterior(c(x, rep(NA, 45)), 1e3, 0.2, 1, rep(1, 60))
+  expect_within(mixture_mass(credible_ball(fit, 0.9), wanted), 0.9, 1e-3)
+})
+
+test_that("a bad truncation is named", {
+  for (truncation in list(0, 1, NA, "a", c(1, -1), c(0, 0), numeric())) {
+    expect_refused(zhao_prior(1, truncation = truncation), "`truncation`")
+  }
+  expect_refused(zhao_prior(), "`q` is missing")
+  expect_refused(zhao_prior(1:2, 1:3), "`weights` has length 3")
+  expect_refused(fit_signal(Nile, prior = zhao_prior(1)), "`prior`")
+})
