@@ -6,7 +6,7 @@ stream_blocks <- function(reader, size, each) {
   total <- file.size(reader$file)
   start <- reader$head$starts[reader$skip + 1]
   stream_bytes(reader$file, reader$head$plain, start, size, function(chunk) {
-    done <- chunk$offset + chunk$end
+    done <- chunk$offset + chunk$to
     chunk$truncated <- chunk$last && is_truncated_gzip(reader$file, done)
     if (chunk$truncated) {
       inform("The gzip file is unfinished; it was read as far as it goes.")
@@ -19,10 +19,14 @@ stream_blocks <- function(reader, size, each) {
 
 chunk_blocks <- function(reader, chunk) {
   marks <- find_marks(chunk, reader$layout)
+  in_place <- if (length(marks$from) == 0) read_in_place(reader, chunk)
+  if (!is.null(in_place)) {
+    return(in_place)
+  }
   opens <- opens_block(marks$text, reader)
   # Range i lies before mark i, so the first belongs to the previous chunk.
-  from <- c(1, marks$to + 1)
-  to <- c(marks$from - 1, chunk$end)
+  from <- c(chunk$from, marks$to + 1)
+  to <- c(marks$from - 1, chunk$to)
   groups <- split(seq_along(from), cumsum(c(FALSE, opens)))
   blocks <- lapply(unname(groups), function(group) {
     if (group[1] > 1 || length(reader$header) > 0) {
@@ -36,7 +40,7 @@ chunk_blocks <- function(reader, chunk) {
 }
 
 read_block <- function(reader, chunk, from, to, last) {
-  rows <- first_rows(chunk$bytes, from, to)
+  rows <- first_rows(chunk$file, from, to)
   if (length(reader$header) > 0 && !all(is_blank(rows))) {
     apply_header(reader, rows[!is_blank(rows)][1])
   }
@@ -49,13 +53,13 @@ read_block <- function(reader, chunk, from, to, last) {
     return(NULL)
   }
   n <- length(to)
-  if (last && to[n] == chunk$end) {
+  if (last && to[n] == chunk$to) {
     ending <- last_line(
-      chunk$bytes, reader$layout, from[n], to[n], chunk$truncated
+      chunk$file, reader$layout, from[n], to[n], chunk$truncated
     )
     report_cut(ending$cut)
     to[n] <- ending$end
-    rows <- first_rows(chunk$bytes, from, to)
+    rows <- first_rows(chunk$file, from, to)
   }
   block <- keep_residue(reader, read_ranges(chunk, from, to, rows, reader))
   if (length(block$x) == 0) {
@@ -67,12 +71,12 @@ read_block <- function(reader, chunk, from, to, last) {
 }
 
 # The first lines of some ranges: all of them, or over 110 that are not blank.
-first_rows <- function(bytes, from, to) {
+first_rows <- function(file, from, to) {
   rows <- character()
   for (i in seq_along(from)) {
     for (reach in c(2^13, 2^17, Inf)) {
       end <- min(to[i], from[i] + reach)
-      lines <- bytes_to_lines(slice_bytes(bytes, from[i], end))
+      lines <- bytes_to_lines(read_bytes(file, from[i], end))
       if (end == to[i] || sum(!is_blank(lines)) > 111) break
     }
     rows <- c(rows, lines)
@@ -115,33 +119,26 @@ opens_block <- function(text, reader) {
 
 # The lines of a chunk that are not rows of data: list(from, to, text).
 find_marks <- function(chunk, layout) {
-  bytes <- chunk$bytes
-  leads <- c(
-    "#", if (layout$format == "xvg") c("@", "&"),
-    if (layout$format == "delimited") layout$header
-  )
-  from <- lapply(leads, function(lead) find_bytes(charToRaw(lead), bytes))
-  from <- sort(unique(unlist(from)))
-  from <- from[from <= chunk$end]
-  starts_line <- from == 1 | bytes[pmax(from - 1, 1)] == line_feed
+  leads <- c("#", switch(layout$format,
+    plumed = "#!",
+    xvg = c("@", "&"),
+    delimited = layout$header[nzchar(layout$header)]
+  ))
   # After a crash, PLUMED appends its header to the line that was cut short.
-  glued <- !starts_line & layout$format == "plumed" &
-    bytes[from + 1] == charToRaw("!")
-  from <- from[starts_line | glued]
-  glued <- glued[starts_line | glued]
-  to <- vapply(from, function(start) {
-    min(grepRaw(line_feed, bytes, start, fixed = TRUE), chunk$end)
-  }, 0)
-  once <- !duplicated(to)
-  from <- from[once]
-  to <- to[once]
-  glued <- glued[once]
-  text <- bytes_to_lines(bytes[sequence(to - from + 1, from)])
-  from[glued] <- vapply(from[glued], function(start) {
-    cut <- max(last_line_starts(bytes, to = start))
-    report_cut(bytes_to_lines(slice_bytes(bytes, cut, start - 1)))
-    cut
-  }, 0)
+  anywhere <- leads == "#!" & layout$format == "plumed"
+  found <- matrix(nrow = 3, or_unreadable(.Call(
+    C_find_lines, chunk$file, as.double(c(chunk$from, chunk$to)),
+    lapply(leads, charToRaw), anywhere
+  )))
+  found <- found[, order(found[2, ]), drop = FALSE]
+  found <- found[, !duplicated(found[1, ]), drop = FALSE]
+  from <- found[1, ]
+  lead <- found[2, ]
+  to <- found[3, ]
+  for (i in which(lead > from)) {
+    report_cut(range_lines(chunk$file, from[i], lead[i] - 1))
+  }
+  text <- range_lines(chunk$file, lead, to)
   mark <- layout$format != "delimited" | is_comment(text) |
     text %in% layout$header
   list(from = from[mark], to = to[mark], text = text[mark])

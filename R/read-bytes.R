@@ -19,8 +19,35 @@ find_bytes <- function(pattern, bytes) {
   grepRaw(pattern, bytes, fixed = TRUE, all = TRUE)
 }
 
-slice_bytes <- function(bytes, from, to) {
-  bytes[seq.int(from, length.out = max(to - from + 1, 0))]
+# Positions in a plain file count from 1, and a range includes both its ends.
+read_bytes <- function(file, from, to) {
+  input <- or_unreadable(file(file, "rb"))
+  on.exit(close(input))
+  seek(input, from - 1)
+  next_bytes(input, max(to - from + 1, 0))
+}
+
+append_bytes <- function(bytes, target) {
+  output <- or_unreadable(file(target, "ab"))
+  on.exit(close(output))
+  or_unreadable(writeBin(bytes, output))
+}
+
+append_ranges <- function(file, from, to, target) {
+  or_unreadable(
+    .Call(C_copy_ranges, file, as.double(from), as.double(to), target)
+  )
+}
+
+# The lines of several ranges. Only the last may lack its line feed.
+range_lines <- function(file, from, to) {
+  if (length(from) == 0) {
+    return(character())
+  }
+  joined <- tempfile()
+  on.exit(unlink(joined))
+  append_ranges(file, from, to, joined)
+  bytes_to_lines(read_bytes(joined, 1, file.size(joined)))
 }
 
 # Enough of the start of a file to tell its layout:
@@ -58,51 +85,48 @@ read_file_head <- function(file) {
 
 # Calls each(chunk) on a file from byte `offset` on, `size` bytes or so at a
 # time. The file's last two lines always come together. A chunk has
-#   bytes   of which the first `end` are its lines
-#   offset  the number of bytes before it
-#   last    TRUE at the end of the file
-#   input   a connection in which `bytes` follow position `origin`; reading
-#           from it is several times faster than indexing them
+#   file      a plain file: the file itself, or the part just unpacked
+#   from, to  the range of its lines in that file
+#   offset    the number of bytes of text before that file's first
+#   last      TRUE at the end of the text
 stream_bytes <- function(file, plain, offset, size, each) {
-  input <- if (plain) or_unreadable(file(file, "rb")) else open_bytes(file)
-  on.exit(close(input))
-  next_bytes(input, offset)
-  held <- raw()
-  repeat {
-    wanted <- max(size, length(held) - tail_bytes) + length(held)
-    if (plain) {
-      seek(input, offset)
-      bytes <- next_bytes(input, wanted)
-    } else {
-      bytes <- c(held, next_bytes(input, wanted - length(held)))
-    }
-    last <- length(bytes) < wanted
-    end <- if (last) length(bytes) else c(last_line_starts(bytes), 1)[1] - 1
-    chunk <- list(bytes = bytes, end = end, offset = offset, last = last)
-    if (plain) {
-      each(c(chunk, list(input = input, origin = offset)))
-    } else {
-      with_raw_input(chunk, each)
-    }
-    if (last) break
-    held <- slice_bytes(bytes, end + 1, length(bytes))
-    offset <- offset + end
+  chunk <- list(file = file, from = offset + 1, offset = 0)
+  if (!plain) {
+    input <- open_bytes(file)
+    chunk <- list(file = tempfile(), from = 1, offset = offset)
+    on.exit(close(input))
+    on.exit(unlink(chunk$file), add = TRUE)
+    next_bytes(input, offset)
   }
-}
-
-with_raw_input <- function(chunk, each) {
-  input <- rawConnection(chunk$bytes)
-  on.exit(close(input))
-  each(c(chunk, list(input = input, origin = 0)))
+  held <- 0
+  repeat {
+    more <- max(size, held - tail_bytes)
+    if (!plain) append_bytes(next_bytes(input, more), chunk$file)
+    wanted <- chunk$from - 1 + held + more
+    chunk$to <- min(wanted, file.size(chunk$file))
+    chunk$last <- chunk$to < wanted
+    if (chunk$last) break
+    starts <- last_line_starts(chunk$file, chunk$from, wanted)
+    chunk$to <- c(starts, chunk$from)[1] - 1
+    each(chunk)
+    held <- wanted - chunk$to
+    if (plain) {
+      chunk$from <- chunk$to + 1
+    } else {
+      kept <- read_bytes(chunk$file, chunk$to + 1, wanted)
+      unlink(chunk$file)
+      append_bytes(kept, chunk$file)
+      chunk$offset <- chunk$offset + chunk$to
+    }
+  }
+  each(chunk)
 }
 
 unpack_file <- function(file, target) {
   input <- open_bytes(file)
   on.exit(close(input))
-  output <- or_unreadable(file(target, "wb"))
-  on.exit(close(output), add = TRUE)
   while (length(bytes <- next_bytes(input, 2^20)) > 0) {
-    or_unreadable(writeBin(bytes, output))
+    append_bytes(bytes, target)
   }
 }
 

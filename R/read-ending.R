@@ -3,26 +3,19 @@
 # Lines are looked for this far from the end of a stretch of bytes.
 tail_bytes <- 2^16
 
-read_file_tail <- function(file) {
-  input <- or_unreadable(file(file, "rb"))
-  on.exit(close(input))
-  seek(input, max(file.size(file) - tail_bytes, 0))
-  next_bytes(input, tail_bytes)
-}
-
 # gzfile() takes a missing end for the end. A finished gzip file closes with the
 # length of its last member, which cannot exceed that of all the text.
 is_truncated_gzip <- function(file, text_bytes) {
+  size <- file.size(file)
   identical(readBin(file, "raw", 2), as.raw(c(0x1f, 0x8b))) &&
-    sum(as.double(utils::tail(read_file_tail(file), 4)) * 256^(0:3)) >
-      text_bytes
+    sum(as.double(read_bytes(file, size - 3, size)) * 256^(0:3)) > text_bytes
 }
 
 # Where the last two lines that are not blank start; fewer if there are fewer.
-last_line_starts <- function(bytes, from = 1, to = length(bytes)) {
+last_line_starts <- function(file, from, to) {
   for (reach in c(2^10, tail_bytes, Inf)) {
     first <- max(from, to - reach + 1)
-    window <- slice_bytes(bytes, first, to)
+    window <- read_bytes(file, first, to)
     starts <- c(1, find_bytes(line_feed, window) + 1)
     filled <- unique(findInterval(which(window > as.raw(32)), starts))
     if (length(filled) > 2 || first == from) break
@@ -30,21 +23,20 @@ last_line_starts <- function(bytes, from = 1, to = length(bytes)) {
   first - 1 + starts[utils::tail(filled, 2)]
 }
 
-# About the last line of bytes[from:to] that is not blank:
+# About the last line of a range that is not blank:
 #   cut     its text, if it is incomplete
 #   end     the last byte to keep
 #   padded  TRUE if blank lines follow it
 # In a file known to be `truncated`, no open line is complete.
-last_line <- function(bytes, layout, from = 1, to = length(bytes),
-                      truncated = FALSE) {
-  starts <- last_line_starts(bytes, from, to)
+last_line <- function(file, layout, from, to, truncated = FALSE) {
+  starts <- last_line_starts(file, from, to)
   if (length(starts) == 0) {
     return(list(end = from - 1, padded = TRUE))
   }
   start <- max(starts)
-  lines <- bytes_to_lines(slice_bytes(bytes, starts[1], to))
+  lines <- bytes_to_lines(read_bytes(file, starts[1], to))
   lines <- lines[!is_blank(lines)]
-  end <- start - 1 + find_bytes(line_feed, slice_bytes(bytes, start, to))[1]
+  end <- start - 1 + find_bytes(line_feed, read_bytes(file, start, to))[1]
   cut <- (truncated && is.na(end)) ||
     is_cut_short(lines, layout, ended = !is.na(end))
   list(

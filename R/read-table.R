@@ -2,16 +2,17 @@
 # would stop early, skip rows or meet a bad cell, they are taken line by line,
 # which either copes or names the line.
 
-# The whole file as a list of one block, if it is a plain regular table; NULL
-# otherwise. Spares the copy that streaming makes.
-read_in_place <- function(reader) {
+# A chunk as a list of one block, if it is the whole of a plain regular table;
+# NULL otherwise. Spares a copy of the rows.
+read_in_place <- function(reader, chunk) {
   layout <- reader$layout
-  lines <- reader$head$lines
-  rows <- lines[seq_along(lines) > reader$skip]
-  if (any(!reader$head$plain, is.null(layout$x), is_comment(rows))) {
+  whole <- reader$head$plain && chunk$last &&
+    chunk$from == reader$head$starts[reader$skip + 1] + 1
+  if (!whole || is.null(layout$x)) {
     return(NULL)
   }
-  ending <- last_line(read_file_tail(reader$file), layout)
+  rows <- first_rows(chunk$file, chunk$from, chunk$to)
+  ending <- last_line(chunk$file, layout, chunk$from, chunk$to)
   if (length(layout$names) == 1 && any(ending$padded, is_blank(rows[1]))) {
     return(NULL)
   }
@@ -24,38 +25,44 @@ read_in_place <- function(reader) {
   if (length(block$x) > 0) list(c(block, seam = "none")) else list()
 }
 
-# The rows in bytes[from[i]:to[i]] of a chunk, for all i, as one block.
+# The rows in the ranges from[i] to to[i] of a chunk, as one block. Long ranges
+# that fread() cannot take are halved, so that little is read line by line.
 read_ranges <- function(chunk, from, to, rows, reader) {
-  layout <- reader$layout
-  file <- tempfile()
-  on.exit(unlink(file))
-  # fread() loses a lone column's empty cells at either end of a file.
-  guard <- if (length(layout$names) == 1) charToRaw("0\n") else raw()
-  write_ranges(chunk$input, chunk$origin + from, chunk$origin + to, guard, file)
-  block <- fread_block(file, layout, rows)
-  if (is.null(block)) {
-    read_by_line(chunk, from, to, reader)
-  } else if (length(guard) > 0) {
-    list(x = block$x[-c(1, length(block$x))])
-  } else {
-    block
+  block <- fread_ranges(chunk$file, from, to, rows, reader$layout)
+  if (!is.null(block)) {
+    return(block)
   }
+  first <- from[1]
+  last <- to[length(to)]
+  middle <- if (last - first > 2^21) {
+    max(first, last_line_starts(chunk$file, first, (first + last) %/% 2))
+  }
+  if (!isTRUE(middle > first)) {
+    return(read_by_line(chunk, from, to, reader))
+  }
+  half <- function(from, to) {
+    kept <- from <= to
+    rows <- first_rows(chunk$file, from[kept], to[kept])
+    read_ranges(chunk, from[kept], to[kept], rows, reader)
+  }
+  Map(c, half(from, pmin(to, middle - 1)), half(pmax(from, middle), to))
 }
 
-write_ranges <- function(input, from, to, guard, file) {
-  output <- or_unreadable(file(file, "wb"))
-  on.exit(close(output))
-  or_unreadable({
-    writeBin(guard, output)
-    for (i in seq_along(from)) {
-      seek(input, from[i] - 1)
-      writeBin(readBin(input, "raw", to[i] - from[i] + 1), output)
-    }
-    if (length(guard) > 0) {
-      seek(input, to[length(to)] - 1)
-      writeBin(c(setdiff(line_feed, readBin(input, "raw")), guard), output)
-    }
-  })
+fread_ranges <- function(file, from, to, rows, layout) {
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  # fread() loses a lone column's empty cells at either end of a file.
+  lone <- length(layout$names) == 1
+  guard <- charToRaw("0\n")
+  if (lone) append_bytes(guard, copy)
+  append_ranges(file, from, to, copy)
+  if (lone) {
+    closing <- read_bytes(file, max(to), max(to))
+    append_bytes(c(setdiff(line_feed, closing), guard), copy)
+  }
+  block <- fread_block(copy, layout, rows)
+  if (lone && !is.null(block)) block$x <- block$x[-c(1, length(block$x))]
+  block
 }
 
 # A block, or NULL if anything is amiss. `rows` are the first lines after
@@ -121,7 +128,7 @@ read_by_line <- function(chunk, from, to, reader) {
   layout <- reader$layout
   width <- length(layout$names)
   ranges <- Map(function(from, to) {
-    bytes_to_lines(slice_bytes(chunk$bytes, from, to))
+    bytes_to_lines(read_bytes(chunk$file, from, to))
   }, from, to)
   lines <- unlist(ranges)
   kept <- which(width == 1 | !is_blank(lines))

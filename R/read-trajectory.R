@@ -95,10 +95,9 @@ read_whole <- function(reader) {
       reader$head$plain <- TRUE
     }
   }
-  blocks <- read_in_place(reader)
-  if (is.null(blocks)) {
-    stream_blocks(reader, 2^22, function(more, ...) blocks <<- c(blocks, more))
-  }
+  blocks <- list()
+  size <- if (reader$head$plain) Inf else 2^22
+  stream_blocks(reader, size, function(more, ...) blocks <<- c(blocks, more))
   if (isTRUE(reader$backwards)) {
     blocks <- turn_blocks(blocks, reader$stated)
   }
