@@ -7,6 +7,7 @@
 library(seriesbayes)
 
 rows <- as.numeric(c(commandArgs(TRUE), 2e6)[1])
+data.table::setDTthreads(1)
 set.seed(1)
 noise <- function(size = pi) round(runif(rows, -size, size), 5)
 time <- seq_len(rows) / 5
@@ -32,14 +33,18 @@ unpack <- function(file, size) {
   plain
 }
 
+# Unlike elapsed time, this leaves out the wait for a busy processor.
+processor_time <- function(code) {
+  sum(system.time(code)[c("user.self", "sys.self")])
+}
+
 compare <- function(label, file, column, plain = file, ...) {
   bare <- function() {
     path <- if (endsWith(file, ".gz")) unpack(file, file.size(plain)) else plain
     data.table::fread(path, ...)
   }
-  seconds <- replicate(5, c(
-    system.time(bare())[["elapsed"]],
-    system.time(read_trajectory(file, column))[["elapsed"]]
+  seconds <- replicate(9, c(
+    processor_time(bare()), processor_time(read_trajectory(file, column))
   ))
   best <- apply(seconds, 1, min)
   cat(sprintf(
@@ -48,7 +53,7 @@ compare <- function(label, file, column, plain = file, ...) {
   ))
 }
 
-cat(rows, "rows,", data.table::getDTthreads(), "thread(s), best of 5\n")
+cat(rows, "rows,", "one thread, processor time, best of 9\n")
 fields <- c("#! FIELDS time phi psi a b c", "#! SET min_psi -pi")
 fields <- c(fields, "#! SET max_psi pi")
 wide <- c(list(time), replicate(5, noise(), simplify = FALSE))

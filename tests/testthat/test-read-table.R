@@ -39,3 +39,31 @@ test_that("a late comment that looks like a row is not read as one", {
   lines <- c("a,b", rep("100,100", 2e4), "#2,2", "3,3")
   expect_equal(read_lines(lines, "b")$x, c(rep(100, 2e4), 3))
 })
+
+test_that("headers are found however many they are and wherever they fall", {
+  time <- seq_len(6e4)
+  lines <- rbind("# step x", matrix(paste(time, time %% 7), 3))
+  for (gzip in c(FALSE, TRUE)) {
+    file <- text_file(lines, gzip = gzip)
+    expect_rows(read_trajectory(file), time %% 7, time)
+    expect_equal(chunked_rows(file, rows = 25000)$x, time %% 7)
+  }
+})
+
+test_that("a comment may be very long, or end the file without a line feed", {
+  rows <- paste(1:900, 0.5)
+  file <- text_file(
+    "#! FIELDS time x", rows[1:600], strrep("#", 3e5), rows[601:900], "# end",
+    end = ""
+  )
+  expect_rows(read_trajectory(file), rep(0.5, 900), 1:900)
+})
+
+test_that("one odd line in a large file is read, or named", {
+  time <- seq_len(3e4)
+  lines <- c("t,x,note", paste0(time, ",", time %% 7, ",", strrep("a", 80)))
+  lines[20001] <- paste0(lines[20001], ",,")
+  expect_rows(read_lines(lines, "x"), time %% 7, time)
+  lines[20001] <- "20000,oops,a"
+  expect_refusal(read_lines(lines, "x"), "Line 20,001")
+})
