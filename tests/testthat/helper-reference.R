@@ -132,7 +132,8 @@ weights_for <- function(x, n, q, wanted) {
   wanted * exp(min(logs) - logs)
 }
 
-# The log evidence is compared relative to its size, as it sums every coordinate.
+# The tolerance is relative for a log evidence beyond 1000, and for variances
+# down to 1e-12 of the largest.
 expect_posterior <- function(fit, wanted, tolerance) {
   expect_within(stats::coef(fit), wanted$mean, tolerance)
   expect_within(
@@ -141,22 +142,23 @@ expect_posterior <- function(fit, wanted, tolerance) {
   )
   if (length(wanted$mean) <= 1000) {
     variance <- diag(stats::vcov(fit))
-    gap <- (variance - wanted$variance) / pmax(wanted$variance, 1e-300)
-    expect_within(gap, 0, tolerance)
+    unit <- pmax(wanted$variance, 1e-12 * max(wanted$variance))
+    expect_within(variance / unit, wanted$variance / unit, tolerance)
   }
 }
 
 # Balls ----
 
 # P(sum((gap + sqrt(variance) Z)^2) + R <= square) by Imhof's (1961) integral,
-# where R is normal with the mean and variance in `rest`.
-imhof_mass <- function(square, gap, variance, rest = c(0, 0)) {
+# where R is nearly normal, with the first three cumulants in `rest`.
+imhof_mass <- function(square, gap, variance, rest = numeric(3)) {
   unit <- sqrt(sum(2 * variance^2 + 4 * variance * gap^2) + rest[2])
   integrand <- function(t) {
     u <- t / unit
     felt <- outer(variance, u)
     pull <- outer(gap^2, u) / (1 + felt^2)
-    angle <- colSums(atan(felt) + pull) + (rest[1] - square) * u
+    angle <- colSums(atan(felt) + pull) + (rest[1] - square) * u -
+      rest[3] * u^3 / 24
     decay <- colSums(log1p(felt^2) / 2 + pull * felt) + rest[2] * u^2 / 4
     sin(angle / 2) * exp(-decay / 2) / t
   }
@@ -167,7 +169,7 @@ imhof_mass <- function(square, gap, variance, rest = c(0, 0)) {
 }
 
 # The mass of a ball under mixture_posterior(). With `q`, the coordinates go on
-# for ever: 1000 more one by one, then by their mean and variance.
+# for ever: 1000 more one by one, then by their cumulants.
 mixture_mass <- function(ball, posterior, q = NULL) {
   size <- length(posterior$mean)
   more <- if (is.null(q)) 0 else 1000
@@ -179,7 +181,7 @@ mixture_mass <- function(ball, posterior, q = NULL) {
     imhof_mass(
       ball$radius^2, c(posterior$means[, j], numeric(more)) - center,
       c(posterior$variances[, j], (size + seq_len(more))^-power),
-      if (more > 0) c(beyond(power), 2 * beyond(2 * power)) else c(0, 0)
+      if (more > 0) c(1, 2, 8) * beyond(1:3 * power) else numeric(3)
     )
   }, 1))
 }

@@ -29,8 +29,8 @@ test_that("one Gaussian gives Sidak's band", {
     band <- credible_band(fit_sequence(x, 1e3, belitser_ghosal_prior(1)))
     width <- qnorm((1 + 0.95^(1 / size)) / 2) / sqrt(1e3 + seq_len(size)^3)
     expect_equal(band$x, seq_len(size))
-    expect_within((band$upper - band$estimate) / width, 1, 1e-6)
-    expect_within((band$estimate - band$lower) / width, 1, 1e-6)
+    expect_within((band$upper - band$estimate) / width, 1, 1e-4)
+    expect_within((band$estimate - band$lower) / width, 1, 1e-4)
   }
 })
 

@@ -77,6 +77,7 @@ test_that("positions read the sequence in the Fourier basis", {
 
 test_that("bands and balls cover truths drawn from the prior", {
   withr::local_seed(1)
+  withr::local_options(seriesbayes.threads = 1)
   q <- c(0.3, 1, 2)
   hits <- replicate(200, {
     theta <- rnorm(20) * (1:20)^(-sample(q, 1) - 0.5)
@@ -104,7 +105,7 @@ test_that("bad data are named", {
   expect_refused(fit_sequence(letters, 1), "`x` must be numeric")
   expect_refused(fit_sequence(c(1, Inf), 1), "infinite at position 2")
   expect_refused(fit_sequence(1e200, 1), "too extreme")
-  expect_refused(fit_sequence(1:3, 1, waaij_prior()), "`prior`")
+  expect_refused(fit_sequence(1:3, 1, waaij_prior()), "not defined for a seq")
   expect_refused(fit_sequence(1:3, 1, q = 1), "Unknown argument `q`")
   expect_refused(
     fit_sequence(c(NA, NA, 1), 1, sobolev_prior(terms = 2)), "is observed"

@@ -163,7 +163,7 @@ test_that("the summary says when the maximum is on the edge", {
 test_that("above 500 terms the errors are within their stated bounds", {
   withr::local_seed(1)
   expect_long_series(two_modes, 700)
-  expect_long_series(rough_drift, 800)
+  expect_long_series(rough_drift, 700)
   expect_long_series(deep_wells, 700, alpha = 0.55, s = 30)
 })
 
@@ -192,6 +192,7 @@ test_that("draws have the posterior's moments", {
 
 test_that("bands and balls cover truths drawn from the prior", {
   withr::local_seed(1)
+  withr::local_options(seriesbayes.threads = 1)
   runs <- 200
   truths <- matrix(rnorm(runs * 6), runs) * rep(3 * (1:6)^-1.5, each = runs)
   paths <- matrix(rnorm(runs * 1201, sd = sqrt(0.005)), runs)

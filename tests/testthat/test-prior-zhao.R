@@ -39,11 +39,18 @@ test_that("geometric truncation agrees with the double sum", {
 test_that("given weights of k may stop before or after the data", {
   withr::local_seed(1)
   n <- runif(20, 50, 500)
-  x <- replace(noisy_sequence(20, n), c(3, 20), NA)
+  x <- noisy_sequence(20, n)
   for (truncation in list(c(0, 1, 0, 2, 5), runif(20), runif(45))) {
     fit <- fit_sequence(x, n, zhao_prior(c(0.5, 1, 2), c(0, 1, 2), truncation))
     expect_double_sum(fit, zhao_posterior(x, n, c(0.5, 1, 2), 0:2, truncation))
   }
+})
+
+test_that("coordinates may be missing", {
+  withr::local_seed(1)
+  x <- replace(noisy_sequence(20, 200), c(3, 20), NA)
+  fit <- fit_sequence(x, 200, zhao_prior(1, truncation = 30:1))
+  expect_double_sum(fit, zhao_posterior(x, 200, 1, 1, 30:1))
 })
 
 test_that("draws are truncated as the posterior says", {
@@ -70,5 +77,5 @@ test_that("a bad truncation is named", {
   }
   expect_refused(zhao_prior(), "`q` is missing")
   expect_refused(zhao_prior(1:2, 1:3), "`weights` has length 3")
-  expect_refused(fit_signal(Nile, prior = zhao_prior(1)), "`prior`")
+  expect_refused(fit_signal(Nile, prior = zhao_prior(1)), "not defined for a")
 })
