@@ -89,13 +89,64 @@ euler_path <- function(drift, steps) {
   x
 }
 
+fitted_posterior <- function(fit, integrals) {
+  found <- hyperparameters(fit)
+  dense_posterior(integrals, found$smoothness, found$scale)
+}
+
+# `unit` is the drift's unit, sigma^2 / period.
+expect_dense <- function(fit, wanted, unit = 1) {
+  expect_within(coef(fit) / unit, wanted$mean, 1e-8)
+  expect_within(vcov(fit) / unit^2, wanted$covariance, 1e-8)
+  expect_within(as.double(logLik(fit)), wanted$log_evidence, 1e-8)
+}
+
+# Eq. 7 on a fine grid, or every point of the discrete set: the highest log
+# evidence, and whether the fit's own point belongs to the set.
+search_set <- function(fit, integrals, alpha, s, discrete) {
+  duration <- length(integrals$shift)
+  log_t <- log(duration)
+  alphas <- if (!is.null(alpha)) {
+    alpha
+  } else if (discrete) {
+    ceiling(0.55 * log_t):floor(log_t^1.5) / log_t
+  } else {
+    seq(0.55, sqrt(log_t), length.out = 40)
+  }
+  scales <- function(alpha) {
+    least <- duration^(-1 / (4 + 4 * alpha))
+    if (!is.null(s)) {
+      s
+    } else if (discrete) {
+      least * seq_len(duration^alpha / least)
+    } else {
+      exp(seq(log(least), alpha * log_t, length.out = 300))
+    }
+  }
+  among <- function(value, set) {
+    if (discrete) {
+      min(abs(value / set - 1)) < 1e-9
+    } else {
+      value > min(set) * (1 - 1e-9) && value < max(set) * (1 + 1e-9)
+    }
+  }
+  found <- hyperparameters(fit)
+  list(
+    highest = max(vapply(alphas, function(alpha) {
+      max(dense_evidence(integrals, alpha, scales(alpha)))
+    }, 1)),
+    inside = among(found$smoothness, alphas) &&
+      among(found$scale, scales(found$smoothness))
+  )
+}
+
 # Belitser and Ghosal (2003) ----
 
 noisy_sequence <- function(size, n, q = 1) {
   seq_len(size)^(-q - 0.5) * stats::rnorm(size) + stats::rnorm(size) / sqrt(n)
 }
 
-# The log density of the observed coordinates, whose prior variances are `prior`.
+# The log density of the observed coordinates, given their prior variances.
 sequence_evidence <- function(x, n, prior) {
   sum(stats::dnorm(x, 0, sqrt(prior + 1 / n), log = TRUE), na.rm = TRUE)
 }
@@ -122,7 +173,7 @@ mixture_posterior <- function(x, n, priors, weights) {
   )
 }
 
-smoothness_posterior <- function(x, n, q, weights = rep(1, length(q))) {
+sequence_reference <- function(x, n, q, weights = rep(1, length(q))) {
   mixture_posterior(x, n, outer(seq_along(x), -2 * q - 1, "^"), weights)
 }
 
@@ -145,6 +196,82 @@ expect_posterior <- function(fit, wanted, tolerance) {
     unit <- pmax(wanted$variance, 1e-12 * max(wanted$variance))
     expect_within(variance / unit, wanted$variance / unit, tolerance)
   }
+}
+
+# The integral of f(q) density(q) evidence(q) / exp(top), piece by piece.
+integrate_smoothness <- function(x, n, density, range) {
+  evidence <- function(q) smoothness_evidence(x, n, q)
+  peak <- optimize(evidence, range, maximum = TRUE, tol = 1e-8)
+  cuts <- peak$maximum + c(-1, 1) %o% 10^(-3:0)
+  cuts <- sort(c(range, cuts[cuts > range[1] & cuts < range[2]]))
+  integral <- function(f) {
+    sum(mapply(function(from, to) {
+      integrate(
+        function(q) f(q) * density(q) * exp(evidence(q) - peak$objective),
+        from, to,
+        rel.tol = 1e-10, abs.tol = 1e-14
+      )$value
+    }, cuts[-length(cuts)], cuts[-1]))
+  }
+  whole <- integral(function(q) 1)
+  prior <- integrate(density, range[1], range[2], rel.tol = 1e-12)$value
+  list(
+    log_evidence = peak$objective + log(whole / prior),
+    mean = function(f) integral(f) / whole
+  )
+}
+
+# Remark 2.2 as a mixture with one component for each pair of k and q.
+zhao_posterior <- function(x, n, q, weights, truncation) {
+  pairs <- expand.grid(k = seq_along(truncation), j = seq_along(q))
+  i <- seq_along(x)
+  priors <- outer(i, -2 * q[pairs$j] - 1, "^") * outer(i, pairs$k, "<=")
+  c(
+    mixture_posterior(x, n, priors, truncation[pairs$k] * weights[pairs$j]),
+    pairs
+  )
+}
+
+expect_double_sum <- function(fit, wanted) {
+  expect_within(coef(fit), wanted$mean, 1e-10)
+  expect_within(
+    diag(vcov(fit)) / max(wanted$variance),
+    wanted$variance / max(wanted$variance), 1e-10
+  )
+  expect_within(as.double(logLik(fit)) / wanted$log_evidence, 1, 1e-10)
+  expect_within(
+    hyperparameters(fit)$weight, rowsum(wanted$weight, wanted$j)[, 1], 1e-10
+  )
+  found <- summary(fit)$truncation
+  of_k <- rowsum(wanted$weight, wanted$k)[, 1]
+  expect_within(replace(0 * of_k, found$terms, found$weight), of_k, 1e-10)
+}
+
+# Coordinate bands ----
+
+# P(theta[i] <= limit[i]), with a column for each component.
+mass_below <- function(limit, posterior) {
+  below <- pnorm(limit, posterior$means, sqrt(posterior$variances))
+  matrix(below, length(limit))
+}
+
+band_mass <- function(band, posterior) {
+  each <- mass_below(band$upper, posterior) - mass_below(band$lower, posterior)
+  sum(posterior$weight * exp(colSums(log(each))))
+}
+
+expect_band_masses <- function(x, n, q) {
+  weights <- weights_for(x, n, q, seq_along(q))
+  fit <- fit_sequence(x, n, belitser_ghosal_prior(q, weights))
+  wanted <- sequence_reference(x, n, q, weights)
+  for (level in c(0.5, 0.95)) {
+    band <- credible_band(fit, level = level)
+    expect_within(band_mass(band, wanted), level, 0.01)
+  }
+  band <- credible_band(fit, level = 0.9, type = "pointwise")
+  expect_within(band$estimate, wanted$mean, 1e-10)
+  expect_within(mass_below(band$lower, wanted) %*% wanted$weight, 0.05, 1e-6)
+  expect_within(mass_below(band$upper, wanted) %*% wanted$weight, 0.95, 1e-6)
 }
 
 # Balls ----

@@ -20,7 +20,7 @@ test_that("a sequence's ball counts the infinite tail", {
       x <- noisy_sequence(size, 1e3, q[1])
       weights <- weights_for(x, 1e3, q, seq_along(q))
       fit <- fit_sequence(x, 1e3, belitser_ghosal_prior(q, weights))
-      wanted <- smoothness_posterior(x, 1e3, q, weights)
+      wanted <- sequence_reference(x, 1e3, q, weights)
       expect_within(mixture_mass(credible_ball(fit), wanted, q), 0.95, 1e-5)
       observed <- credible_ball(fit, 0.6, tail = FALSE)
       expect_within(mixture_mass(observed, wanted), 0.6, 1e-5)
@@ -45,7 +45,7 @@ test_that("a drift's ball holds its mass under the dense posterior", {
   expect_equal(smallest_ball(fit, 0.9), credible_ball(fit, 0.9))
 })
 
-test_that("a curve's ball holds its share of the draws, in the user's units", {
+test_that("a curve's ball holds its share of the draws, in its units", {
   withr::local_seed(1)
   path <- simulate_diffusion(two_modes, 40, 0.001)$x
   x <- sort(runif(150, 10, 30))
@@ -75,8 +75,8 @@ test_that("the smallest ball is that of a brute-force search", {
   z <- qnorm((1:400 - 0.5) / 400)
   for (share in c(0.2, 0.5, 0.7, 0.8)) {
     weights <- weights_for(x, n, q, c(share, 1 - share))
-    wanted <- smoothness_posterior(x, n, q, weights)
-    # The first coordinate is the same normal under both, so it centres the ball.
+    wanted <- sequence_reference(x, n, q, weights)
+    # The first coordinate has one law under both, so its mean is the centre.
     mass <- function(second, radius) {
       half <- sqrt(pmax(radius^2 - wanted$variances[1, 1] * z^2, 0))
       sum(wanted$weight * vapply(1:2, function(j) {
@@ -100,13 +100,13 @@ test_that("the smallest ball is that of a brute-force search", {
   }
 })
 
-test_that("with many coordinates no centre between the components does better", {
+test_that("no centre between two components does better", {
   withr::local_seed(1)
   q <- c(0.2, 1.5)
   x <- noisy_sequence(40, 200, 0.3)
   for (share in c(0.15, 0.5, 0.85)) {
     weights <- weights_for(x, 200, q, c(share, 1 - share))
-    wanted <- smoothness_posterior(x, 200, q, weights)
+    wanted <- sequence_reference(x, 200, q, weights)
     fit <- fit_sequence(x, 200, belitser_ghosal_prior(q, weights))
     ball <- smallest_ball(fit)
     expect_within(mixture_mass(ball, wanted, q), 0.75, 1e-5)

@@ -1,27 +1,3 @@
-# P(theta[i] <= limit[i]), with a column for each component.
-mass_below <- function(limit, posterior) {
-  below <- pnorm(limit, posterior$means, sqrt(posterior$variances))
-  matrix(below, length(limit))
-}
-
-band_mass <- function(band, posterior) {
-  each <- mass_below(band$upper, posterior) - mass_below(band$lower, posterior)
-  sum(posterior$weight * exp(colSums(log(each))))
-}
-
-expect_band_masses <- function(x, n, q) {
-  weights <- weights_for(x, n, q, seq_along(q))
-  fit <- fit_sequence(x, n, belitser_ghosal_prior(q, weights))
-  wanted <- smoothness_posterior(x, n, q, weights)
-  for (level in c(0.5, 0.95)) {
-    expect_within(band_mass(credible_band(fit, level = level), wanted), level, 0.01)
-  }
-  band <- credible_band(fit, level = 0.9, type = "pointwise")
-  expect_within(band$estimate, wanted$mean, 1e-10)
-  expect_within(mass_below(band$lower, wanted) %*% wanted$weight, 0.05, 1e-6)
-  expect_within(mass_below(band$upper, wanted) %*% wanted$weight, 0.95, 1e-6)
-}
-
 test_that("one Gaussian gives Sidak's band", {
   withr::local_seed(1)
   for (size in c(1, 30, 5000)) {

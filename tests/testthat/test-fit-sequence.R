@@ -9,7 +9,7 @@ test_that("precisions may differ and coordinates may be missing", {
       for (missing in list(integer(), c(1, 7, size))) {
         x[missing] <- NA
         fit <- fit_sequence(x, n, mixed)
-        expect_posterior(fit, smoothness_posterior(x, n, smoothnesses), 1e-10)
+        expect_posterior(fit, sequence_reference(x, n, smoothnesses), 1e-10)
         expect_equal(nobs(fit), size - length(missing))
       }
     }
@@ -21,14 +21,14 @@ test_that("a matrix of replicates is reduced to its column means", {
   y <- matrix(rnorm(25 * 12, rep(1 / 1:12, each = 25)), 25)
   expect_posterior(
     fit_sequence(y, prior = mixed),
-    smoothness_posterior(colMeans(y), 25, smoothnesses), 1e-10
+    sequence_reference(colMeans(y), 25, smoothnesses), 1e-10
   )
   y[1:5, 2] <- NA
   y[, 4] <- NA
   precision <- 1:12 * c(25, 20, rep(25, 10))
   expect_posterior(
     fit_sequence(y, 1:12, mixed),
-    smoothness_posterior(colMeans(y, na.rm = TRUE), precision, smoothnesses),
+    sequence_reference(colMeans(y, na.rm = TRUE), precision, smoothnesses),
     1e-10
   )
 })
@@ -65,7 +65,7 @@ test_that("positions read the sequence in the Fourier basis", {
   withr::local_seed(1)
   x <- noisy_sequence(30, 200)
   fit <- fit_sequence(x, 200, belitser_ghosal_prior(1))
-  wanted <- smoothness_posterior(x, 200, 1)
+  wanted <- sequence_reference(x, 200, 1)
   at <- c(0, 0.13, 0.5, 0.99)
   basis <- cbind(1, paper_basis(at, 29))
   expect_within(predict(fit, at), drop(basis %*% wanted$mean), 1e-10)

@@ -21,7 +21,7 @@ test_that("a finite mixture is the direct computation of section 3", {
       for (size in c(1, 7, 300)) {
         x <- noisy_sequence(size, n, truth)
         fit <- fit_sequence(x, n, belitser_ghosal_prior(q, weights))
-        wanted <- smoothness_posterior(x, n, q, weights)
+        wanted <- sequence_reference(x, n, q, weights)
         expect_within(hyperparameters(fit)$weight, wanted$weight, 1e-10)
         expect_posterior(fit, wanted, 1e-10)
       }
@@ -37,7 +37,7 @@ test_that("50,000 coordinates keep that accuracy", {
   for (n in c(100, 1e6, 1e12)) {
     x <- noisy_sequence(5e4, n, 0.5)
     fit <- fit_sequence(x, n, belitser_ghosal_prior(q))
-    wanted <- smoothness_posterior(x, n, q)
+    wanted <- sequence_reference(x, n, q)
     expect_within(hyperparameters(fit)$weight, wanted$weight, 1e-10)
     expect_posterior(fit, wanted, 1e-10)
   }
@@ -49,7 +49,7 @@ test_that("the mixture's covariance and draws couple the coordinates", {
   x <- noisy_sequence(12, 50, 0.5)
   weights <- weights_for(x, 50, q, c(0.4, 0.6))
   fit <- fit_sequence(x, 50, belitser_ghosal_prior(q, weights))
-  wanted <- smoothness_posterior(x, 50, q, weights)
+  wanted <- sequence_reference(x, 50, q, weights)
   covariance <- diag(drop(wanted$variances %*% c(0.4, 0.6))) +
     0.4 * 0.6 * tcrossprod(wanted$means[, 1] - wanted$means[, 2])
   expect_within(vcov(fit), covariance, 1e-10)

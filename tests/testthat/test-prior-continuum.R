@@ -1,26 +1,3 @@
-# The integral of f(q) density(q) evidence(q) / exp(top), piece by piece.
-integrate_smoothness <- function(x, n, density, range) {
-  evidence <- function(q) smoothness_evidence(x, n, q)
-  peak <- optimize(evidence, range, maximum = TRUE, tol = 1e-8)
-  cuts <- peak$maximum + c(-1, 1) %o% 10^(-3:0)
-  cuts <- sort(c(range, cuts[cuts > range[1] & cuts < range[2]]))
-  integral <- function(f) {
-    sum(mapply(function(from, to) {
-      integrate(
-        function(q) f(q) * density(q) * exp(evidence(q) - peak$objective),
-        from, to,
-        rel.tol = 1e-10, abs.tol = 1e-14
-      )$value
-    }, cuts[-length(cuts)], cuts[-1]))
-  }
-  whole <- integral(function(q) 1)
-  prior <- integrate(density, range[1], range[2], rel.tol = 1e-12)$value
-  list(
-    log_evidence = peak$objective + log(whole / prior),
-    mean = function(f) integral(f) / whole
-  )
-}
-
 flat <- function(q) rep(1, length(q))
 
 test_that("a density on q agrees with integrate(), however narrow the peak", {
@@ -71,7 +48,7 @@ test_that("the countable set agrees with a sum over its points", {
     x <- noisy_sequence(case[[1]], n, 0.8)
     prior <- continuum_prior(case[[3]], c(0.25, 3.25), countable = TRUE)
     fit <- fit_sequence(x, n, prior)
-    wanted <- smoothness_posterior(x, n, q, mass * case[[3]](q))
+    wanted <- sequence_reference(x, n, q, mass * case[[3]](q))
     expect_posterior(fit, wanted, 1e-7)
     expect_within(summary(fit)$smoothness, sum(q * wanted$weight), 1e-7)
   }

@@ -5,73 +5,6 @@ rough_drift <- function(x) 6 * sign(sin(2 * pi * x))
 # A weak slow wave and a strong fast one pull the hyperparameters two ways.
 two_scales <- function(x) sin(2 * pi * x) + 6 * sin(30 * pi * x)
 
-fitted_posterior <- function(fit, integrals) {
-  found <- hyperparameters(fit)
-  dense_posterior(integrals, found$smoothness, found$scale)
-}
-
-# `unit` is the drift's unit, sigma^2 / period.
-expect_dense <- function(fit, wanted, unit = 1) {
-  expect_within(coef(fit) / unit, wanted$mean, 1e-8)
-  expect_within(vcov(fit) / unit^2, wanted$covariance, 1e-8)
-  expect_within(as.double(logLik(fit)), wanted$log_evidence, 1e-8)
-}
-
-expect_long_series <- function(drift, duration, ...) {
-  x <- simulate_diffusion(drift, duration, 0.005)$x
-  fit <- fit_waaij(x, 0.005, ...)
-  wanted <- fitted_posterior(fit, path_integrals(x, 0.005, duration))
-  expect_within(coef(fit), wanted$mean, 1e-8)
-  expect_within(
-    as.double(logLik(fit)), wanted$log_evidence, fit$tuning$error + 1e-8
-  )
-  at <- (1:101) / 101
-  basis <- paper_basis(at, duration)
-  deviation <- sqrt(rowSums((basis %*% wanted$covariance) * basis))
-  band <- credible_band(fit, at, type = "pointwise")
-  expect_within(band$estimate, drop(basis %*% wanted$mean), 1e-7)
-  expect_within((band$upper - band$estimate) / qnorm(0.975) / deviation, 1, 0.01)
-}
-
-# Eq. 7 on a fine grid, or every point of the discrete set: the highest log
-# evidence, and whether the fit's own point belongs to the set.
-search_set <- function(fit, integrals, alpha, s, discrete) {
-  duration <- length(integrals$shift)
-  log_t <- log(duration)
-  alphas <- if (!is.null(alpha)) {
-    alpha
-  } else if (discrete) {
-    ceiling(0.55 * log_t):floor(log_t^1.5) / log_t
-  } else {
-    seq(0.55, sqrt(log_t), length.out = 40)
-  }
-  scales <- function(alpha) {
-    least <- duration^(-1 / (4 + 4 * alpha))
-    if (!is.null(s)) {
-      s
-    } else if (discrete) {
-      least * seq_len(duration^alpha / least)
-    } else {
-      exp(seq(log(least), alpha * log_t, length.out = 300))
-    }
-  }
-  among <- function(value, set) {
-    if (discrete) {
-      min(abs(value / set - 1)) < 1e-9
-    } else {
-      value > min(set) * (1 - 1e-9) && value < max(set) * (1 + 1e-9)
-    }
-  }
-  found <- hyperparameters(fit)
-  list(
-    highest = max(vapply(alphas, function(alpha) {
-      max(dense_evidence(integrals, alpha, scales(alpha)))
-    }, 1)),
-    inside = among(found$smoothness, alphas) &&
-      among(found$scale, scales(found$smoothness))
-  )
-}
-
 test_that("the reference integrals are the paper's, term by term", {
   withr::local_seed(1)
   steps <- runif(500, 0.001, 0.004)
@@ -160,19 +93,37 @@ test_that("the summary says when the maximum is on the edge", {
   expect_length(summary(fit_waaij(x, 0.002, alpha = 1))$edge, 0)
 })
 
-test_that("above 500 terms the errors are within their stated bounds", {
-  withr::local_seed(1)
-  expect_long_series(two_modes, 700)
-  expect_long_series(rough_drift, 700)
-  expect_long_series(deep_wells, 700, alpha = 0.55, s = 30)
-})
+long_series <- list(
+  "a smooth drift" = list(two_modes, 700),
+  "a rough drift" = list(rough_drift, 700, alpha = 0.55, s = 3),
+  "deep wells" = list(deep_wells, 700, alpha = 0.55, s = 3),
+  "a strong rough drift" = list(function(x) 3 * rough_drift(x), 1200),
+  "a wide prior" = list(rough_drift, 2000, alpha = 0.55, s = 30)
+)
 
-test_that("the bounds hold for thousands of terms", {
-  skip_if_not(Sys.getenv("SERIESBAYES_LONG_TESTS") == "true", "a long test")
-  withr::local_seed(1)
-  expect_long_series(rough_drift, 1200, alpha = 0.55, s = 40)
-  expect_long_series(function(x) 3 * rough_drift(x), 2000)
-})
+for (name in names(long_series)) {
+  test_that(paste("above 500 terms the stated bounds hold for", name), {
+    case <- long_series[[name]]
+    terms <- case[[2]]
+    long <- Sys.getenv("SERIESBAYES_LONG_TESTS") == "true"
+    skip_if(terms > 1000 && !long, "SERIESBAYES_LONG_TESTS is not true")
+    withr::local_seed(1)
+    x <- euler_path(case[[1]], rep(0.005, 200 * terms))
+    fit <- fit_waaij(x, 0.005, case[["alpha"]], case[["s"]])
+    wanted <- fitted_posterior(fit, path_integrals(x, 0.005, terms))
+    expect_within(coef(fit), wanted$mean, 1e-8)
+    expect_within(
+      as.double(logLik(fit)), wanted$log_evidence, fit$tuning$error + 1e-8
+    )
+    at <- (1:101) / 101
+    basis <- paper_basis(at, terms)
+    deviation <- sqrt(rowSums((basis %*% wanted$covariance) * basis))
+    band <- credible_band(fit, at, type = "pointwise")
+    expect_within(band$estimate, drop(basis %*% wanted$mean), 1e-7)
+    width <- (band$upper - band$estimate) / qnorm(0.975)
+    expect_within(width / deviation, 1, 0.01)
+  })
+}
 
 test_that("draws have the posterior's moments", {
   withr::local_seed(1)

@@ -1,29 +1,3 @@
-# Remark 2.2 as a mixture with one component for each pair of k and q.
-zhao_posterior <- function(x, n, q, weights, truncation) {
-  pairs <- expand.grid(k = seq_along(truncation), j = seq_along(q))
-  i <- seq_along(x)
-  priors <- outer(i, -2 * q[pairs$j] - 1, "^") * outer(i, pairs$k, "<=")
-  c(
-    mixture_posterior(x, n, priors, truncation[pairs$k] * weights[pairs$j]),
-    pairs
-  )
-}
-
-expect_double_sum <- function(fit, wanted) {
-  expect_within(coef(fit), wanted$mean, 1e-10)
-  expect_within(
-    diag(vcov(fit)) / max(wanted$variance),
-    wanted$variance / max(wanted$variance), 1e-10
-  )
-  expect_within(as.double(logLik(fit)) / wanted$log_evidence, 1, 1e-10)
-  expect_within(
-    hyperparameters(fit)$weight, rowsum(wanted$weight, wanted$j)[, 1], 1e-10
-  )
-  found <- summary(fit)$truncation
-  of_k <- rowsum(wanted$weight, wanted$k)[, 1]
-  expect_within(replace(0 * of_k, found$terms, found$weight), of_k, 1e-10)
-}
-
 test_that("geometric truncation agrees with the double sum", {
   withr::local_seed(1)
   q <- c(1, 0.05, 20, 0.5)
