@@ -1,0 +1,130 @@
+# The fitted process seen from observed pairs. Lengths are in standard units and
+# times in the user's.
+
+# The pairs of sample_pairs() at the fit's lag, with each move's normal `score`.
+transition_residuals <- function(fit) {
+  pairs <- sample_pairs(fit_paths(fit), fit$method$lag, Inf)
+  process <- fitted_process(fit)
+  pairs$score <- normal_scores(process, standard_pairs(process, pairs))
+  pairs
+}
+
+# The drift and variance on a grid, the variance of an observation's `error`,
+# and the sizes that they take where the data lie.
+fitted_process <- function(fit) {
+  basis <- fit$basis
+  grid <- seq(0, 1, length.out = 8193)
+  curve <- function(what) {
+    stats::predict(fit, from_standard(basis, grid), what) / basis$span
+  }
+  slope <- function(values) {
+    steps <- diff(values) / grid[2]
+    (c(steps[1], steps) + c(steps, steps[length(steps)])) / 2
+  }
+  drift <- curve("drift")
+  sigma <- curve("sigma")
+  rounding <- (fit$method$rounding %||% 0) / basis$span
+  process <- list(
+    basis = basis, grid = grid, wraps = fit_paths(fit)$wrap > 0,
+    curves = list(
+      drift = drift, sigma = sigma, drift_slope = slope(drift),
+      sigma_slope = slope(sigma), density = curve("density") * basis$span^2
+    ),
+    # Rounding counts twice: once itself, once for the spreading that undoes it.
+    rounding = rounding,
+    error = ((fit$method$noise %||% 0) / basis$span)^2 + rounding^2 / 6
+  )
+  u <- to_standard(basis, sample_pairs(fit$paths, 1, 2048)$from)
+  at <- function(name) process_values(process, name, u)
+  size <- function(x, share) stats::quantile(abs(x), share, names = FALSE)
+  process$sizes <- list(
+    least_sigma = size(at("sigma"), 0.1), most_sigma = size(at("sigma"), 1),
+    pull = size(at("drift") / at("sigma")^2, 0.9),
+    rate = size(at("drift_slope"), 0.9) + 4 * size(at("sigma_slope"), 0.9)^2
+  )
+  process
+}
+
+process_values <- function(process, name, u) {
+  u <- if (process$basis$periodic) u %% 1 else clamp(u, 0, 1)
+  drop(interpolate_rows(process$grid, as.matrix(process$curves[[name]]), u))
+}
+
+# list(u, move, duration). Rounded values are spread over their step, always in
+# the same way.
+standard_pairs <- function(process, pairs) {
+  u <- to_standard(process$basis, pairs$from)
+  move <- pairs$move / process$basis$span
+  if (process$rounding > 0) {
+    spread <- function(seed) {
+      process$rounding * (stats::pnorm(.Call(C_normals, length(u), seed)) - 0.5)
+    }
+    first <- spread(1)
+    u <- u + first
+    move <- move + spread(2) - first
+  }
+  if (process$basis$periodic) u <- u %% 1
+  list(u = u, move = move, duration = pairs$duration)
+}
+
+# The chain's law is not resolved beyond a probability of 1e-10.
+largest_score <- -stats::qnorm(1e-10)
+
+normal_scores <- function(process, pairs) {
+  limited <- function(score) clamp(score, -largest_score, largest_score)
+  over_laws(
+    process, pairs,
+    short = function(law, pairs) {
+      z <- (pairs$move - law$mean) / law$deviation
+      limited(z - law$skew / 6 * (limited(z)^2 - 1))
+    },
+    long = function(law, pairs) limited(stats::qnorm(law_probability(law, pairs)))
+  )
+}
+
+# The mean of `observable(u)` at the end of each pair, given its start.
+expected_ends <- function(process, pairs, observable) {
+  over_laws(
+    process, pairs,
+    short = function(law, pairs) {
+      centre <- pairs$u + law$mean
+      (observable(centre - law$deviation) + observable(centre + law$deviation)) / 2
+    },
+    long = function(law, pairs) {
+      moves <- (law$lowest + seq_len(nrow(law$mass)) - 1) * law$width
+      means <- colSums(law$mass * observable(outer(moves, law$u, `+`)))
+      means[law$below] * (1 - law$share) + means[law$above] * law$share
+    }
+  )
+}
+
+# A number for each pair, from `short(short_law(), pairs)` where an expansion in
+# time is enough, and else from `long(chain_law(), pairs)`. Between durations
+# at most half an octave apart it is interpolated.
+over_laws <- function(process, pairs, short, long) {
+  take <- function(rows) lapply(pairs, `[`, rows)
+  out <- numeric(length(pairs$u))
+  is_short <- is_short_step(process, pairs$duration)
+  if (any(is_short)) {
+    some <- take(is_short)
+    out[is_short] <- short(short_law(process, some), some)
+  }
+  rows <- which(!is_short)
+  if (length(rows) == 0) {
+    return(out)
+  }
+  time <- log2(pairs$duration[rows])
+  limits <- range(time)
+  gaps <- ceiling(2 * diff(limits) - 1e-3)
+  place <- (time - limits[1]) * if (gaps > 0) gaps / diff(limits) else 0
+  for (knot in 0:gaps) {
+    weight <- 1 - abs(place - knot)
+    near <- which(weight > 1e-6)
+    if (length(near) == 0) next
+    some <- take(rows[near])
+    duration <- 2^(limits[1] + diff(limits) * knot / max(gaps, 1))
+    out[rows[near]] <- out[rows[near]] +
+      weight[near] * long(chain_law(process, some, duration), some)
+  }
+  out
+}
