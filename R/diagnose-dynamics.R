@@ -1,0 +1,115 @@
+# Checks on the paths at other time scales than the fit's lag. They return what
+# those of R/diagnose-residuals.R do.
+
+# The test that chooses the lag, at the data's own step. Rounding alone
+# correlates neighbouring moves, so rounded data are left to the fit's choice.
+test_step <- function(fit) {
+  found <- partial_correlation(triples_at(fit, 1), fit$basis$span)
+  z <- beyond_tolerance(found$correlation, found$error, 0.004)
+  testable <- is.finite(found$error) && !isTRUE(fit$method$rounding > 0)
+  list(
+    statistic = found$correlation,
+    p_value = if (testable) chi_square_p(z) else NA_real_
+  )
+}
+
+# A slow function of the standard position with mean 0 and variance 1 over `u`:
+# the position, or on a circle the first wave along which `u` varies most.
+slow_observable <- function(u, periodic) {
+  raw <- identity
+  if (periodic) {
+    turn <- complex(argument = 2 * pi * u)
+    phase <- Arg(mean((turn - mean(turn))^2)) / (2 * pi)
+    raw <- function(u) cospi(2 * u - phase)
+  }
+  centre <- mean(raw(u))
+  spread <- stats::sd(raw(u))
+  function(u) (raw(u) - centre) / spread
+}
+
+# The observable's autocorrelation at one lag, in the data and as the fit
+# predicts it from the same starts (a Chapman-Kolmogorov test). The error of the
+# difference comes from the means of 25 stretches.
+relaxation_at <- function(process, paths, lag, observable) {
+  pairs <- standard_pairs(process, sample_pairs(paths, lag, 2e4))
+  start <- observable(pairs$u)
+  weight <- (start - mean(start)) / mean((start - mean(start))^2)
+  observed <- weight * observable(pairs$u + pairs$move)
+  fitted <- weight * expected_ends(process, pairs, observable)
+  stretch <- ceiling(seq_along(start) / length(start) * 25)
+  new_frame(
+    lag = lag, duration = mean(pairs$duration), observed = mean(observed),
+    fitted = mean(fitted),
+    error = stats::sd(tapply(observed - fitted, stretch, mean)) / 5
+  )
+}
+
+test_relaxation <- function(process, paths, lag) {
+  u <- to_standard(process$basis, sample_pairs(paths)$from)
+  observable <- slow_observable(u, process$basis$periodic)
+  longest <- max(min(paths$steps / 100, max(paths$runs[3, ]) / 3), lag)
+  # The fit's lag, and about eight more in a geometric series through it.
+  ratio <- max(2, longest^(1 / 8))
+  lags <- unique(c(1, round(lag * ratio^(-8:8))))
+  table <- NULL
+  for (at in lags[lags >= 1 & lags <= longest]) {
+    row <- relaxation_at(process, paths, at, observable)
+    table <- rbind(table, row)
+    if (at >= lag && !isTRUE(min(row$observed, row$fitted) > 0.25)) break
+  }
+  time <- function(correlation) {
+    -table$duration / log(clamp(correlation, 1e-300, 1 - 1e-15))
+  }
+  picture <- new_frame(
+    duration = table$duration, observed = time(table$observed),
+    lower = time(table$observed - 2 * table$error),
+    upper = time(table$observed + 2 * table$error), fitted = time(table$fitted)
+  )
+  tested <- table$lag >= lag & is.finite(table$error)
+  if (!any(tested)) {
+    return(untested)
+  }
+  z <- beyond_tolerance(
+    table$observed - table$fitted, table$error, 0.02 * abs(1 - table$fitted)
+  )
+  worst <- which(tested)[which.max(z[tested])]
+  list(
+    statistic = (1 - table$fitted[worst]) / (1 - table$observed[worst]),
+    p_value = smallest_p(2 * stats::pt(-z[tested], 24)),
+    picture = picture[pmin(table$observed, table$fitted) > 0.01, ],
+    slowest = max(picture$fitted[tested])
+  )
+}
+
+# The total variation between 36 bins of the data and of the stationary density
+# with the measurement error added. The p-value is the bound of Dvoretzky, Kiefer
+# and Wolfowitz for as many draws as the data have spans of twice the `slowest`
+# relaxation time, after allowing each run that time to forget its start.
+test_density <- function(process, paths, slowest) {
+  basis <- process$basis
+  pairs <- standard_pairs(process, sample_pairs(paths, 1, 1e5))
+  edges <- seq(basis$window[1], basis$window[2], length.out = 37)
+  bin_of <- function(u) {
+    findInterval(window_position(basis, u), edges, all.inside = TRUE) - 1
+  }
+  observed <- tally(bin_of(pairs$u), rep(1, length(pairs$u)), 36)
+  errors <- sqrt(process$error) * stats::qnorm(stats::ppoints(16))
+  fitted <- tally(
+    bin_of(outer(process$grid, errors, `+`)),
+    rep(process$curves$density, length(errors)), 36
+  )
+  observed <- observed / sum(observed)
+  fitted <- fitted / sum(fitted)
+  duration <- paths$extent$duration
+  draws <- min(duration / (2 * slowest), length(pairs$u))
+  allowed <- 0.01 + ncol(paths$runs) * slowest / duration
+  gap <- max(abs(cumsum(observed - fitted)))
+  list(
+    statistic = sum(abs(observed - fitted)) / 2,
+    p_value = min(1, 2 * exp(-2 * draws * max(gap - allowed, 0)^2)),
+    picture = new_frame(
+      left = edges[-37], right = edges[-1],
+      observed = observed / diff(edges), fitted = fitted / diff(edges)
+    )
+  )
+}

@@ -1,0 +1,140 @@
+# Checks on normal scores, which are independent standard normals if the fit is
+# right. A check returns its `statistic`, its `p_value` (NA if the data are too
+# few) and whatever its plot needs. Effects within a small tolerance count as
+# none, so that long paths do not fail on the law's numerical error.
+
+untested <- list(statistic = NA_real_, p_value = NA_real_)
+
+# How many standard errors an effect lies beyond its tolerance.
+beyond_tolerance <- function(effect, error, tolerance) {
+  pmax(abs(effect) - tolerance, 0) / error
+}
+
+chi_square_p <- function(z) {
+  stats::pchisq(sum(z^2), length(z), lower.tail = FALSE)
+}
+
+# Bonferroni's bound for the smallest of several p-values.
+smallest_p <- function(p) min(1, length(p) * min(p))
+
+# Pairs `lag` steps apart that do not overlap, with their `order` along the
+# paths and their `run`. Beyond `most` of them, 50 evenly spread stretches.
+disjoint_pairs <- function(process, paths, lag, most) {
+  before <- cumsum(c(0, (paths$runs[3, ] - 1) %/% lag))
+  total <- before[length(before)]
+  order <- seq_len(min(total, most)) - 1
+  if (total > most) {
+    size <- most %/% 50
+    starts <- floor(seq(0, total - size, length.out = 50))
+    order <- as.vector(outer(seq_len(size) - 1, starts, `+`))
+  }
+  run <- findInterval(order, before)
+  first <- paths$runs[2, run] + (order - before[run]) * lag
+  paths$runs <- rbind(paths$runs[1, run], first, rep(lag + 1, length(run)))
+  pairs <- standard_pairs(process, sample_pairs(paths, lag, Inf))
+  c(pairs, list(order = order, run = run))
+}
+
+scored_pairs <- function(process, paths, lag, most) {
+  pairs <- disjoint_pairs(process, paths, lag, most)
+  c(pairs, list(score = normal_scores(process, pairs)))
+}
+
+test_spread <- function(score) {
+  size <- sqrt(mean(score^2))
+  z <- beyond_tolerance(log(size), sqrt(0.5 / length(score)), 0.01)
+  list(statistic = size, p_value = chi_square_p(z))
+}
+
+# Neyman's smooth test, on four waves made orthogonal to location and scale.
+test_shape <- function(score) {
+  design <- function(z) cbind(1, z, z^2, cospi(outer(stats::pnorm(z), 1:4)))
+  normal <- design(stats::qnorm(stats::ppoints(20000)))
+  z <- (score - mean(score)) / max(stats::sd(score), 1e-12)
+  effect <- backsolve(
+    chol(crossprod(normal) / nrow(normal)), colMeans(design(z)),
+    transpose = TRUE
+  )[4:7]
+  error <- 1 / sqrt(length(z))
+  ranks <- unique(c(log_rows(length(z) / 2, 200), even_rows(length(z), 200)))
+  ranks <- sort(unique(c(ranks, length(z) + 1 - ranks)))
+  list(
+    statistic = sqrt(sum(effect^2)),
+    p_value = chi_square_p(beyond_tolerance(effect, error, 0.001)),
+    picture = new_frame(
+      normal = stats::qnorm((ranks - 0.5) / length(z)),
+      score = sort(score)[ranks]
+    )
+  )
+}
+
+# Many moderate jumps show in the count beyond 3.5, and one large one in the
+# maximum. Steps that the fit left out as `spikes` are jumps for certain.
+test_jumps <- function(score, spikes) {
+  size <- abs(score)
+  tail <- function(limit) {
+    chance <- 2.1 * stats::pnorm(-limit)
+    stats::pbinom(sum(size >= limit) - 1, length(size), chance, FALSE)
+  }
+  p_value <- smallest_p(c(tail(3.5), tail(max(size, 1))))
+  list(statistic = max(size), p_value = if (spikes > 0) 0 else p_value)
+}
+
+# Autocorrelations of `values` up to 20 pairs apart. The test is of the first
+# from `nearest` on, and of the sum of the nine after it.
+test_correlation <- function(values, pairs, nearest, tolerance) {
+  values <- (values - mean(values)) / max(stats::sd(values), 1e-12)
+  sums <- vapply(1:20, function(gap) {
+    i <- seq_len(length(values) - gap)
+    i <- i[pairs$order[i + gap] - pairs$order[i] == gap &
+             pairs$run[i + gap] == pairs$run[i]]
+    c(sum(values[i] * values[i + gap]), length(i))
+  }, numeric(2))
+  groups <- cbind(sums[, nearest], rowSums(sums[, nearest + 1:9]))
+  groups <- groups[, groups[2, ] >= 20, drop = FALSE]
+  if (ncol(groups) == 0) {
+    return(untested)
+  }
+  effect <- groups[1, ] / groups[2, ]
+  z <- beyond_tolerance(effect, 1 / sqrt(groups[2, ]), tolerance)
+  list(
+    statistic = effect[which.max(z)], p_value = chi_square_p(z),
+    picture = new_frame(
+      gap = 1:20, correlation = sums[1, ] / sums[2, ], error = sums[2, ]^-0.5
+    )
+  )
+}
+
+# The scores' mean and spread in the two halves of the data, compared within
+# bins of position so that it does not matter where each half went.
+test_halves <- function(pairs, basis) {
+  count <- length(pairs$score)
+  bins <- clamp(floor(count / 100), 1, 8)
+  x <- window_position(basis, pairs$u)
+  bin <- factor(ceiling(rank(x, ties.method = "first") / count * bins))
+  half <- factor(seq_len(count) > count / 2, c(FALSE, TRUE))
+  by_cell <- function(values, f) tapply(values, list(bin, half), f)
+  sizes <- unclass(table(bin, half))
+  shared <- pmin(sizes[, 1], sizes[, 2]) >= 10
+  if (!any(shared)) {
+    return(untested)
+  }
+  score <- clamp(pairs$score, -4, 4)
+  compare <- function(values) {
+    means <- by_cell(values, mean)
+    error <- tapply(values, bin, stats::sd) * sqrt(rowSums(1 / sizes))
+    ((means[, 2] - means[, 1]) / pmax(error, 1e-12))[shared]
+  }
+  z <- cbind(compare(score), compare(abs(score)))
+  picture <- new_frame(
+    x = as.vector(by_cell(x, stats::median)),
+    half = rep(1:2, each = bins), count = as.vector(sizes),
+    mean = as.vector(by_cell(score, mean)),
+    spread = as.vector(by_cell(score, stats::sd))
+  )
+  list(
+    statistic = sqrt(max(colMeans(z^2))),
+    p_value = smallest_p(apply(z, 2, chi_square_p)),
+    picture = picture[picture$count >= 10, ]
+  )
+}

@@ -1,0 +1,114 @@
+#' Check whether a diffusion describes the data
+#'
+#' Tests a drift fit against its own data, and gives a verdict in plain words
+#' and six plots. The residuals are the normal scores of the moves under the
+#' fitted transition law, limited to 6.4 in size; if the fit is right, those of
+#' moves that do not overlap are independent standard normals.
+#'
+#' # The checks
+#' | name | statistic | fails for |
+#' | --- | --- | --- |
+#' | `step` | correlation of successive steps, given the position | inertia, noise |
+#' | `spread` | root mean square of the residuals | a wrong sigma |
+#' | `shape` | their distance from a normal shape | heavy tails, skew |
+#' | `jumps` | the largest of them | jumps, outliers |
+#' | `memory` | their autocorrelation | inertia, a hidden variable |
+#' | `volatility` | autocorrelation of their sizes | calm and wild spells |
+#' | `density` | total variation from the histogram | a biased drift |
+#' | `relaxation` | predicted over observed decay | slow hidden motion |
+#' | `halves` | difference between the halves, in standard errors | a change of regime |
+#'
+#' The checks share a false-alarm rate of 5%, so each fails only at a p-value
+#' below 0.01 or less. Effects too small to matter (a 1% error in sigma, say) are
+#' not counted. `step` also fails if the fit found memory and chose a longer
+#' lag, or has measurement noise: the other checks then say whether that remedy
+#' worked. A long path is checked on 100,000 of its pairs, so a few jumps among
+#' millions of steps can be missed; `residuals(fit)` has them all.
+#'
+#' The result is the same on every call and leaves `.Random.seed` alone.
+#'
+#' @param fit A fit from [fit_drift()], made from paths and not from
+#'   [drift_statistics()].
+#' @param plot `TRUE` or `FALSE`: whether to draw the plots as well.
+#' @param x What `diagnose()` returns.
+#' @param ... For `plot()`, graphical parameters for every panel. Otherwise
+#'   ignored.
+#' @return A list that prints as the verdict, with `checks`, a data frame of
+#'   `name`, `statistic`, `p_value` and `pass` (`NA` if the data are too few for
+#'   the check); `pass`, which is `TRUE` if no check fails; and `pictures`, the
+#'   numbers that are plotted.
+#' @examples
+#' set.seed(1)
+#' path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 50, dt = 0.01)
+#' verdict <- diagnose(fit_drift(path), plot = FALSE)
+#' verdict
+#' verdict$checks
+#' plot(verdict)
+#' @export
+diagnose <- function(fit, plot = interactive()) {
+  if (!is_drift(check_fit(fit))) {
+    abort(
+      "diagnose() tests whether a path is a diffusion, so `fit` must come from ",
+      "fit_drift(). For this fit, plot residuals(fit) against fitted(fit)."
+    )
+  }
+  check_flag(plot)
+  tests <- run_checks(fit)
+  p_value <- pluck_numbers(tests, "p_value")
+  checks <- new_frame(
+    name = names(tests), statistic = unname(pluck_numbers(tests, "statistic")),
+    p_value = unname(p_value),
+    pass = unname(p_value >= false_alarms[names(tests)])
+  )
+  finding <- step_finding(fit)
+  if (!is.null(finding)) checks$pass[checks$name == "step"] <- FALSE
+  diagnosis <- structure(
+    list(
+      pass = all(checks$pass, na.rm = TRUE), checks = checks,
+      lag = fit$method$lag, finding = finding,
+      pictures = Filter(Negate(is.null), lapply(tests, `[[`, "picture")),
+      labels = c(
+        curve_labels(fit, "density"),
+        list(time_unit = fit$labels[["time_unit"]])
+      )
+    ),
+    class = "seriesbayes_diagnosis"
+  )
+  if (plot) graphics::plot(diagnosis)
+  diagnosis
+}
+
+# Each check's share of the 5%. The fit itself nearly settles those with little.
+false_alarms <- c(
+  step = 0.0005, spread = 0.0005, shape = 0.009, jumps = 0.009, memory = 0.009,
+  volatility = 0.009, density = 0.001, relaxation = 0.003, halves = 0.009
+)
+
+run_checks <- function(fit, most = 1e5) {
+  paths <- fit_paths(fit)
+  lag <- fit$method$lag
+  process <- fitted_process(fit)
+  pairs <- scored_pairs(process, paths, lag, most)
+  score <- pairs$score
+  if (length(score) < 30) {
+    abort(
+      "diagnose() needs at least 30 moves that do not overlap; `fit` has ",
+      length(score), "."
+    )
+  }
+  # A change of drift shows only over much time, so these pairs span all of it.
+  stride <- min(ceiling(paths$steps / most), max(paths$runs[3, ]) %/% 10)
+  spanning <- pairs
+  if (stride > lag) spanning <- scored_pairs(process, paths, stride, most)
+  # Neighbouring pairs share an observation, and so its error.
+  nearest <- 1 + (process$error > 0)
+  relaxation <- test_relaxation(process, paths, lag)
+  list(
+    step = test_step(fit), spread = test_spread(score),
+    shape = test_shape(score), jumps = test_jumps(score, fit$spikes),
+    memory = test_correlation(score, pairs, nearest, 0.002),
+    volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002),
+    density = test_density(process, paths, relaxation$slowest %||% NA),
+    relaxation = relaxation, halves = test_halves(spanning, fit$basis)
+  )
+}

@@ -1,0 +1,116 @@
+#' @rdname diagnose
+#' @export
+plot.seriesbayes_diagnosis <- function(x, ...) {
+  old <- graphics::par(c("mfrow", "mar", "mgp", "cex"))
+  on.exit(graphics::par(old))
+  graphics::par(mfrow = c(2, 3), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0))
+  # `draw(picture, open)` calls `open(x, y, defaults)` for its axes.
+  panel <- function(title, checks, draw) {
+    failed <- any(x$checks$pass[x$checks$name %in% checks] %in% FALSE)
+    heading <- list(
+      main = paste0(title, if (failed) ": fails"), font.main = 1 + failed,
+      col.main = if (failed) ink[["accent"]] else "black"
+    )
+    picture <- x$pictures[[checks[1]]]
+    if (NROW(picture) == 0) {
+      graphics::plot.new()
+      do.call(graphics::title, heading)
+      graphics::text(0.5, 0.5, "Not resolved by the data", col = ink[["data"]])
+    } else {
+      draw(picture, function(x, y, labels) open_plot(x, y, c(labels, heading), ...), x)
+    }
+  }
+  panel("Residuals", c("shape", "spread", "jumps"), draw_quantiles)
+  panel("Autocorrelation", c("memory", "volatility"), draw_correlations)
+  panel("Density", "density", draw_densities)
+  panel("Relaxation", "relaxation", draw_relaxation)
+  panel("Halves, drift", "halves", halves_drawer("mean", 0, 1))
+  panel("Halves, sigma", "halves", halves_drawer("spread", 1, 0.5))
+  invisible(x)
+}
+
+# Extends a range upwards, to leave room for a key.
+with_headroom <- function(...) {
+  limits <- range(..., finite = TRUE)
+  limits + c(0, 0.25) * diff(limits)
+}
+
+draw_key <- function(names, colours, ...) {
+  graphics::legend("topleft", names, col = ink[colours], bty = "n", ...)
+}
+
+draw_quantiles <- function(picture, open, diagnosis) {
+  open(range(picture$normal), range(picture), list(
+    xlab = "Normal quantile", ylab = "Residual (normal score)"
+  ))
+  graphics::abline(0, 1, col = ink[["line"]], lwd = 2)
+  graphics::points(picture, pch = 16, cex = 0.6, col = ink[["data"]])
+}
+
+draw_correlations <- function(picture, open, diagnosis) {
+  sizes <- diagnosis$pictures$volatility$correlation
+  lags <- picture$gap * diagnosis$lag
+  limit <- 2 * picture$error
+  open(range(lags), with_headroom(picture$correlation, sizes, limit, -limit), list(
+    xlab = "Lag (steps)", ylab = "Autocorrelation"
+  ))
+  graphics::polygon(
+    c(lags, rev(lags)), pmin(pmax(c(-limit, rev(limit)), -1), 1),
+    col = ink[["band"]], border = NA
+  )
+  graphics::lines(lags, picture$correlation, "h", col = ink[["line"]], lwd = 2)
+  graphics::points(lags, sizes, col = ink[["accent"]])
+  draw_key(
+    c("residuals", "their sizes"), c("line", "accent"),
+    lty = c(1, NA), lwd = c(2, 1), pch = c(NA, 1)
+  )
+}
+
+draw_densities <- function(picture, open, diagnosis) {
+  open(
+    range(picture$left, picture$right),
+    with_headroom(0, picture$observed, picture$fitted),
+    diagnosis$labels[c("xlab", "ylab")]
+  )
+  graphics::rect(
+    picture$left, 0, picture$right, picture$observed,
+    col = ink[["faint"]], border = ink[["data"]]
+  )
+  middle <- (picture$left + picture$right) / 2
+  graphics::lines(middle, picture$fitted, col = ink[["line"]], lwd = 2)
+  draw_key(c("observed", "fitted"), c("data", "line"), lty = c(NA, 1), pch = c(0, NA))
+}
+
+draw_relaxation <- function(picture, open, diagnosis) {
+  unit <- diagnosis$labels$time_unit %||% "time units"
+  limits <- range(picture$observed, picture$fitted) * c(0.6, 2.5)
+  open(range(picture$duration), limits, list(
+    xlab = with_unit("Lag", unit), ylab = with_unit("Relaxation time", unit),
+    log = "xy"
+  ))
+  graphics::lines(picture$duration, picture$fitted, "o", pch = 3, col = ink[["line"]], lwd = 2)
+  graphics::segments(
+    picture$duration, picture$lower,
+    y1 = pmin(picture$upper, 10 * limits[2]), col = ink[["data"]]
+  )
+  graphics::points(picture$duration, picture$observed, pch = 16, col = ink[["data"]])
+  draw_key(c("observed", "fitted"), c("data", "line"), lty = c(NA, 1), pch = c(16, 3))
+}
+
+# Draws a column of the halves' picture, which should be `expected` with
+# `variance` for each residual.
+halves_drawer <- function(column, expected, variance) {
+  function(picture, open, diagnosis) {
+    value <- picture[[column]]
+    limit <- 2 * sqrt(variance / picture$count)
+    open(range(picture$x), with_headroom(value - limit, value + limit, expected), list(
+      xlab = diagnosis$labels$xlab, ylab = paste("Residuals'", column)
+    ))
+    colours <- c("line", "accent")
+    colour <- ink[colours][picture$half]
+    graphics::abline(h = expected, col = ink[["data"]], lty = 3)
+    graphics::segments(picture$x, value - limit, y1 = value + limit, col = colour)
+    graphics::points(picture$x, value, pch = 15 + picture$half, col = colour)
+    draw_key(c("first half", "second half"), colours, pch = 16:17)
+  }
+}
