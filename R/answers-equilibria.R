@@ -1,0 +1,89 @@
+#' Stable and unstable points of the drift
+#'
+#' The zeros of the estimated drift, over a period or within the data. The drift
+#' falls through a stable one and rises through an unstable one. If sigma varies,
+#' or on a circle the drift has a mean, they are not the peaks and troughs of the
+#' density.
+#'
+#' A zero exists in a posterior draw if the draw crosses zero in the same sense
+#' nearby: no further away than half-way between the estimate's next zero and the
+#' one after it. Of several such crossings the deepest well or highest summit
+#' counts. The interval is that of the draws in which the zero exists. On a
+#' circle it may reach beyond the period in which the data are written.
+#'
+#' @inheritParams passage_time
+#' @return A data frame with a row for each zero, in rising order, and columns
+#'   `type` (`"stable"` or `"unstable"`), `estimate`, `lower`, `upper` and
+#'   `probability`, the posterior probability that it exists.
+#' @seealso [passage_time()], [barrier_height()]
+#' @examples
+#' set.seed(1)
+#' path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
+#' equilibria(fit_drift(path))
+#' @export
+equilibria <- function(fit, level = 0.95) {
+  check_fit(fit, "drift")
+  level <- check_number(level, 0, 1)
+  basis <- fit$basis
+  limits <- to_standard(basis, basis$window)
+  sample <- dynamics_sample(fit, limits, level)
+  pull <- sample$pull
+  # A zero on the seam is then found exactly once.
+  if (basis$periodic) pull[nrow(pull), ] <- pull[1, ]
+  crossings <- zero_crossings(pull, sample$grid, basis$periodic)
+  zeros <- crossings[crossings$column == 1, ]
+  drawn <- crossings[crossings$column > 1, ]
+  reach <- zero_reach(zeros$u, limits, basis$periodic)
+  rows <- lapply(seq_len(nrow(zeros)), function(i) {
+    u <- zeros$u[i]
+    found <- matching_zeros(drawn, zeros[i, ], reach[i, ], basis$periodic)
+    cbind(
+      type = if (zeros$stable[i]) "stable" else "unstable",
+      interval_row(from_standard(basis, c(u, found)), level),
+      probability = length(found) / (ncol(pull) - 1)
+    )
+  })
+  none <- data.frame(
+    type = character(), estimate = numeric(), lower = numeric(),
+    upper = numeric(), probability = numeric()
+  )
+  do.call(rbind, c(list(none), rows))
+}
+
+# Where each column changes sign, with the integral of the pull up to there
+# (`climb`) and, on a circle, over a whole `turn`.
+zero_crossings <- function(pull, grid, periodic) {
+  last <- nrow(pull)
+  spacing <- grid[2] - grid[1]
+  positive <- pull > 0
+  at <- which(positive[-1, ] != positive[-last, ], arr.ind = TRUE)
+  before <- pull[at]
+  after <- pull[cbind(at[, 1] + 1, at[, 2])]
+  climb <- cumulate(pull, spacing)
+  new_frame(
+    column = at[, 2], u = grid[at[, 1]] + spacing * before / (before - after),
+    stable = before > 0, climb = climb[at], turn = periodic * climb[last, at[, 2]]
+  )
+}
+
+# A row for each zero: the offsets between which a draw's zero is the same one.
+zero_reach <- function(u, limits, periodic) {
+  count <- length(u)
+  padded <- if (periodic) {
+    c(utils::tail(u, 2) - 1, u, utils::head(u, 2) + 1)
+  } else {
+    c(limits[c(1, 1)], u, limits[c(2, 2)])
+  }
+  middle <- (padded[-1] + padded[-length(padded)]) / 2
+  cbind(middle[seq_len(count)], middle[seq_len(count) + 3]) - u
+}
+
+# The position of `zero` in each draw that has it.
+matching_zeros <- function(drawn, zero, reach, periodic) {
+  turns <- periodic * round(zero$u - drawn$u)
+  offset <- drawn$u + turns - zero$u
+  depth <- (drawn$climb + turns * drawn$turn) * if (zero$stable) 1 else -1
+  near <- which(drawn$stable == zero$stable & offset >= reach[1] & offset <= reach[2])
+  near <- near[order(-depth[near])]
+  zero$u + offset[near[!duplicated(drawn$column[near])]]
+}
