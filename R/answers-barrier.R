@@ -1,29 +1,30 @@
 #' Height of the barrier between two states
 #'
-#' The highest point on the way from `from` to `to`, measured from `from`, on two
-#' scales. It is 0 if the way leads only downhill.
+#' The highest point on the way from `from` to `to`, measured from `from`, on
+#' two scales. It is 0 if the way leads only downhill.
 #'
 #' * `"kT"`: of `log(sigma^2)` less the integral of `2 * drift / sigma^2`. This
 #'   is the free energy of [drift-curves], except that on a circle it keeps the
 #'   tilt that a drift with a mean gives it.
 #' * `"potential"`: of minus the integral of the drift, in squared units of the
-#'   data per unit of time. If sigma is constant, 1 kT is `sigma^2 / 2` of these.
+#'   data per unit of time. If sigma is constant, 1 kT is `sigma^2 / 2` of
+#'   these.
 #'
 #' @inheritParams passage_time
 #' @param direction The way round a circle: `"increasing"`, `"decreasing"`, or
-#'   `"lowest"` for the one whose estimate in kT is lower. On the real line there
-#'   is one way, and this is ignored.
-#' @return A data frame with two rows for each pair of states, and columns `from`,
-#'   `to`, `direction` (the way taken), `unit` (`"kT"` or `"potential"`), `top`
-#'   (the position of the estimated summit), `estimate`, `lower` and `upper`.
+#'   `"lowest"` for the one whose estimate in kT is lower. On the real line
+#'   there is one way, and this is ignored.
+#' @return A data frame with two rows for each pair of states, and columns
+#'   `from`, `to`, `direction` (the way taken), `unit` (`"kT"` or
+#'   `"potential"`), `top` (the position of the estimated summit), `estimate`,
+#'   `lower` and `upper`.
 #' @seealso [passage_time()], and [equilibria()] to find the states.
 #' @examples
 #' set.seed(1)
 #' path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
 #' barrier_height(fit_drift(path), from = -1, to = 1)
 #' @export
-barrier_height <- function(fit, from, to, level = 0.95,
-                           direction = c("lowest", "increasing", "decreasing")) {
+barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
   direction <- check_choice(direction, c("lowest", "increasing", "decreasing"))
@@ -54,10 +55,9 @@ barrier_along <- function(fit, start, way, level) {
   do.call(rbind, lapply(names(profiles), function(unit) {
     profile <- profiles[[unit]]
     top <- sample$grid[which.max(profile[, 1])]
-    place <- if (fit$basis$periodic) window_position else from_standard
     cbind(
       direction = if (way > 0) "increasing" else "decreasing", unit = unit,
-      top = place(fit$basis, top),
+      top = state_position(fit$basis, top),
       interval_row(apply(profile, 2, max) - profile[1, ], level)
     )
   }))

@@ -1,8 +1,8 @@
 #' A credible band for the difference of two fits
 #'
 #' The curve of `fit` less that of `other`, for fits of the same kind to
-#' independent data in the same units. Where a simultaneous band leaves out zero,
-#' the curves differ. The band is the same on every call.
+#' independent data in the same units. Where a simultaneous band leaves out
+#' zero, the curves differ. The band is the same on every call.
 #'
 #' A potential or free energy averages to zero over its own fit's data, so a
 #' difference of two has a meaning only up to a constant.
@@ -11,9 +11,9 @@
 #' @param fit,other Two fits from [fit_drift()], or two from [fit_signal()] or
 #'   [fit_sequence()], with the same period. Sequences are compared as functions
 #'   in the Fourier basis.
-#' @param at A numeric vector of up to 5,000 positions (or dates, if the data had
-#'   them), or `NULL` for an even grid over a period or over the range that both
-#'   data sets cover.
+#' @param at A numeric vector of up to 5,000 positions (or dates, if the data
+#'   had them), or `NULL` for an even grid over a period or over the range that
+#'   both data sets cover.
 #' @return A data frame with columns `x`, `estimate`, `lower` and `upper`.
 #' @examples
 #' set.seed(1)
@@ -22,7 +22,8 @@
 #' difference_band(fit_drift(strong), fit_drift(weak), at = c(0.25, 0.5, 0.75))
 #' @export
 difference_band <- function(fit, other, at = NULL, level = 0.95,
-                            type = c("simultaneous", "pointwise"), what = NULL) {
+                            type = c("simultaneous", "pointwise"),
+                            what = NULL) {
   check_fit(fit)
   if (missing(other)) abort("`other`, the fit to compare with, is missing.")
   check_fit(other, sub("seriesbayes_", "", class(fit)[1]))

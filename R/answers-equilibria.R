@@ -1,15 +1,15 @@
 #' Stable and unstable points of the drift
 #'
 #' The zeros of the estimated drift, over a period or within the data. The drift
-#' falls through a stable one and rises through an unstable one. If sigma varies,
-#' or on a circle the drift has a mean, they are not the peaks and troughs of the
-#' density.
+#' falls through a stable one and rises through an unstable one. If sigma
+#' varies, or on a circle the drift has a mean, they are not the peaks and
+#' troughs of the density.
 #'
 #' A zero exists in a posterior draw if the draw crosses zero in the same sense
-#' nearby: no further away than half-way between the estimate's next zero and the
-#' one after it. Of several such crossings the deepest well or highest summit
-#' counts. The interval is that of the draws in which the zero exists. On a
-#' circle it may reach beyond the period in which the data are written.
+#' nearby: no further away than half-way between the estimate's next zero and
+#' the one after it. Of several such crossings the deepest well or highest
+#' summit counts. The interval is that of the draws in which the zero exists. On
+#' a circle it may reach beyond the period in which the data are written.
 #'
 #' @inheritParams passage_time
 #' @return A data frame with a row for each zero, in rising order, and columns
@@ -62,7 +62,8 @@ zero_crossings <- function(pull, grid, periodic) {
   climb <- cumulate(pull, spacing)
   new_frame(
     column = at[, 2], u = grid[at[, 1]] + spacing * before / (before - after),
-    stable = before > 0, climb = climb[at], turn = periodic * climb[last, at[, 2]]
+    stable = before > 0, climb = climb[at],
+    turn = periodic * climb[last, at[, 2]]
   )
 }
 
@@ -83,7 +84,9 @@ matching_zeros <- function(drawn, zero, reach, periodic) {
   turns <- periodic * round(zero$u - drawn$u)
   offset <- drawn$u + turns - zero$u
   depth <- (drawn$climb + turns * drawn$turn) * if (zero$stable) 1 else -1
-  near <- which(drawn$stable == zero$stable & offset >= reach[1] & offset <= reach[2])
+  near <- which(
+    drawn$stable == zero$stable & offset >= reach[1] & offset <= reach[2]
+  )
   near <- near[order(-depth[near])]
   zero$u + offset[near[!duplicated(drawn$column[near])]]
 }

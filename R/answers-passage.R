@@ -7,7 +7,8 @@
 #' drift does not hold it within the data.
 #'
 #' The estimate is that of the mean coefficients. The interval has equal tails,
-#' includes the doubt about sigma, and is the same on every call.
+#' includes the doubt about sigma, and comes from over a thousand posterior
+#' draws that are the same on every call.
 #'
 #' @param fit A fit from [fit_drift()].
 #' @param from,to Numeric vectors of states, in the units of the data. They have
@@ -75,7 +76,7 @@ circle_passage <- function(fit, start, end, level) {
   below <- cumulate_logs(density$scale, spacing)
   above <- remaining_logs(density$scale, spacing)
   whole <- rep(above[1, ], each = nrow(above))
-  side <- function(log_times) time_at(sample, log_times - whole, end %% 1 + turn)
+  side <- function(logs) time_at(sample, logs - whole, end %% 1 + turn)
   side(above + cumulate_logs(below + density$speed, spacing)) +
     side(below + remaining_logs(above + density$speed, spacing))
 }

@@ -7,7 +7,7 @@
 dynamics_sample <- function(fit, limits, level) {
   curve <- dynamics_curve(fit, limits = sort(limits))
   linear <- replace(curve, "transform", list(NULL))
-  draws <- curve_draws(fit, linear, 2 * band_draws(level), seed = 1)
+  draws <- curve_draws(fit, linear, band_draws(level), seed = 1)
   sample <- curve$transform(cbind(curve$mean, draws))
   grid <- curve$grid
   if (limits[1] > limits[2]) {
@@ -78,4 +78,9 @@ over_journeys <- function(fit, from, to, answer) {
 turn_between <- function(start, end) {
   turn <- (end - start) %% 1
   if (min(turn, 1 - turn) < 1e-12) 0 else turn
+}
+
+# As window_position(), but on the real line also beyond the data.
+state_position <- function(basis, u) {
+  if (basis$periodic) window_position(basis, u) else from_standard(basis, u)
 }

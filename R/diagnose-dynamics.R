@@ -28,15 +28,15 @@ slow_observable <- function(u, periodic) {
 }
 
 # The observable's autocorrelation at one lag, in the data and as the fit
-# predicts it from the same starts (a Chapman-Kolmogorov test). The error of the
+# predicts it from the same starts (a Chapman-Kolmogorov test). It is taken from
+# the mean squared change, which is precise at short lags too. The error of the
 # difference comes from the means of 25 stretches.
 relaxation_at <- function(process, paths, lag, observable) {
   pairs <- standard_pairs(process, sample_pairs(paths, lag, 2e4))
-  start <- observable(pairs$u)
-  weight <- (start - mean(start)) / mean((start - mean(start))^2)
-  observed <- weight * observable(pairs$u + pairs$move)
-  fitted <- weight * expected_ends(process, pairs, observable)
-  stretch <- ceiling(seq_along(start) / length(start) * 25)
+  kept <- function(start, end) 1 - (observable(end) - observable(start))^2 / 2
+  observed <- kept(pairs$u, pairs$u + pairs$move)
+  fitted <- expected_values(process, pairs, kept)
+  stretch <- ceiling(seq_along(observed) / length(observed) * 25)
   new_frame(
     lag = lag, duration = mean(pairs$duration), observed = mean(observed),
     fitted = mean(fitted),
@@ -70,7 +70,7 @@ test_relaxation <- function(process, paths, lag) {
     return(untested)
   }
   z <- beyond_tolerance(
-    table$observed - table$fitted, table$error, 0.02 * abs(1 - table$fitted)
+    table$observed - table$fitted, table$error, 0.03 * (1 - table$fitted)
   )
   worst <- which(tested)[which.max(z[tested])]
   list(
@@ -82,21 +82,24 @@ test_relaxation <- function(process, paths, lag) {
 }
 
 # The total variation between 36 bins of the data and of the stationary density
-# with the measurement error added. The p-value is the bound of Dvoretzky, Kiefer
-# and Wolfowitz for as many draws as the data have spans of twice the `slowest`
-# relaxation time, after allowing each run that time to forget its start.
+# with the measurement error added. The p-value is the bound of Dvoretzky,
+# Kiefer and Wolfowitz for as many draws as the data have spans of twice the
+# `slowest` relaxation time, after allowing each run that time to settle.
 test_density <- function(process, paths, slowest) {
   basis <- process$basis
   pairs <- standard_pairs(process, sample_pairs(paths, 1, 1e5))
-  edges <- seq(basis$window[1], basis$window[2], length.out = 37)
+  limits <- range(state_position(basis, pairs$u))
+  edges <- seq(limits[1], limits[2], length.out = 37)
+  # Two more bins take what lies to either side.
   bin_of <- function(u) {
-    findInterval(window_position(basis, u), edges, all.inside = TRUE) - 1
+    x <- state_position(basis, u)
+    as.double(findInterval(x, edges, rightmost.closed = TRUE))
   }
-  observed <- tally(bin_of(pairs$u), rep(1, length(pairs$u)), 36)
+  observed <- tally(bin_of(pairs$u), rep(1, length(pairs$u)), 38)
   errors <- sqrt(process$error) * stats::qnorm(stats::ppoints(16))
   fitted <- tally(
     bin_of(outer(process$grid, errors, `+`)),
-    rep(process$curves$density, length(errors)), 36
+    rep(process$curves$density, length(errors)), 38
   )
   observed <- observed / sum(observed)
   fitted <- fitted / sum(fitted)
@@ -104,12 +107,14 @@ test_density <- function(process, paths, slowest) {
   draws <- min(duration / (2 * slowest), length(pairs$u))
   allowed <- 0.01 + ncol(paths$runs) * slowest / duration
   gap <- max(abs(cumsum(observed - fitted)))
+  p_value <- min(1, 2 * exp(-2 * draws * max(gap - allowed, 0)^2))
   list(
     statistic = sum(abs(observed - fitted)) / 2,
-    p_value = min(1, 2 * exp(-2 * draws * max(gap - allowed, 0)^2)),
+    p_value = if (isTRUE(draws >= 20 && allowed < 0.25)) p_value else NA_real_,
     picture = new_frame(
       left = edges[-37], right = edges[-1],
-      observed = observed / diff(edges), fitted = fitted / diff(edges)
+      observed = observed[2:37] / diff(edges),
+      fitted = fitted[2:37] / diff(edges)
     )
   )
 }

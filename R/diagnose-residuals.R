@@ -125,16 +125,17 @@ test_halves <- function(pairs, basis) {
     error <- tapply(values, bin, stats::sd) * sqrt(rowSums(1 / sizes))
     ((means[, 2] - means[, 1]) / pmax(error, 1e-12))[shared]
   }
-  z <- cbind(compare(score), compare(abs(score)))
+  z <- cbind(drift = compare(score), sigma = compare(abs(score)))
   picture <- new_frame(
     x = as.vector(by_cell(x, stats::median)),
     half = rep(1:2, each = bins), count = as.vector(sizes),
     mean = as.vector(by_cell(score, mean)),
     spread = as.vector(by_cell(score, stats::sd))
   )
+  parts <- apply(z, 2, chi_square_p)
   list(
-    statistic = sqrt(max(colMeans(z^2))),
-    p_value = smallest_p(apply(z, 2, chi_square_p)),
+    statistic = sqrt(max(colMeans(z^2))), p_value = smallest_p(parts),
+    changed = 2 * parts < false_alarms[["halves"]],
     picture = picture[picture$count >= 10, ]
   )
 }

@@ -4,7 +4,9 @@
 step_finding <- function(fit) {
   method <- fit$method
   remedies <- c(
-    if (isTRUE(method$lag_for_memory)) paste("pairs", method$lag, "steps apart"),
+    if (isTRUE(method$lag_for_memory)) {
+      paste("pairs", method$lag, "steps apart")
+    },
     if (isTRUE(method$noise > 0)) {
       paste("measurement noise of sd", brief(method$noise))
     }
@@ -48,15 +50,15 @@ check_words <- list(
   jumps = c(
     "No move is too large.",
     paste(
-      "Some moves are too large: jumps or outliers. Find them with residuals(),",
-      "and set false values to NA."
+      "Some moves are too large: jumps or outliers. Find them with",
+      "residuals(), and set false values to NA."
     )
   ),
   memory = c(
     "The residuals are uncorrelated.",
     paste(
-      "The residuals are correlated: inertia, noise or a hidden variable. Try a",
-      "longer `lag`."
+      "The residuals are correlated: inertia, noise or a hidden variable.",
+      "Try a longer `lag`."
     )
   ),
   volatility = c(
@@ -67,7 +69,7 @@ check_words <- list(
     )
   ),
   density = c(
-    "The fitted density matches the histogram.",
+    "The histogram is within chance of the fitted density.",
     paste(
       "The fitted density misses the histogram: a biased drift, or a path out",
       "of equilibrium. Try the default `likelihood`, or drop the transient."
@@ -101,7 +103,7 @@ overall_verdict <- function(x) {
     if (length(others) == 0) {
       paste(fit, "passes the other checks.")
     } else {
-      paste0(fit, " does not describe the data: it fails on ", toString(others), ".")
+      paste0(fit, " fails on ", toString(others), ".")
     }
   ), collapse = " ")
 }
@@ -116,7 +118,8 @@ print.seriesbayes_diagnosis <- function(x, ...) {
   heads <- paste0("  ", format(mark, width = 4), " ", format(checks$name), "  ")
   lines <- lapply(seq_along(heads), function(i) {
     pass <- checks$pass[i]
-    text <- if (is.na(pass)) "Not tested." else words[[checks$name[i]]][2 - pass]
+    text <- words[[checks$name[i]]][2 - pass]
+    if (is.na(pass)) text <- "These data cannot tell."
     indent <- nchar(heads[i])
     text <- strwrap(text, max(getOption("width") - indent, 30))
     paste0(c(heads[i], rep(strrep(" ", indent), length(text) - 1)), text)

@@ -8,7 +8,7 @@
 #' # The checks
 #' | name | statistic | fails for |
 #' | --- | --- | --- |
-#' | `step` | correlation of successive steps, given the position | inertia, noise |
+#' | `step` | partial correlation of successive steps | inertia, noise |
 #' | `spread` | root mean square of the residuals | a wrong sigma |
 #' | `shape` | their distance from a normal shape | heavy tails, skew |
 #' | `jumps` | the largest of them | jumps, outliers |
@@ -16,10 +16,10 @@
 #' | `volatility` | autocorrelation of their sizes | calm and wild spells |
 #' | `density` | total variation from the histogram | a biased drift |
 #' | `relaxation` | predicted over observed decay | slow hidden motion |
-#' | `halves` | difference between the halves, in standard errors | a change of regime |
+#' | `halves` | their difference, in standard errors | a change of regime |
 #'
 #' The checks share a false-alarm rate of 5%, so each fails only at a p-value
-#' below 0.01 or less. Effects too small to matter (a 1% error in sigma, say) are
+#' below its share. Effects too small to matter (a 1% error in sigma, say) are
 #' not counted. `step` also fails if the fit found memory and chose a longer
 #' lag, or has measurement noise: the other checks then say whether that remedy
 #' worked. A long path is checked on 100,000 of its pairs, so a few jumps among
@@ -34,8 +34,8 @@
 #' @param ... For `plot()`, graphical parameters for every panel. Otherwise
 #'   ignored.
 #' @return A list that prints as the verdict, with `checks`, a data frame of
-#'   `name`, `statistic`, `p_value` and `pass` (`NA` if the data are too few for
-#'   the check); `pass`, which is `TRUE` if no check fails; and `pictures`, the
+#'   `name`, `statistic`, `p_value` and `pass` (`NA` where the data cannot
+#'   tell); `pass`, which is `TRUE` if no check fails; and `pictures`, the
 #'   numbers that are plotted.
 #' @examples
 #' set.seed(1)
@@ -48,8 +48,8 @@
 diagnose <- function(fit, plot = interactive()) {
   if (!is_drift(check_fit(fit))) {
     abort(
-      "diagnose() tests whether a path is a diffusion, so `fit` must come from ",
-      "fit_drift(). For this fit, plot residuals(fit) against fitted(fit)."
+      "diagnose() tests whether a path is a diffusion, so `fit` must come ",
+      "from fit_drift(). For this fit, plot residuals(fit) against fitted(fit)."
     )
   }
   check_flag(plot)
@@ -65,7 +65,7 @@ diagnose <- function(fit, plot = interactive()) {
   diagnosis <- structure(
     list(
       pass = all(checks$pass, na.rm = TRUE), checks = checks,
-      lag = fit$method$lag, finding = finding,
+      lag = fit$method$lag, finding = finding, changed = tests$halves$changed,
       pictures = Filter(Negate(is.null), lapply(tests, `[[`, "picture")),
       labels = c(
         curve_labels(fit, "density"),

@@ -3,10 +3,12 @@
 plot.seriesbayes_diagnosis <- function(x, ...) {
   old <- graphics::par(c("mfrow", "mar", "mgp", "cex"))
   on.exit(graphics::par(old))
-  graphics::par(mfrow = c(2, 3), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0))
-  # `draw(picture, open)` calls `open(x, y, defaults)` for its axes.
-  panel <- function(title, checks, draw) {
-    failed <- any(x$checks$pass[x$checks$name %in% checks] %in% FALSE)
+  graphics::par(
+    mfrow = c(2, 3), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0)
+  )
+  # `draw(picture, open, diagnosis)` calls `open(x, y, labels)` for its axes.
+  panel <- function(title, checks, draw, failed = NULL) {
+    failed <- failed %||% (FALSE %in% x$checks$pass[x$checks$name %in% checks])
     heading <- list(
       main = paste0(title, if (failed) ": fails"), font.main = 1 + failed,
       col.main = if (failed) ink[["accent"]] else "black"
@@ -17,15 +19,19 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
       do.call(graphics::title, heading)
       graphics::text(0.5, 0.5, "Not resolved by the data", col = ink[["data"]])
     } else {
-      draw(picture, function(x, y, labels) open_plot(x, y, c(labels, heading), ...), x)
+      open <- function(x, y, labels) open_plot(x, y, c(labels, heading), ...)
+      draw(picture, open, x)
     }
   }
   panel("Residuals", c("shape", "spread", "jumps"), draw_quantiles)
   panel("Autocorrelation", c("memory", "volatility"), draw_correlations)
   panel("Density", "density", draw_densities)
   panel("Relaxation", "relaxation", draw_relaxation)
-  panel("Halves, drift", "halves", halves_drawer("mean", 0, 1))
-  panel("Halves, sigma", "halves", halves_drawer("spread", 1, 0.5))
+  halves <- function(part, draw) {
+    panel(paste("Halves,", part), "halves", draw, x$changed[[part]])
+  }
+  halves("drift", halves_drawer("mean", 0, 1))
+  halves("sigma", halves_drawer("spread", 1, 0.5))
   invisible(x)
 }
 
@@ -37,6 +43,10 @@ with_headroom <- function(...) {
 
 draw_key <- function(names, colours, ...) {
   graphics::legend("topleft", names, col = ink[colours], bty = "n", ...)
+}
+
+draw_fit_key <- function(pch) {
+  draw_key(c("observed", "fitted"), c("data", "line"), lty = 0:1, pch = pch)
 }
 
 draw_quantiles <- function(picture, open, diagnosis) {
@@ -51,11 +61,12 @@ draw_correlations <- function(picture, open, diagnosis) {
   sizes <- diagnosis$pictures$volatility$correlation
   lags <- picture$gap * diagnosis$lag
   limit <- 2 * picture$error
-  open(range(lags), with_headroom(picture$correlation, sizes, limit, -limit), list(
-    xlab = "Lag (steps)", ylab = "Autocorrelation"
-  ))
+  open(
+    range(lags), with_headroom(picture$correlation, sizes, limit, -limit),
+    list(xlab = "Lag (steps)", ylab = "Autocorrelation")
+  )
   graphics::polygon(
-    c(lags, rev(lags)), pmin(pmax(c(-limit, rev(limit)), -1), 1),
+    c(lags, rev(lags)), clamp(c(-limit, rev(limit)), -1, 1),
     col = ink[["band"]], border = NA
   )
   graphics::lines(lags, picture$correlation, "h", col = ink[["line"]], lwd = 2)
@@ -78,7 +89,7 @@ draw_densities <- function(picture, open, diagnosis) {
   )
   middle <- (picture$left + picture$right) / 2
   graphics::lines(middle, picture$fitted, col = ink[["line"]], lwd = 2)
-  draw_key(c("observed", "fitted"), c("data", "line"), lty = c(NA, 1), pch = c(0, NA))
+  draw_fit_key(pch = c(0, NA))
 }
 
 draw_relaxation <- function(picture, open, diagnosis) {
@@ -88,13 +99,19 @@ draw_relaxation <- function(picture, open, diagnosis) {
     xlab = with_unit("Lag", unit), ylab = with_unit("Relaxation time", unit),
     log = "xy"
   ))
-  graphics::lines(picture$duration, picture$fitted, "o", pch = 3, col = ink[["line"]], lwd = 2)
+  graphics::lines(
+    picture$duration, picture$fitted, "o",
+    pch = 3, col = ink[["line"]], lwd = 2
+  )
   graphics::segments(
     picture$duration, picture$lower,
     y1 = pmin(picture$upper, 10 * limits[2]), col = ink[["data"]]
   )
-  graphics::points(picture$duration, picture$observed, pch = 16, col = ink[["data"]])
-  draw_key(c("observed", "fitted"), c("data", "line"), lty = c(NA, 1), pch = c(16, 3))
+  graphics::points(
+    picture$duration, picture$observed,
+    pch = 16, col = ink[["data"]]
+  )
+  draw_fit_key(pch = c(16, 3))
 }
 
 # Draws a column of the halves' picture, which should be `expected` with
@@ -103,13 +120,15 @@ halves_drawer <- function(column, expected, variance) {
   function(picture, open, diagnosis) {
     value <- picture[[column]]
     limit <- 2 * sqrt(variance / picture$count)
-    open(range(picture$x), with_headroom(value - limit, value + limit, expected), list(
+    lower <- value - limit
+    upper <- value + limit
+    open(range(picture$x), with_headroom(lower, upper, expected), list(
       xlab = diagnosis$labels$xlab, ylab = paste("Residuals'", column)
     ))
     colours <- c("line", "accent")
     colour <- ink[colours][picture$half]
     graphics::abline(h = expected, col = ink[["data"]], lty = 3)
-    graphics::segments(picture$x, value - limit, y1 = value + limit, col = colour)
+    graphics::segments(picture$x, lower, y1 = upper, col = colour)
     graphics::points(picture$x, value, pch = 15 + picture$half, col = colour)
     draw_key(c("first half", "second half"), colours, pch = 16:17)
   }

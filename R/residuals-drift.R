@@ -78,21 +78,24 @@ normal_scores <- function(process, pairs) {
       z <- (pairs$move - law$mean) / law$deviation
       limited(z - law$skew / 6 * (limited(z)^2 - 1))
     },
-    long = function(law, pairs) limited(stats::qnorm(law_probability(law, pairs)))
+    long = function(law, pairs) {
+      limited(stats::qnorm(law_probability(law, pairs)))
+    }
   )
 }
 
-# The mean of `observable(u)` at the end of each pair, given its start.
-expected_ends <- function(process, pairs, observable) {
+# The mean of `value(start, end)` for each pair, given its start.
+expected_values <- function(process, pairs, value) {
   over_laws(
     process, pairs,
     short = function(law, pairs) {
-      centre <- pairs$u + law$mean
-      (observable(centre - law$deviation) + observable(centre + law$deviation)) / 2
+      at <- function(z) value(pairs$u, pairs$u + law$mean + z * law$deviation)
+      (at(-1) + at(1)) / 2
     },
     long = function(law, pairs) {
       moves <- (law$lowest + seq_len(nrow(law$mass)) - 1) * law$width
-      means <- colSums(law$mass * observable(outer(moves, law$u, `+`)))
+      start <- rep(law$u, each = length(moves))
+      means <- colSums(law$mass * value(start, start + moves))
       means[law$below] * (1 - law$share) + means[law$above] * law$share
     }
   )

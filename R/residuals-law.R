@@ -20,7 +20,8 @@ short_law <- function(process, pairs) {
   deviation <- sqrt(variance + 2 * process$error)
   list(
     # Given a noisy start, the true one lies up the density's slope.
-    mean = at("drift") * (time * relative(growth) + 2 * process$error / sigma^2),
+    mean = at("drift") *
+      (time * relative(growth) + 2 * process$error / sigma^2),
     deviation = deviation,
     skew = 3 * at("sigma_slope") / sigma * variance^2 / deviation^3
   )
@@ -40,7 +41,8 @@ chain_law <- function(process, pairs, duration) {
   chain <- c(law_rates(process, lattice, duration), list(
     blur = process$error * cells^2 + 1e-6, stray = 0
   ))
-  mass <- .Call(C_transition_score, lattice, chain, TRUE)$law[, used, drop = FALSE]
+  mass <- .Call(C_transition_score, lattice, chain, TRUE)$law
+  mass <- mass[, used, drop = FALSE]
   column <- cumsum(used)
   c(lattice[c("lowest", "width", "ring")], list(
     mass = mass / rep(pmax(colSums(mass), 1e-300), each = nrow(mass)),
