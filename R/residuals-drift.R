@@ -5,7 +5,13 @@
 transition_residuals <- function(fit) {
   pairs <- sample_pairs(fit_paths(fit), fit$method$lag, Inf)
   process <- fitted_process(fit)
-  pairs$score <- normal_scores(process, standard_pairs(process, pairs))
+  count <- length(pairs$from)
+  # Blocks bound the working memory.
+  pairs$score <- unlist(lapply(seq(1, count, by = 5e5), function(first) {
+    rows <- first:min(first + 5e5 - 1, count)
+    block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
+    normal_scores(process, standard_pairs(process, block))
+  }))
   pairs
 }
 

@@ -40,7 +40,7 @@ test_that("jumps are flagged", {
 
 test_that("inertia is flagged, whether or not the fit avoids it", {
   withr::local_seed(2)
-  x <- as.vector(stats::filter(sample_ou(20000, 0.7), 0.99, "recursive"))
+  x <- as.vector(stats::filter(sample_ou(10000, 0.7), 0.98, "recursive"))
   found <- diagnose_line(x)
   expect_gt(found$lag, 1)
   expect_false(found$pass)
