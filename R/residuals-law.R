@@ -90,8 +90,8 @@ law_rates <- function(process, lattice, duration) {
     here = side(0), up = side(0.25), down = side(-0.25)
   ))
   rates <- chain_rates(lattice, list(drift = 1, shape = numeric())) %||% abort(
-    "The drift is too strong against sigma to compute the transition law. ",
-    "Check `period` and `sigma`."
+    "The fitted drift is too strong against sigma to compute the transition ",
+    "law. Look at plot(fit), and try another `lag`, `sigma` or `noise`."
   )
   # A gap too long to follow is cut to a length that the chain can.
   speed <- max(abs(rates$up - rates$down)[rates$up * rates$down > 0])

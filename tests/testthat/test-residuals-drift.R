@@ -63,3 +63,9 @@ test_that("a fit without its path has no residuals", {
   fit <- replace(ou_fit(), "paths", list(NULL))
   expect_refused(residuals(fit), "does not hold the path")
 })
+
+test_that("a drift that no lattice can follow is an error", {
+  fit <- motor_fit()
+  fit$unit <- 1e7 * fit$unit
+  expect_refused(residuals(fit), "too strong against sigma")
+})
