@@ -27,8 +27,15 @@ is that of the process itself, without measurement noise.
 average zero over the data.
 }
 
-The drift's estimate is its posterior mean; the others are the curves of the
-mean coefficients. On the real line, beyond the data, the drift goes on as a
+The drift's estimate is its posterior mean, and those of sigma and the
+potential are the curves of the mean coefficients. So are the density and the
+free energy, except that they lean towards the observed histogram as 20
+independent observations would; this matters only if a barrier was crossed a
+few times or never. Their bands do not lean. The data cannot rule out a deep
+well where the path never went, and the density's band, unlike the free
+energy's, then reaches down to zero everywhere.
+
+On the real line, beyond the data, the drift goes on as a
 straight line that never points further outwards, its band widens, and sigma
 keeps its last value.
 }

@@ -33,6 +33,8 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(path_triples, 2),
     ROUTINE(posterior_moments, 2),
     ROUTINE(posterior_deviations, 5),
+    ROUTINE(find_lines, 4),
+    ROUTINE(copy_ranges, 4),
     ROUTINE(simulate, 2),
     ROUTINE(transition_score, 3),
     ROUTINE(transition_information, 3),

@@ -44,6 +44,10 @@ SEXP r_posterior_moments(SEXP likelihood, SEXP components);
 SEXP r_posterior_deviations(SEXP likelihood, SEXP components, SEXP counts,
                             SEXP terms, SEXP seed);
 
+/* r_read.c */
+SEXP r_find_lines(SEXP file, SEXP range, SEXP leads, SEXP anywhere);
+SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target);
+
 /* r_simulate.c */
 SEXP r_simulate(SEXP settings, SEXP tabulate);
 
