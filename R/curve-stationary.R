@@ -38,7 +38,7 @@ dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
 # The log of the stationary density per standard unit, a column for each draw.
 # On a circle it is exp(P(u)) / sigma^2 times the integral of exp(-P) over the
 # next period, with P the integral of the pull.
-log_stationary <- function(dynamics, grid, periodic) {
+log_stationary <- function(dynamics, grid, periodic, walls = NULL) {
   spacing <- grid[2] - grid[1]
   last <- length(grid)
   each <- function(row) rep.int(row, rep.int(last, length(row)))
@@ -50,24 +50,55 @@ log_stationary <- function(dynamics, grid, periodic) {
     ahead <- ahead[last:1, , drop = FALSE]
     density <- density + pmax(ahead, behind) + log1p(exp(-abs(ahead - behind)))
   }
+  if (!is.null(walls)) {
+    outwards <- list(rev(which(grid < walls[1])), which(grid > walls[2]))
+    for (side in 1:2) {
+      for (i in outwards[[side]]) {
+        density[i, ] <- pmin.int(density[i, ], density[i + 3 - 2 * side, ])
+      }
+    }
+  }
   density - each(cumulate_logs(density, spacing)[last, ])
 }
 
+# The stretch, in standard units, to which the process is plainly confined; NULL
+# on a circle unless one wide arc stayed empty for far longer than a free
+# diffusion would leave it so.
+confinement <- function(fit) {
+  basis <- fit$basis
+  if (!basis$periodic) {
+    return(c(basis$lower, basis$upper))
+  }
+  bins <- length(fit$occupation)
+  seen <- which(fit$occupation > 0)
+  gaps <- diff(c(seen, seen[1] + bins)) - 1
+  widest <- which.max(gaps)
+  width <- 1 - gaps[widest] / bins
+  duration <- fit$duration * (fit$sigma / basis$span)^2
+  if (sum(gaps > bins / 10) == 1 && duration > 10 * width^2) {
+    seen[widest] / bins - c(width, 0)
+  }
+}
+
+# Beyond a confinement the data cannot rule out another well. The density there
+# is taken never to rise again, and nothing flows round the circle.
 stationary_curve <- function(fit, u, what) {
   basis <- fit$basis
-  curve <- dynamics_curve(fit)
+  walls <- confinement(fit)
+  cut <- if (basis$periodic && !is.null(walls)) mean(walls) + c(-0.5, 0.5)
+  curve <- dynamics_curve(fit, limits = cut)
   grid <- curve$grid
   dynamics <- curve$transform
   log_density <- function(values) {
-    log_stationary(dynamics(values), grid, basis$periodic)
+    log_stationary(dynamics(values), grid, is.null(walls), walls)
   }
-  fold <- function(u) if (basis$periodic) u %% 1 else u
+  fold <- function(u) if (basis$periodic) grid[1] + (u - grid[1]) %% 1 else u
   bins <- occupied_bins(fit)
   over_data <- function(density) {
     drop(bins$share %*% interpolate_rows(grid, density, fold(bins$u)))
   }
   u <- fold(u)
-  beyond <- u < grid[1] | u > grid[length(grid)]
+  beyond <- u < grid[1] | u > grid[length(grid)] + 1e-9
   curve$centre <- settle_density(fit, curve, log_density, over_data)
   curve$transform <- function(values) {
     density <- log_density(values)
@@ -80,8 +111,8 @@ stationary_curve <- function(fit, u, what) {
 }
 
 # The linear values at which to report the density. The density is so sensitive
-# to the drift on a barrier that the mean coefficients can put most of the mass
-# in a well that the path never saw. These values maximise the posterior times
+# to the drift on a barrier that the mean coefficients can misplace the mass
+# of a whole well. These values maximise the posterior times
 # the likelihood of `worth` independent draws from the observed histogram, which
 # moves them only where crossings are few.
 settle_density <- function(fit, curve, log_density, over_data, worth = 20) {

@@ -55,9 +55,10 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   response <- points$weights * y
   nodes <- standard_nodes(point_nodes(
     points$x, list(points$weights, response),
-    new_grid(clamp(power_of_two(length(y)), 512, 4096), basis$origin, basis$span)
+    new_grid(clamp(power_of_two(2 * length(y)), 512, 4096), basis$origin, basis$span)
   ), basis)
-  resolved <- wave_counts[wave_counts >= min(1.5 * length(y), 2048)][1]
+  places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
+  resolved <- wave_counts[wave_counts >= min(1.5 * places, 2048)][1]
   moments <- regression_moments(
     nodes, nodes$weights[, 1], nodes$weights[, 2], basis$trend,
     given_waves(prior, 2048) %||% resolved

@@ -8,6 +8,7 @@ fit_transition <- function(data, request, markov) {
     task$all_waves <- waaij_terms(drift_setting(data, task$sigma)$duration)
   }
   state <- find_mode(first_state(task), task)
+  if (typical_pull(state)$pull > 0.6) abort_noiseless()
   prior <- task$prior
   level <- sum(state$parts$level)
   sigma <- task$sigma * exp(level / 2)
@@ -61,7 +62,7 @@ find_mode <- function(state, task) {
     distance <- sum(moved * (state$information %*% moved)) +
       sum(moved^2 / state$variances)
     grow <- round < 8 && (round > 1 || distance < 30) &&
-      any(wanted != unlist(state$terms[names(wanted)]))
+      !identical(wanted, state$terms[names(wanted)])
     if (distance < 2 && !grow && (round > 1 || !task$learn_shape)) {
       if (state$remaining < 1) {
         return(state)
@@ -70,16 +71,24 @@ find_mode <- function(state, task) {
     }
     state$stray <- clamp(state$score$strays, 1e-6, 0.02)
     if (grow) {
-      state <- with_terms(state, task, wanted[["waves"]], wanted[["sigma_waves"]])
+      state <- with_terms(state, task, wanted)
     }
   }
   abort_unconverged()
 }
 
+abort_noiseless <- function() {
+  abort(
+    "The drift moves `x` too far in a step, against its noise, for the ",
+    "transition likelihood. Sample more finely, or use `likelihood = ",
+    "\"continuous\"`; for a nearly noiseless curve, use fit_signal()."
+  )
+}
+
 abort_unconverged <- function() {
   abort(
     "The transition likelihood did not converge. The data may be far from a ",
-    "diffusion: check `period`, `dt` and `sigma`, or try `sigma = \"constant\"` ",
+    "diffusion (jumps, few distinct values): check `period`, `dt` and `sigma`, or try `sigma = \"constant\"` ",
     "or another `lag`."
   )
 }
@@ -88,10 +97,23 @@ linearise <- function(state) {
   state$lattices <- lapply(state$lattices, with_origins, state$parts)
   state$score <- transition_score(state$lattices, state$parts, state$stray) %||%
     abort_unconverged()
-  state$information <- transition_information(
-    state$lattices, state$parts, state$stray
-  )
+  information <- transition_information(state$lattices, state$parts, state$stray)
+  # Where no path goes the information is nil, yet the linearisation holds only
+  # while a cell's pull changes by less than about 1 and log(sigma^2) by 5.
+  width <- min(pluck_numbers(state$lattices, "width"))
+  floor <- c(drift = width^2 / 4, level = 0, shape = 1 / 25, noise = 0)
+  state$information <- information + diag(rep(floor, lengths(state$parts)), nrow(information))
   state
+}
+
+# The root mean square, over the data, of the pull across one cell.
+typical_pull <- function(state) {
+  lattice <- state$lattices[[which.max(pluck_numbers(state$lattices, "pairs"))]]
+  pull <- chain_rates(lattice, state$parts)$pull
+  list(
+    pull = sqrt(stats::weighted.mean(pull^2, lattice$starts)),
+    width = lattice$width
+  )
 }
 
 # The Gaussian likelihood with the same gradient and information.
@@ -159,7 +181,12 @@ wanted_terms <- function(state, task) {
       sigma_waves <- min(2 * sigma_waves, 48, max(task$most_waves, sigma_waves))
     }
   }
-  c(waves = waves, sigma_waves = sigma_waves)
+  # The chain's error grows as the square of the pull.
+  cell <- typical_pull(state)
+  finest <- min(pluck_numbers(task$tables, "width")) / task$basis$span
+  widest <- state$terms$widest
+  if (cell$pull > 0.25 && cell$width > 1.5 * finest) widest <- min(widest, cell$width / 2)
+  list(waves = waves, sigma_waves = sigma_waves, widest = widest)
 }
 
 # FALSE if a process seven times as fast explains the data about as well, as it

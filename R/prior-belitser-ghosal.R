@@ -7,7 +7,7 @@
 #'
 #' With `countable = FALSE`, `q` has a density (Remark 7.2). The integral is
 #' refined until it changes by less than one part in 1e9, however narrow the
-#' posterior. With `countable = TRUE`, `q` lies in a dense countable set
+#' posterior; if the density jumps, let `range` end there. With `countable = TRUE`, `q` lies in a dense countable set
 #' (Theorem 7.1): the points that first appear when the range is halved `l`
 #' times share the mass `2^-l` equally, and `density` reweights them. The sum
 #' runs over single points until they are much closer than the posterior is

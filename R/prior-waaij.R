@@ -15,7 +15,9 @@
 #' Up to 500 terms the posterior is exact. With more, the leading 500 to 1500
 #' terms are treated jointly and the rest as independent of each other. The mean
 #' is still exact, and `summary()` gives the size of the error in the log
-#' evidence; see `vignette("methods", "seriesbayes")`. `T` may be up to 1e6.
+#' evidence. While that is below 1, pointwise standard deviations are within 1%;
+#' a drift rough enough for more can get them some 6% too wide. See
+#' `vignette("methods", "seriesbayes")`. `T` may be up to 1e6.
 #'
 #' @param alpha The smoothness: a positive number, or `NULL` to estimate it.
 #' @param s The scale: a positive number, or `NULL` to estimate it.

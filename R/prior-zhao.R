@@ -44,7 +44,7 @@ reverse_cumsum <- function(x) rev(cumsum(rev(x)))
 zhao_given <- function(model, q, log_weights) {
   full <- posterior_moments(model, new_components(q))
   size <- length(full$mean)
-  square <- model$shift^2 / model$information
+  square <- model$shift^2 / pmax(model$information, .Machine$double.xmin)
   ratio <- model$information * exp(-(2 * q + 1) * model$log_index)
   misfit <- cumsum(log1p(ratio) + square / (1 + ratio)) +
     c(reverse_cumsum(square)[-1], 0)

@@ -27,7 +27,8 @@ summarise_paths <- function(paths, frame, cells) {
 rounding_step <- function(values, span) {
   gaps <- diff(sort(values))
   gaps <- gaps[gaps > 1e-7 * span]
-  if (length(gaps) < 4 || length(gaps) > 0.9 * length(values)) {
+  tied <- length(gaps) <= length(values) * if (length(gaps) < 4) 0.2 else 0.9
+  if (length(gaps) == 0 || !tied) {
     return(0)
   }
   step <- stats::quantile(gaps, 0.05, names = FALSE, type = 1)
@@ -68,7 +69,9 @@ count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
   limits <- clamp(round(2 * log2(limits)), -16, 16)
   relative <- 2^((limits[1]:limits[2]) / 2)
   cells <- clamp(
-    power_of_two(4 * frame$span / spread / sqrt(pmin(relative, 1))),
+    power_of_two(
+      4 * frame$span / spread * pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
+    ),
     least_cells, most_cells
   )
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)

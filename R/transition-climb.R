@@ -1,3 +1,6 @@
+# A search that has taken some seconds is not going to end well.
+most_work <- 6e9
+
 # Quasi-Newton ascent from the Fisher information, in units of the prior's
 # standard deviations. `remaining` is the squared distance to the mode that is
 # left, in units of the posterior's.
@@ -11,6 +14,8 @@ climb <- function(state) {
   at <- function(z, score = NULL) {
     parts <- split(z * deviation, part)
     score <- score %||% transition_score(state$lattices, parts, state$stray)
+    state$work <<- state$work + (score$work %||% 0)
+    if (state$work > most_work) abort_unconverged()
     if (!is.null(score)) {
       list(
         z = z, parts = parts, score = score,

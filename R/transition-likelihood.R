@@ -59,7 +59,7 @@ chain_rates <- function(lattice, parts) {
     rate[wall[!lattice$periodic]] <- 0
     slope <- sign * soften^5 * side$slope +
       outer(sign * (1 / (1 + sign * tilt) - soften^5), tilt_slope)
-    list(rate = rate, slope = rate * cbind(
+    list(rate = rate, excess = excess, slope = rate * cbind(
       slope[, drift, drop = FALSE], matrix(1, cells, length(parts$level)),
       slope[, -drift, drop = FALSE] + lattice$here$shape
     ))
@@ -67,7 +67,7 @@ chain_rates <- function(lattice, parts) {
   up <- direction(pull$up, 1, cells)
   down <- direction(pull$down, -1, 1)
   list(
-    up = up$rate, down = down$rate,
+    up = up$rate, down = down$rate, pull = up$excess,
     slopes = list(up = up$slope, down = down$slope)
   )
 }
@@ -94,7 +94,7 @@ with_origins <- function(lattice, parts) {
 # The log likelihood, its gradient and the share of moves that are outliers;
 # NULL if the rates are too high to follow.
 transition_score <- function(lattices, parts, stray) {
-  total <- list(log_likelihood = 0, gradient = 0, strays = 0)
+  total <- list(log_likelihood = 0, gradient = 0, strays = 0, work = 0)
   for (lattice in lattices) {
     chain <- new_chain(lattice, parts, stray)
     score <- if (!is.null(chain)) {
@@ -111,6 +111,7 @@ transition_score <- function(lattices, parts, stray) {
     total$log_likelihood <- total$log_likelihood +
       lattice$weight * score$log_likelihood
     total$gradient <- total$gradient + lattice$weight * gradient
+    total$work <- total$work + score$work + 60 * length(chain$slopes$up)
     total$strays <- total$strays + score$strays + lattice$beyond
   }
   total$strays <- total$strays / sum(pluck_numbers(lattices, "pairs"))
@@ -120,7 +121,8 @@ transition_score <- function(lattices, parts, stray) {
 transition_information <- function(lattices, parts, stray) {
   Reduce(`+`, lapply(lattices, function(lattice) {
     chain <- new_chain(lattice, parts, stray)
-    information <- .Call(C_transition_information, lattice, chain, chain$slopes)
+    information <- .Call(C_transition_information, lattice, chain, chain$slopes) %||%
+      abort_unconverged()
     others <- nrow(information) - 1
     slope <- c(
       rep(1, others), rep(noise_blur(lattice, parts), length(parts$noise))

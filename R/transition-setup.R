@@ -3,6 +3,12 @@
 # What stays fixed while the transition likelihood is maximised.
 transition_task <- function(data, request, markov) {
   basis <- data$basis
+  if (data$rounding > basis$span / 6.5) {
+    abort(
+      "`x` takes too few distinct values, in steps of ", format(data$rounding),
+      ", to be treated as a diffusion."
+    )
+  }
   waves <- given_waves(request$prior, 512)
   rounding <- data$rounding^2 / 12
   learn_noise <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
@@ -66,6 +72,8 @@ usable_tables <- function(tables, lag) {
       "\"continuous\"`."
     )
   }
+  speed <- abs(tables[[main]]$centre) / tables[[main]]$expect^2
+  if (speed * tables[[main]]$width > 0.6) abort_noiseless()
   tables[resolved]
 }
 
@@ -109,29 +117,33 @@ first_state <- function(task) {
       drift = drift, level = rep(0, task$learn_level), shape = numeric(),
       noise = rep(0, task$learn_noise)
     ),
-    trend_variances = fixed, stray = 1e-5,
+    trend_variances = fixed, stray = 1e-5, work = 0,
     visits = fourier_sums(nodes, nodes$weights[, 3], 32) / sum(moves$count),
     mean_u = stats::weighted.mean(moves$u, moves$count)
   )
-  with_terms(
-    state, task, if (is.null(task$prior$terms)) waves else task$most_waves,
-    if (task$learn_shape) min(12, task$most_waves) else 0
-  )
+  with_terms(state, task, list(
+    waves = if (is.null(task$prior$terms)) waves else task$most_waves,
+    sigma_waves = if (task$learn_shape) min(12, task$most_waves) else 0,
+    widest = 1 / 64
+  ))
 }
 
-# Lays out the lattices for these numbers of waves; new terms start at zero.
-with_terms <- function(state, task, waves, sigma_waves) {
+# Lays out the lattices for `terms`: the numbers of `waves` and `sigma_waves`,
+# and the `widest` that a cell may be. New terms start at zero.
+with_terms <- function(state, task, terms) {
   basis <- task$basis
+  waves <- terms$waves
+  sigma_waves <- terms$sigma_waves
   line <- !basis$periodic && sigma_waves > 0
-  state$terms <- list(
-    waves = waves, sigma_waves = sigma_waves,
+  state$terms <- c(terms, list(
     centre = c(if (line) state$mean_u - 0.5, wave_sums(state$visits, sigma_waves))
-  )
+  ))
+  resolved <- max(waves, sigma_waves, 0.5 / terms$widest)
   pad <- function(x, size) c(x, numeric(size))[seq_len(size)]
   state$parts$drift <- pad(state$parts$drift, basis$trend + waves)
   state$parts$shape <- pad(state$parts$shape, line + sigma_waves)
   lattices <- lapply(task$tables, function(table) {
-    lattice <- new_lattice(table, basis, max(waves, sigma_waves), table$expect)
+    lattice <- new_lattice(table, basis, resolved, table$expect)
     lattice$time <- lattice$step * (task$sigma / basis$span)^2
     lattice$weight <- 1 / (lattice$lag * task$lags)
     lattice$noise <- task$noise

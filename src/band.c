@@ -156,6 +156,11 @@ static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
     if (inside && fabs(excess) < 1e-4 * fmin(wanted, 1 - wanted))
       break;
   }
+  /* A quantile that falls on a point mass is that point. */
+  for (int c = 0; c < m->components; c++)
+    if (m->deviation[c * m->points + i] == 0 &&
+        fabs(m->mean[c * m->points + i] - x) <= 1e-8 * spread)
+      return m->mean[c * m->points + i];
   return x;
 }
 

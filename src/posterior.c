@@ -24,7 +24,7 @@ bool posterior_head(const series_model *model, const component *prior,
 
   /* Under a very wide prior, rounding in G can outweigh the identity. */
   int status = 1;
-  for (double lift = 0; status != 0 && lift < 1e-7; lift = 1e-14 + 100 * lift) {
+  for (double lift = 0; status != 0 && lift < 1e-3; lift = 1e-14 + 100 * lift) {
     for (ptrdiff_t j = 0; j < n; j++) {
       for (ptrdiff_t i = 0; i < n; i++)
         factor[j * n + i] =

@@ -22,7 +22,7 @@ static transition_model read_model(SEXP lattice, SEXP chain) {
 SEXP r_transition_score(SEXP lattice, SEXP chain, SEXP keep_law) {
   const transition_model model = read_model(lattice, chain);
   const char *names[] = {"log_likelihood", "strays", "by_blur", "by_up",
-                         "by_down",        "law",    ""};
+                         "by_down",        "law",    "work",    ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   transition_score score = {0};
   score.by_up = new_reals(out, 3, model.cells);
@@ -33,6 +33,7 @@ SEXP r_transition_score(SEXP lattice, SEXP chain, SEXP keep_law) {
   *new_reals(out, 0, 1) = score.log_likelihood;
   *new_reals(out, 1, 1) = score.strays;
   *new_reals(out, 2, 1) = score.by_blur;
+  *new_reals(out, 6, 1) = score.work;
   UNPROTECT(1);
   return done ? out : R_NilValue;
 }

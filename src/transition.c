@@ -20,13 +20,18 @@ typedef struct {
   chain_expansion expansion;
   const double *kernel, *kernel_slope; /* the error's law; slope in `blur` */
   int reach;
+  double work;
   scratch *threads;
   const transition_design *design;
   transition_score *scores;
   double *informations;
 } transition_job;
 
-static bool prepare(const transition_model *model, int starts,
+/* About two seconds. */
+static const double most_work = 2e9;
+
+/* Sets up for this many problems, `starts` of them side by side. */
+static bool prepare(const transition_model *model, int starts, double problems,
                     transition_job *job) {
   job->model = model;
   if (!chain_expand(model->up, model->down, model->cells, &job->expansion))
@@ -41,6 +46,9 @@ static bool prepare(const transition_model *model, int starts,
 
   const bool ring = model->wraps && model->rows + starts - 1 >= model->cells;
   const int width = ring ? model->cells : model->rows + starts - 1;
+  job->work = (double)width * job->expansion.terms * problems;
+  if (job->work > most_work)
+    return false;
   const int threads = machine_threads(PARTS);
   job->threads = workspace((size_t)threads, sizeof(scratch));
   for (int t = 0; t < threads; t++) {
@@ -49,12 +57,6 @@ static bool prepare(const transition_model *model, int starts,
       job->threads[t].array[k] = chain_array(width);
   }
   return true;
-}
-
-/* The time that a part of this many problems takes. */
-static double cost(const transition_job *job, int problems) {
-  return 1.0 * problems * job->threads->window.width * job->expansion.terms /
-         PARTS;
 }
 
 /* The true start given observed cell `cell`, which lies at `place` in the
@@ -152,31 +154,37 @@ static void score_block(const transition_job *job, const scratch *work,
   }
 }
 
+static bool is_occupied(const transition_model *m, int first) {
+  for (int k = first; k < first + LANES && k < m->cells; k++)
+    if (m->starts[k] > 0)
+      return true;
+  return false;
+}
+
 static void score_part(const void *context, ptrdiff_t part, int thread) {
   const transition_job *job = context;
-  const transition_model *m = job->model;
-  for (int first = (int)part * LANES; first < m->cells;
-       first += PARTS * LANES) {
-    double moves = 0;
-    for (int k = first; k < first + LANES && k < m->cells; k++)
-      moves += m->starts[k];
-    if (moves > 0)
+  for (int first = (int)part * LANES; first < job->model->cells;
+       first += PARTS * LANES)
+    if (is_occupied(job->model, first))
       score_block(job, job->threads + thread, first, job->scores + part);
-  }
 }
 
 bool transition_likelihood(const transition_model *model,
                            transition_score *out) {
-  transition_score parts[PARTS];
+  transition_score parts[PARTS] = {{0}};
   transition_job job = {.scores = parts};
-  if (!prepare(model, LANES, &job))
+  double blocks = 0;
+  for (int first = 0; first < model->cells; first += LANES)
+    blocks += is_occupied(model, first);
+  if (!prepare(model, LANES, blocks * LANES, &job))
     return false;
+  out->work = job.work;
   for (int part = 0; part < PARTS; part++)
     parts[part] = (transition_score){
         .by_up = workspace((size_t)model->cells, sizeof(double)),
         .by_down = workspace((size_t)model->cells, sizeof(double)),
         .law = out->law};
-  machine_run(score_part, &job, PARTS, cost(&job, model->cells));
+  machine_run(score_part, &job, PARTS, job.work / PARTS);
   for (int part = 0; part < PARTS; part++) {
     out->log_likelihood += parts[part].log_likelihood;
     out->strays += parts[part].strays;
@@ -268,13 +276,12 @@ bool transition_information(const transition_model *model,
   transition_job job = {.design = design,
                         .informations =
                             workspace(PARTS * order * order, sizeof(double))};
-  if (!prepare(model, 1, &job))
+  if (!prepare(model, 1, 0.5 * design->groups * (double)order, &job))
     return false;
   for (int t = machine_threads(PARTS) - 1; t >= 0; t--)
     job.threads[t].rows =
         workspace((size_t)job.threads[t].window.width * order, sizeof(double));
-  machine_run(information_part, &job, PARTS,
-              cost(&job, design->groups * design->directions));
+  machine_run(information_part, &job, PARTS, job.work / PARTS);
   for (size_t part = 0; part < PARTS; part++)
     for (size_t i = 0; i < order * order; i++)
       out[i] += job.informations[part * order * order + i];

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
   double log_likelihood;
   double strays; /* moves that the chain cannot explain */
+  double work;   /* in nanoseconds, roughly */
   double by_blur;
   double *by_up, *by_down; /* slopes, one for each cell; start at zero */
   double *law;             /* rows x cells, or NULL if not wanted */
