@@ -1,0 +1,163 @@
+#' Tidy a fit or a study
+#'
+#' Methods for the generics that the generics and broom packages export.
+#'
+#' @param x A fit; for `tidy()`, also a study.
+#' @param conf.int `TRUE` to add pointwise credible intervals.
+#' @param conf.level Their posterior mass, a number between 0 and 1.
+#' @param newdata A numeric vector of positions, a data frame as for
+#'   [predict()][fit-methods], or `NULL` for the data's own.
+#' @inheritParams credible_band
+#' @param ... Ignored.
+#' @return A data frame.
+#' * `tidy()` has a row for each coefficient: `term`, `estimate`, `std.error`
+#'   (the posterior standard deviation) and, if asked, `conf.low` and
+#'   `conf.high`. For a study it is the [summary][study-methods].
+#' * `glance()` has one row, with the same columns for every model: `model`,
+#'   `smoothness`, `scale`, `terms`, `effective_terms`, `sigma`, `likelihood`,
+#'   `logLik` and `nobs`.
+#' * `augment()` has a row for each observation, step of a diffusion, or row of
+#'   `newdata`, with `.fitted` and, if asked, `.lower` and `.upper`. A signal's
+#'   or sequence's own data come with `y` and `.resid`.
+#' @name tidiers
+#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#' fit <- fit_signal(dist ~ speed, data = cars)
+#' head(generics::tidy(fit, conf.int = TRUE))
+#' generics::glance(fit)
+#' generics::augment(fit, data.frame(speed = c(10, 20)), conf.int = TRUE)
+NULL
+
+# The names of methods and arguments are those of the suggested packages.
+# nolint start: object_name_linter, object_length_linter.
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.seriesbayes_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  estimate <- stats::coef(x)
+  moments <- user_moments(x)
+  table <- new_frame(
+    term = term_names(x), estimate = unname(estimate),
+    std.error = sqrt(pmax(c(diag(moments$covariance), moments$variance), 0))
+  )
+  if (check_flag(conf.int)) {
+    limits <- unname(stats::confint(x, level = check_number(conf.level, 0, 1)))
+    table$conf.low <- limits[, 1]
+    table$conf.high <- limits[, 2]
+  }
+  table
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.seriesbayes_study <- function(x, ...) summary(x)
+
+#' @rdname tidiers
+#' @exportS3Method generics::glance
+glance.seriesbayes_fit <- function(x, ...) {
+  found <- unclass(summary(x))
+  data.frame(
+    found[c("model", "smoothness", "scale", "terms", "effective_terms")],
+    sigma = found[["sigma"]] %||% NA_real_,
+    likelihood = found$likelihood %||% NA_character_,
+    logLik = found$log_evidence, nobs = found$nobs
+  )
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::augment
+augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
+                                    conf.level = 0.95, what = NULL, ...) {
+  what <- check_what(check_format(x), what)
+  fitted <- stats::predict(x, newdata, what)
+  coordinates <- is_sequence(x) && is.null(newdata)
+  at <- if (!coordinates) newdata %||% observed_positions(x)
+  table <- if (is.data.frame(at)) {
+    at
+  } else if (is.null(newdata)) {
+    new_frame(x = as_user_positions(x, at %||% seq_along(fitted)))
+  } else {
+    data.frame(x = at)
+  }
+  observed <- is.null(newdata) && what == "signal"
+  if (observed) table$y <- x$signal$y %||% x$x
+  table$.fitted <- fitted
+  if (observed) table$.resid <- table$y - fitted
+  if (check_flag(conf.int)) {
+    if (is.data.frame(at)) at <- frame_positions(x, at)
+    table[c(".lower", ".upper")] <- pointwise_limits(
+      x, at, check_number(conf.level, 0, 1), what
+    )
+  }
+  table
+}
+
+#' Posterior draws in the formats of the posterior package
+#'
+#' The draws are independent, form one chain and follow [set.seed()].
+#'
+#' @param x A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
+#' @param n The number of draws, a whole number.
+#' @inheritParams posterior_draws
+#' @param ... For `as_draws()`, must be empty. The others pass `n`, `at` and
+#'   `what` to it.
+#' @return A draws object; from `as_draws()`, a `draws_matrix`. Its variables
+#'   are the coefficients, or the curve at each of `at` in turn, as in
+#'   `drift[1]`.
+#' @name as_draws.seriesbayes_fit
+#' @examplesIf requireNamespace("posterior", quietly = TRUE)
+#' fit <- fit_signal(Nile)
+#' draws <- posterior::as_draws_df(fit, n = 100, at = c(1880, 1920))
+#' posterior::summarise_draws(draws, "mean", "sd")
+#' @exportS3Method posterior::as_draws
+as_draws.seriesbayes_fit <- function(x, n = 1000, at = NULL, what = NULL, ...) {
+  check_dots_empty(...)
+  draws <- posterior_draws(x, n, at, what)
+  colnames(draws) <- if (is.null(at)) {
+    term_names(x)
+  } else {
+    paste0(check_what(x, what), "[", seq_along(at), "]")
+  }
+  posterior::as_draws_matrix(draws)
+}
+
+#' @rdname as_draws.seriesbayes_fit
+#' @exportS3Method posterior::as_draws_matrix
+as_draws_matrix.seriesbayes_fit <- function(x, ...) posterior::as_draws(x, ...)
+
+#' @rdname as_draws.seriesbayes_fit
+#' @exportS3Method posterior::as_draws_df
+as_draws_df.seriesbayes_fit <- function(x, ...) {
+  posterior::as_draws_df(posterior::as_draws(x, ...))
+}
+
+#' @rdname as_draws.seriesbayes_fit
+#' @exportS3Method posterior::as_draws_array
+as_draws_array.seriesbayes_fit <- function(x, ...) {
+  posterior::as_draws_array(posterior::as_draws(x, ...))
+}
+
+#' @rdname as_draws.seriesbayes_fit
+#' @exportS3Method posterior::as_draws_list
+as_draws_list.seriesbayes_fit <- function(x, ...) {
+  posterior::as_draws_list(posterior::as_draws(x, ...))
+}
+
+#' @rdname as_draws.seriesbayes_fit
+#' @exportS3Method posterior::as_draws_rvars
+as_draws_rvars.seriesbayes_fit <- function(x, ...) {
+  posterior::as_draws_rvars(posterior::as_draws(x, ...))
+}
+
+# nolint end
+
+term_names <- function(fit) {
+  coefficient_names(fit) %||% paste0("theta[", seq_along(fit$x), "]")
+}
+
+# The lower and upper limits, NA where the position is.
+pointwise_limits <- function(fit, at, level, what) {
+  known <- if (!is.null(at)) which(!is.na(at))
+  band <- credible_band(fit, at[known], level, "pointwise", what)
+  rows <- if (is.null(at)) TRUE else match(seq_along(at), known)
+  list(band$lower[rows], band$upper[rows])
+}
