@@ -16,8 +16,8 @@
 #' With `dt = NULL` each duration gets the step at which sampling would add a
 #' tenth to the squared error of the best linear estimator. That share is the
 #' same at every duration, so it does not bend the slope. Rough truths need very
-#' short steps: at smoothness 1 a duration of 1e4 takes about 4e7 of them, at
-#' smoothness 0.5 about 1e9.
+#' short steps: at smoothness 1 a duration of 1e4 takes about 6e7 of them, at
+#' smoothness 0.5 over 1e9.
 #'
 #' # Workers and seeds
 #' Data sets are shared among the workers of the current [future::plan()], if

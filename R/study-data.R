@@ -90,5 +90,6 @@ node_statistics <- function(x, dt, duration) {
   cells <- power_of_two(clamp(1.5 * duration, 1024, 2^17))
   data <- summarise_paths(paths, list(origin = 0, span = 1), cells)
   data$longest_move <- paths$extent$longest_move
+  data$moves <- list()
   new_statistics(data)
 }
