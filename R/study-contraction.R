@@ -8,10 +8,10 @@
 #' # The data
 #' A sequence is observed with precision `size`, on at least 256 coordinates and
 #' at least four times as many as stand out from the noise under the truth or
-#' under a prior of fixed smoothness. A diffusion has period 1, unit noise and
-#' duration `size`. It starts at a uniform point, is driven by the truth's first
-#' 2048 terms and is streamed in chunks, so memory does not grow with `size`.
-#' Distances count all the truth's terms.
+#' under a prior that has to be rougher. A diffusion has period 1, unit noise
+#' and duration `size`. It starts at a uniform point, is driven by the truth's
+#' first 2048 terms and is streamed in chunks, so memory does not grow with
+#' `size`. Distances count all the truth's terms.
 #'
 #' With `dt = NULL` each duration gets the step at which sampling would add a
 #' tenth to the squared error of the best linear estimator. That share is the

@@ -3,8 +3,9 @@
 observe_sequence <- function(truth, job, design) {
   n <- job$size
   theta <- stats::coef(truth)
-  fixed <- unlist(lapply(do.call(c, design$priors), fixed_smoothness))
-  felt <- max(64, which(n * theta^2 >= 1), n^(1 / (2 * fixed + 1)))
+  priors <- do.call(c, design$priors)
+  settled <- unlist(lapply(priors, settled_smoothness, truth$smoothness))
+  felt <- max(64, which(n * theta^2 >= 1), n^(1 / (2 * settled + 1)))
   if (felt > 2.5e6) {
     abort(
       "At n = ", format(n), " the study needs over 1e7 coordinates. Lower ",
@@ -14,6 +15,13 @@ observe_sequence <- function(truth, job, design) {
   size <- ceiling(4 * felt)
   x <- pad_to(theta, size) + stats::rnorm(size) / sqrt(n)
   list(dt = NA, fit = function(prior) fit_sequence(x, n, prior))
+}
+
+# The roughest value on which the prior may settle, or NULL if it can follow the
+# truth. A posterior rougher than the truth feels more coordinates.
+settled_smoothness <- function(prior, smoothness) {
+  values <- prior$q %||% prior$smoothness %||% prior$range[2]
+  if (!is.null(values)) max(min(values), values[which(values <= smoothness)])
 }
 
 observe_drift <- function(truth, job, design) {

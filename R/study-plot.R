@@ -39,7 +39,8 @@ with_prior_legend <- function(priors, panels, draw) {
   graphics::plot.new()
   graphics::legend(
     "bottom", priors,
-    col = marks$col, pch = marks$pch, ncol = columns, bty = "n"
+    col = marks$col, pch = marks$pch, ncol = columns, bty = "n",
+    text.width = max(graphics::strwidth(paste0(priors, "m")))
   )
 }
 

@@ -31,3 +31,9 @@ test_that("the automatic step shortens with roughness and duration", {
   expect_lt(step(1, 1e4), step(1, 1e3) / 3)
   expect_equal(fine_step(series_truth(0), 50), 0.01)
 })
+
+test_that("a mixture that must be too rough is given enough coordinates", {
+  priors <- list(belitser_ghosal_prior(c(0.25, 0.5, 3)))
+  study <- contraction_study(sobolev_truth(1), c(1e4, 1e6), priors, 1, seed = 1)
+  expect_equal(study$terms, c(400, 4000))
+})

@@ -4,7 +4,8 @@ test_that("Pinsker's risk is equation 1.1", {
 })
 
 test_that("Pinsker's filter has the least worst-case risk of linear rules", {
-  for (case in list(c(50, 1, 2), c(1e4, 0.5, 1), c(1e3, 3, 0.1), c(0.1, 1, 1))) {
+  cases <- list(c(50, 1, 2), c(1e4, 0.5, 1), c(1e3, 3, 0.1), c(0.1, 1, 1))
+  for (case in cases) {
     n <- case[1]
     worst <- function(w) {
       bias <- (1 - c(w, 0))^2 / seq_len(length(w) + 1)^(2 * case[2])
