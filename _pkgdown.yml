@@ -1,0 +1,44 @@
+destination: site
+
+template:
+  bootstrap: 3
+
+# The check of the package's own status and release dates needs the network.
+home:
+  sidebar:
+    structure: [license, citation, authors]
+news:
+  cran_dates: false
+
+articles:
+  - title: Using the package
+    navbar: ~
+    contents: [getting-started, workflow, coverage]
+  - title: The theory, measured
+    navbar: The theory, measured
+    contents:
+      - ends_with("-rates")
+      - starts_with("methods")
+
+reference:
+  - title: Fit a model
+    contents:
+      - starts_with("fit_")
+  - title: Priors
+    contents:
+      - ends_with("_prior")
+  - title: Bands, balls and draws
+    contents:
+      - matches("_band$|_ball$|^posterior_draws$|^hyperparameters$")
+  - title: Questions about a diffusion
+    contents:
+      - matches("^(diagnose|passage_|barrier_|equilibria|drift-)")
+  - title: Trajectories
+    contents:
+      - matches("^(read_|simulate_)|trajectory|_statistics$")
+  - title: Studies and yardsticks
+    contents:
+      - matches("_study$|_truth$|_risk$|^study-")
+  - title: Methods and other topics
+    contents:
+      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|equilibria|drift-|read_|simulate_|study-)|trajectory|_statistics$|_study$|_truth$|_risk$")
