@@ -3,10 +3,9 @@ destination: site
 template:
   bootstrap: 3
 
-# The check of the package's own status and release dates needs the network.
+# The sidebar's link to CRAN and the release dates would need the network.
 home:
-  sidebar:
-    structure: [license, citation, authors]
+  sidebar: false
 news:
   cran_dates: false
 
@@ -38,7 +37,7 @@ reference:
       - matches("^(read_|simulate_)|trajectory|_statistics$")
   - title: Studies and yardsticks
     contents:
-      - matches("_study$|_truth$|_risk$|^study-")
+      - matches("^[a-z]+_study$|_truth$|_risk$|^study-")
   - title: Methods and other topics
     contents:
-      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|equilibria|drift-|read_|simulate_|study-)|trajectory|_statistics$|_study$|_truth$|_risk$")
+      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|equilibria|drift-|read_|simulate_|study-)|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")
