@@ -39,7 +39,7 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
   }
   forms <- ball_laws(fit, check_flag(tail), beyond, function(law) {
     distance_form(law, moved)
-  })
+  }, centred = is.null(center))
   radius <- sqrt(.Call(C_ball_quantile, forms, level))
   list(center = center %||% mean, radius = radius)
 }
@@ -51,17 +51,19 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   mass <- check_number(mass, 0, 1)
   check_flag(tail)
   mean <- stats::coef(fit)
-  # Only where the components disagree can the best centre leave the mean.
-  disagreement <- 0
-  ball_laws(fit, FALSE, numeric(), function(law) {
-    disagreement <<- disagreement + law$weight * law$offset^2
-    NULL
-  })
-  head <- nrow(user_moments(fit)$covariance)
-  free <- union(seq_len(head), utils::head(order(-disagreement), 1024))
-  if (sum(disagreement) == 0) {
+  components <- main_components(fit$posterior)
+  if (nrow(components) == 1) {
     return(credible_ball(fit, mass, tail))
   }
+  # Only where the components disagree can the best centre leave the mean.
+  disagreement <- 0
+  for (i in seq_len(nrow(components))) {
+    moments <- component_moments(fit$posterior$model, components, i)
+    moments <- user_moments(fit, moments)
+    disagreement <- disagreement + components$weight[i] * moments$offset^2
+  }
+  head <- seq_len(nrow(moments$covariance))
+  free <- union(head, utils::head(order(-disagreement), 256))
   laws <- ball_laws(fit, tail, numeric(), function(law) restrict_law(law, free))
   search <- ball_search(laws, mass)
 
@@ -81,152 +83,4 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   best <- found[[which.min(pluck_numbers(found, "value"))]]
   mean[free] <- mean[free] + best$par
   list(center = mean, radius = sqrt(best$value))
-}
-
-# Applies `each` to the law of each component's coefficients less the posterior
-# mean: `offset` in coefficients, `axes` that take the head's to independent
-# coordinates, those coordinates' `variance`, and `rest`, terms of the squared
-# distance that no centre changes.
-ball_laws <- function(fit, tail, beyond, each) {
-  components <- main_components(fit$posterior)
-  metric <- range_metric(fit)
-  lapply(seq_len(nrow(components)), function(i) {
-    moments <- user_moments(
-      fit, component_moments(fit$posterior$model, components, i)
-    )
-    law <- list(
-      weight = components$weight[i], offset = moments$offset,
-      axes = moments$covariance, variance = moments$variance,
-      rest = list(variance = 0, count = 0, offset = sum(beyond^2))
-    )
-    if (length(law$axes) > 0) {
-      metric <- metric %||% diag(nrow(law$axes))
-      shape <- eigen(metric %*% law$axes %*% t(metric), symmetric = TRUE)
-      law$axes <- crossprod(shape$vectors, metric)
-      law$variance <- c(pmax(shape$values, 0), law$variance)
-    }
-    if (is_sequence(fit) && tail) {
-      law$rest <- prior_tail(components[i, ], length(law$offset), beyond)
-    }
-    each(law)
-  })
-}
-
-# On the real line, a root of the head's mean squares over the data's range.
-range_metric <- function(fit) {
-  basis <- fit$basis
-  if (basis$periodic) {
-    return(NULL)
-  }
-  waves <- count_waves(fit$posterior$model)
-  points <- 4 * waves + 64
-  u <- basis$lower + (basis$upper - basis$lower) * (1:points - 0.5) / points
-  gram <- crossprod(series_design(u, basis$trend, waves)) / points
-  shape <- eigen(gram, symmetric = TRUE)
-  sqrt(pmax(shape$values, 0)) * t(shape$vectors)
-}
-
-# The unobserved coordinates: one by one while they are few or the centre is
-# given there, then as an integral over the log index, then as their mean.
-prior_tail <- function(component, size, centre) {
-  power <- 2 * component$smoothness + 1
-  index <- size + seq_len(max(256, length(centre)))
-  start <- max(index) + 0.5
-  end <- max(component$terms + 0.5, start)
-  span <- min(log(end / start), 24 / power)
-  rule <- legendre_rule(24)
-  node <- start * exp(span * rule$node)
-  far <- ((start * exp(span))^(1 - power) - end^(1 - power)) / (power - 1)
-  list(
-    variance = component$scale^2 *
-      c((index <= component$terms) * index^-power, node^-power, 0),
-    count = c(rep(1, length(index)), span * rule$weight * node, 0),
-    offset = c(
-      centre^2, numeric(length(index) - length(centre) + 24),
-      component$scale^2 * max(far, 0)
-    )
-  )
-}
-
-law_coordinates <- function(law, moved) {
-  gap <- law$offset - moved
-  head <- seq_len(nrow(law$axes))
-  gap[head] <- law$axes %*% gap[head]
-  gap
-}
-
-# The squared distance from the mean plus `moved`, as src/ball.h wants it.
-distance_form <- function(law, moved) {
-  terms <- compact_terms(list(
-    variance = c(law$variance, law$rest$variance),
-    count = c(rep(1, length(law$variance)), law$rest$count),
-    offset = c(law_coordinates(law, moved)^2, law$rest$offset)
-  ))
-  c(terms, list(weight = law$weight))
-}
-
-# Terms with a tiny variance become fewer with a small one, and a shift, which
-# keeps their mean and their offsets' variance. Many terms become nodes.
-compact_terms <- function(terms) {
-  variance <- terms$variance
-  spread <- sum(variance * (2 * terms$count * variance + 4 * terms$offset))
-  least <- max(1e-6 * sqrt(spread), 1e-300)
-  share <- pmin(variance / least, 1)
-  shift <- sum(terms$offset * (1 - share))
-  nodes <- list(
-    position = log(pmax(variance, least)), count = terms$count * share,
-    square = terms$offset * share
-  )
-  if (length(variance) > 128) {
-    nodes <- compress_terms(nodes$position, nodes$count, nodes$square, 1)
-  }
-  list(
-    variance = exp(nodes$position), count = nodes$count, offset = nodes$square,
-    shift = shift
-  )
-}
-
-# The law of the `free` coefficients, with the others among the `rest`.
-restrict_law <- function(law, free) {
-  others <- law
-  others$axes <- matrix(0, 0, 0)
-  others$variance <- law$variance[-free]
-  others$offset <- law$offset[-free]
-  form <- distance_form(others, 0)
-  law$rest <- list(
-    variance = c(form$variance, 0), count = c(form$count, 0),
-    offset = c(form$offset, form$shift)
-  )
-  law$variance <- law$variance[free]
-  law$offset <- law$offset[free]
-  law
-}
-
-# The squared radius as a function of the centre, and its gradient.
-ball_search <- function(laws, mass) {
-  last <- NULL
-  solve <- function(moved) {
-    if (!identical(moved, last$moved)) {
-      forms <- lapply(laws, distance_form, moved)
-      value <- .Call(C_ball_quantile, forms, mass)
-      last <<- list(moved = moved, forms = forms, value = value)
-    }
-    last
-  }
-  gradient <- function(moved) {
-    ball <- solve(moved)
-    density <- pull <- 0
-    for (i in seq_along(laws)) {
-      law <- laws[[i]]
-      slope <- law$weight *
-        .Call(C_ball_slopes, ball$forms[[i]], ball$value, c(0, law$variance))
-      density <- density + slope[1]
-      own <- slope[-1] * law_coordinates(law, moved)
-      head <- seq_len(nrow(law$axes))
-      own[head] <- crossprod(law$axes, own[head])
-      pull <- pull + own
-    }
-    -2 * pull / max(density, 1e-9 / ball$value)
-  }
-  list(value = function(moved) solve(moved)$value, gradient = gradient)
 }

@@ -13,7 +13,9 @@
 #' continuous likelihood on a circle. Otherwise the two lay their cells
 #' differently, and agree to a small part of the band's width. A summary holds
 #' lags 1, 2, 4, ..., 256, resolves 128 terms under the transition likelihood,
-#' and cannot give residuals or diagnostics.
+#' and cannot give residuals or diagnostics. Terms of [waaij_prior()] past the
+#' 2,000th are resolved only roughly, which can move the log evidence by a few
+#' units.
 #'
 #' @param x Paths, as for [fit_drift()], or a character vector of file names.
 #' @inheritParams fit_drift

@@ -89,10 +89,9 @@ law_rates <- function(process, lattice, duration) {
     periodic = process$basis$periodic, time = duration,
     here = side(0), up = side(0.25), down = side(-0.25)
   ))
-  rates <- chain_rates(lattice, list(drift = 1, shape = numeric())) %||% abort(
-    "The fitted drift is too strong against sigma to compute the transition ",
-    "law. Look at plot(fit), and try another `lag`, `sigma` or `noise`."
-  )
+  pull <- lattice$width * lattice$here$drift * exp(-lattice$here$known)
+  lattice$tilt <- clamp(stats::weighted.mean(pull, lattice$starts), -0.7, 0.7)
+  rates <- chain_rates(lattice, list(drift = 1, shape = numeric()))
   # A gap too long to follow is cut to a length that the chain can.
   speed <- max(abs(rates$up - rates$down)[rates$up * rates$down > 0])
   kept <- min(1, 2500 / speed, 2e5 / max(rates$up + rates$down))

@@ -33,39 +33,31 @@ shape_design <- function(basis, u, waves) {
 # The chain's rates in jumps per step, and their slopes in the parameters other
 # than the noise. With pull = width * drift / sigma^2 half-way to a cell's edge,
 # rates of sigma^2 / (2 width^2) exp(+-pull) give the diffusion's stationary
-# density, and its slow relaxation times to high order. On a circle the mean
-# pull, the tilt, enters as 1 +- tilt, which is exact for a constant drift.
+# density, and its slow relaxation times to high order. The part of the pull
+# that the data's mean velocity accounts for, the `tilt`, enters as 1 +- tilt,
+# which is exact for a constant drift.
 chain_rates <- function(lattice, parts) {
   log_shape <- function(side) drop(side$shape %*% parts$shape) + side$known
-  pull <- lapply(lattice[c("up", "down")], function(side) {
-    factor <- lattice$width * exp(-log_shape(side))
-    value <- factor * drop(side$drift %*% parts$drift)
-    list(value = value, slope = cbind(factor * side$drift, -value * side$shape))
-  })
-  tilt <- lattice$periodic * mean(pull$up$value + pull$down$value) / 2
-  tilt_slope <- lattice$periodic * colMeans(pull$up$slope + pull$down$slope) / 2
-  if (!isTRUE(abs(tilt) < 0.95)) {
-    return(NULL)
-  }
   cells <- length(lattice$u)
   base <- lattice$time / (2 * lattice$width^2) *
     exp(sum(parts$level) + log_shape(lattice$here))
-  drift <- seq_along(parts$drift)
   direction <- function(side, sign, wall) {
+    factor <- lattice$width * exp(-log_shape(side))
+    pull <- factor * drop(side$drift %*% parts$drift)
     # Pulls beyond 1.5 arise only where no path goes, and are levelled off.
-    excess <- side$value - tilt
+    excess <- pull - lattice$tilt
     soften <- (1 + (excess / 1.5)^4)^-0.25
-    rate <- base * (1 + sign * tilt) * exp(sign * excess * soften)
+    rate <- base * (1 + sign * lattice$tilt) * exp(sign * excess * soften)
     rate[wall[!lattice$periodic]] <- 0
-    slope <- sign * soften^5 * side$slope +
-      outer(sign * (1 / (1 + sign * tilt) - soften^5), tilt_slope)
-    list(rate = rate, excess = excess, slope = rate * cbind(
-      slope[, drift, drop = FALSE], matrix(1, cells, length(parts$level)),
-      slope[, -drift, drop = FALSE] + lattice$here$shape
+    by_pull <- rate * sign * soften^5
+    list(rate = rate, excess = excess, slope = cbind(
+      by_pull * factor * side$drift, if (length(parts$level) > 0) rate,
+      rate * lattice$here$shape - by_pull * pull * side$shape,
+      deparse.level = 0
     ))
   }
-  up <- direction(pull$up, 1, cells)
-  down <- direction(pull$down, -1, 1)
+  up <- direction(lattice$up, 1, cells)
+  down <- direction(lattice$down, -1, 1)
   list(
     up = up$rate, down = down$rate, pull = up$excess,
     slopes = list(up = up$slope, down = down$slope)
@@ -78,10 +70,9 @@ noise_blur <- function(lattice, parts) {
 }
 
 new_chain <- function(lattice, parts, stray) {
-  chain <- chain_rates(lattice, parts)
   blur <- lattice$blur + noise_blur(lattice, parts)
-  if (!is.null(chain) && blur < length(lattice$u)^2 / 16) {
-    c(chain, list(blur = blur, stray = stray))
+  if (blur < length(lattice$u)^2 / 16) {
+    c(chain_rates(lattice, parts), list(blur = blur, stray = stray))
   }
 }
 

@@ -108,7 +108,8 @@ first_state <- function(task) {
   moments <- regression_moments(
     nodes, nodes$weights[, 1], nodes$weights[, 2], basis$trend, waves
   )
-  fixed <- trend_variances(basis, sum(nodes$weights[, 2]) / moments$total)
+  velocity <- sum(nodes$weights[, 2]) / moments$total
+  fixed <- trend_variances(basis, velocity)
   model <- regression_model(moments, sobolev_prior(), waves, fixed)
   best <- search_scale(evidence_problem(model), 2)[[1]]
   drift <- posterior_moments(model, new_components(2, best$scale))$mean
@@ -117,7 +118,7 @@ first_state <- function(task) {
       drift = drift, level = rep(0, task$learn_level), shape = numeric(),
       noise = rep(0, task$learn_noise)
     ),
-    trend_variances = fixed, stray = 1e-5, work = 0,
+    velocity = velocity, trend_variances = fixed, stray = 1e-5, work = 0,
     visits = fourier_sums(nodes, nodes$weights[, 3], 32) / sum(moves$count),
     mean_u = stats::weighted.mean(moves$u, moves$count)
   )
@@ -145,6 +146,7 @@ with_terms <- function(state, task, terms) {
   lattices <- lapply(task$tables, function(table) {
     lattice <- new_lattice(table, basis, resolved, table$expect)
     lattice$time <- lattice$step * (task$sigma / basis$span)^2
+    lattice$tilt <- clamp(state$velocity * lattice$width, -0.7, 0.7)
     lattice$weight <- 1 / (lattice$lag * task$lags)
     lattice$noise <- task$noise
     with_designs(lattice, basis, state$terms, task$known)

@@ -31,9 +31,9 @@ The drift's estimate is its posterior mean, and those of sigma and the
 potential are the curves of the mean coefficients. So are the density and the
 free energy, except that they lean towards the observed histogram as 20
 independent observations would; this matters only if a barrier was crossed a
-few times or never. Their bands do not lean. The data cannot rule out a deep
-well where the path never went, and the density's band, unlike the free
-energy's, then reaches down to zero everywhere.
+few times. Their bands do not lean. If the path was confined to one stretch,
+the data cannot rule out a well beyond it; the density is that of the process
+without one.
 
 On the real line, beyond the data, the drift goes on as a
 straight line that never points further outwards, its band widens, and sigma

@@ -36,7 +36,9 @@ unknown \code{sigma} is taken to be constant.
 Up to 500 terms the posterior is exact. With more, the leading 500 to 1500
 terms are treated jointly and the rest as independent of each other. The mean
 is still exact, and \code{summary()} gives the size of the error in the log
-evidence; see \code{vignette("methods", "seriesbayes")}. \code{T} may be up to 1e6.
+evidence. While that is below 1, pointwise standard deviations are within 1\%;
+a drift rough enough for more can get them some 6\% too wide. See
+\code{vignette("methods", "seriesbayes")}. \code{T} may be up to 1e6.
 }
 \examples{
 path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 50, dt = 0.001)

@@ -1,0 +1,144 @@
+# The search for the mode. Each round linearises the likelihood by its Fisher
+# information, lets the engine tune the priors, and climbs.
+
+find_mode <- function(state, task) {
+  for (round in 1:40) {
+    state <- linearise(state)
+    # Late rounds keep the priors, so that the climb has one summit.
+    if (round <= 8) {
+      state <- tune_priors(state, task, settled = round > 1)
+      wanted <- wanted_terms(state, task)
+    }
+    before <- unlist(state$parts, use.names = FALSE)
+    state <- climb(state)
+    moved <- unlist(state$parts, use.names = FALSE) - before
+    distance <- sum(moved * (state$information %*% moved)) +
+      sum(moved^2 / state$variances)
+    if (distance >= 30) wanted$widest <- state$terms$widest
+    grow <- round < 8 && (round > 1 || distance < 30) &&
+      !identical(wanted, state$terms[names(wanted)])
+    if (distance < 2 && !grow && (round > 1 || !task$learn_shape)) {
+      if (state$remaining < 1) {
+        return(state)
+      }
+      if (distance == 0) break
+    }
+    state$stray <- clamp(state$score$strays, 1e-6, 0.02)
+    if (grow) {
+      state <- with_terms(state, task, wanted)
+    }
+  }
+  abort_unconverged()
+}
+
+abort_noiseless <- function() {
+  abort(
+    "The drift moves `x` too far in a step, against its noise, for the ",
+    "transition likelihood. Sample more finely, or use `likelihood = ",
+    "\"continuous\"`; for a nearly noiseless curve, use fit_signal()."
+  )
+}
+
+abort_unconverged <- function() {
+  abort(
+    "The transition likelihood did not converge. The data may be far from a ",
+    "diffusion (jumps, few distinct values): check `period`, `dt` and `sigma`, or try `sigma = \"constant\"` ",
+    "or another `lag`."
+  )
+}
+
+linearise <- function(state) {
+  state$lattices <- lapply(state$lattices, with_origins, state$parts)
+  state$score <- transition_score(state$lattices, state$parts, state$stray) %||%
+    abort_unconverged()
+  information <- transition_information(state$lattices, state$parts, state$stray)
+  # Where no path goes the information is nil, yet the linearisation holds only
+  # while a cell's pull changes by less than about 1 and log(sigma^2) by 5.
+  width <- min(pluck_numbers(state$lattices, "width"))
+  floor <- c(drift = width^2 / 4, level = 0, shape = 1 / 25, noise = 0)
+  state$information <- information + diag(rep(floor, lengths(state$parts)), nrow(information))
+  state
+}
+
+# The root mean square, over the data, of the pull across one cell.
+typical_pull <- function(state) {
+  lattice <- state$lattices[[which.max(pluck_numbers(state$lattices, "pairs"))]]
+  pull <- chain_rates(lattice, state$parts)$pull
+  list(
+    pull = sqrt(stats::weighted.mean(pull^2, lattice$starts)),
+    width = lattice$width
+  )
+}
+
+# The Gaussian likelihood with the same gradient and information.
+linear_model <- function(state, task) {
+  basis <- task$basis
+  parts <- state$parts
+  waves <- state$terms$waves
+  of_sigma <- seq_len(length(parts$level) + length(parts$shape))
+  model <- new_model(
+    state$information,
+    drop(state$score$gradient + state$information %*% unlist(parts)),
+    kind = c(
+      series_kinds(basis$trend, waves),
+      sigma_kinds(basis, state$terms$sigma_waves)[of_sigma],
+      rep("noise", length(parts$noise))
+    ),
+    log_index = c(
+      numeric(basis$trend), wave_log_index(task$prior, waves),
+      sigma_log_index(basis, state$terms$sigma_waves)[of_sigma], 0 * parts$noise
+    ),
+    fixed = c(
+      state$trend_variances, rep(NA, waves), sigma_level_variance + 0 * parts$level,
+      NA * parts$shape, 2 + 0 * parts$noise
+    )
+  )
+  shape <- sigma_shape(model$kind)
+  absent <- list(smoothness = 1, scale = 1e-8)
+  model$fixed[shape] <- prior_variances(model, state$sigma_prior %||% absent)[shape]
+  model
+}
+
+# Tunes the drift's prior and sigma's in turn. Until the fit has `settled` near
+# the mode, a varying sigma would only make up for errors in the drift.
+tune_priors <- function(state, task, settled) {
+  setting <- drift_setting(task$data, task$sigma * exp(sum(state$parts$level) / 2))
+  model <- linear_model(state, task)
+  state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
+  if (task$learn_shape && settled) {
+    was_constant <- is.null(state$sigma_prior)
+    model$fixed <- prior_variances(model, state$best)
+    state$sigma_prior <- tune_sigma(model, was_constant)
+    model <- linear_model(state, task)
+    if (was_constant != is.null(state$sigma_prior)) {
+      state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
+    }
+  }
+  state$variances <- pmax(prior_variances(model, state$best), 1e-200)
+  state
+}
+
+wanted_terms <- function(state, task) {
+  model <- linear_model(state, task)
+  information <- function(kind) {
+    mean(utils::tail(diag(model$gram)[model$kind == kind], 2))
+  }
+  waves <- state$terms$waves
+  if (is.null(task$prior$terms)) {
+    most <- min(task$most_waves, task$all_waves)
+    waves <- min(more_waves(model, state$best, information("wave"), most), most)
+  }
+  sigma_waves <- state$terms$sigma_waves
+  if (!is.null(state$sigma_prior)) {
+    last <- utils::tail(model$fixed[model$kind == "sigma_wave"], 1)
+    if (last * information("sigma_wave") > 0.5) {
+      sigma_waves <- min(2 * sigma_waves, 48, max(task$most_waves, sigma_waves))
+    }
+  }
+  # The chain's error grows as the square of the pull.
+  cell <- typical_pull(state)
+  finest <- min(pluck_numbers(task$tables, "width")) / task$basis$span
+  widest <- state$terms$widest
+  if (cell$pull > 0.25 && cell$width > 1.5 * finest) widest <- min(widest, cell$width / 2)
+  list(waves = waves, sigma_waves = sigma_waves, widest = widest)
+}
