@@ -153,15 +153,16 @@ marginal_limits <- function(marginals, level) {
 }
 
 # A band from draws, one a column. The simultaneous one stretches the pointwise
-# one about the median, so that it follows a skewed posterior.
+# one about the median, so that it follows a skewed posterior, but never past
+# the draws.
 sample_band <- function(estimate, draws, level, type) {
   known <- is.finite(estimate)
   draws <- draws[known, , drop = FALSE]
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
-  ranks <- pmax(round(c(tail, 0.5, 1 - tail) * ncol(draws)), 1)
+  ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * ncol(draws)), 1)
   limits <- vapply(seq_len(nrow(draws)), function(i) {
     sort.int(draws[i, ], partial = ranks)[ranks]
-  }, numeric(3))
+  }, numeric(5))
   below <- limits[2, ] - limits[1, ]
   above <- limits[3, ] - limits[2, ]
   stretch <- 1
@@ -170,10 +171,11 @@ sample_band <- function(estimate, draws, level, type) {
     excess <- pmax(gap / (above + 1e-300), -gap / (below + 1e-300))
     stretch <- stats::quantile(apply(excess, 2, max), level, names = FALSE)
   }
-  centre <- estimate[known]
+  lower <- pmax(limits[2, ] - stretch * below, limits[4, ])
+  upper <- pmin(limits[2, ] + stretch * above, limits[5, ])
   list(
     estimate = estimate,
-    lower = replace(estimate, known, pmin(limits[2, ] - stretch * below, centre)),
-    upper = replace(estimate, known, pmax(limits[2, ] + stretch * above, centre))
+    lower = replace(estimate, known, pmin(lower, estimate[known])),
+    upper = replace(estimate, known, pmax(upper, estimate[known]))
   )
 }

@@ -142,7 +142,7 @@ fit_at_lag <- function(data, request, markov, lags) {
   }
   found <- fit_transition(data, request, markov)
   longer <- lags[lags > markov$lag]
-  refuted <- isTRUE(found$method$noise_share < 0.2)
+  refuted <- isTRUE(found$method$noise_share < 0.4)
   if (refuted && markov$holds && length(longer) > 0) {
     markov <- choose_lag(data, longer, TRUE, seen = list(negative = FALSE))
     return(fit_at_lag(data, request, markov, longer))

@@ -29,7 +29,7 @@ plot.seriesbayes_fit <- function(x, what = NULL, at = NULL, level = 0.95,
     evidence = plot_evidence(fit, ...),
     smoothness = plot_smoothness(fit, ...),
     shrinkage = plot_shrinkage(fit, ...),
-    plot_band(fit, band_picture(fit, what, at, level, type), ...)
+    plot_band(band_picture(fit, what, at, level, type), ...)
   ))
 }
 
@@ -109,14 +109,31 @@ visit_histogram <- function(fit, bins = 64) {
   new_frame(left = x - half, right = x + half, density = share / (2 * half))[share > 0, ]
 }
 
-plot_band <- function(fit, picture, ...) {
+# Where a path never went its band can be huge, and is let run off the plot.
+band_limits <- function(picture) {
   band <- picture$band
   visits <- picture$visits
   limits <- range(unlist(band[-1]), picture$points$y, finite = TRUE)
+  if (is.null(visits)) {
+    return(limits)
+  }
   if (picture$what == "density") {
     highest <- max(band$estimate, visits$density)
-    limits <- c(0, clamp(limits[2], highest, 2.5 * highest))
+    return(c(0, clamp(limits[2], highest, 2.5 * highest)))
   }
+  often <- visits[visits$density > 0.02 * max(visits$density), ]
+  seen <- rowSums(outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")) > 0
+  if (sum(seen) < 2) {
+    return(limits)
+  }
+  inner <- range(unlist(band[seen, -1]), finite = TRUE)
+  clamp(limits, inner[1] - diff(inner) / 3, inner[2] + diff(inner) / 3)
+}
+
+plot_band <- function(picture, ...) {
+  band <- picture$band
+  visits <- picture$visits
+  limits <- band_limits(picture)
   open_plot(range(band$x), limits, picture$labels, ...)
   frame <- graphics::par("usr")
   shown <- function(y) clamp(y, limits[1] - 1e3 * diff(limits), limits[2] + 1e3 * diff(limits))

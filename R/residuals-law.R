@@ -41,7 +41,10 @@ chain_law <- function(process, pairs, duration) {
   chain <- c(law_rates(process, lattice, duration), list(
     blur = process$error * cells^2 + 1e-6, stray = 0
   ))
-  mass <- .Call(C_transition_score, lattice, chain, TRUE)$law
+  mass <- .Call(C_transition_score, lattice, chain, TRUE)$law %||% abort(
+    "The fitted drift is too strong against sigma to compute the transition ",
+    "law. Look at plot(fit), and try another `lag`, `sigma` or `noise`."
+  )
   mass <- mass[, used, drop = FALSE]
   column <- cumsum(used)
   c(lattice[c("lowest", "width", "ring")], list(

@@ -75,21 +75,25 @@ count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
     least_cells, most_cells
   )
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
-  if (paths$wrap > 0) longest <- min(longest, frame$span / 2)
+  # Short steps show which way round a longer move went.
+  follow <- lag > 1 && robust_spread(sample_pairs(paths)$move)$spread < paths$wrap / 8
+  wraps <- paths$wrap > 0 && !follow
+  if (wraps) longest <- min(longest, frame$span / 2)
   usual <- abs(moves$centre) * relative + 12 * spread * sqrt(pmax(relative, 1))
   room <- 2^19 / length(cells) / cells * frame$span / cells
   reach <- pmin(longest, pmax(usual, room)) / frame$span * cells
   plan <- c(
     new_grid(max(cells), frame$origin, frame$span),
     list(
-      lag = lag, rounding = rounding, shortest = typical * relative[1] / 2^0.25,
+      lag = lag, follow = follow, rounding = rounding,
+      shortest = typical * relative[1] / 2^0.25,
       coarsen = log2(max(cells) / cells),
       reach = pmin(ceiling(reach) + 1, 2^23 / cells)
     )
   )
   tables <- Map(function(table, size) {
     c(table, list(
-      origin = frame$origin, width = frame$span / size, wraps = paths$wrap > 0,
+      origin = frame$origin, width = frame$span / size, wraps = wraps,
       lag = lag, rounding = rounding
     ))
   }, .Call(C_path_moves, paths, plan), cells)

@@ -51,13 +51,27 @@ INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
     group->counts[(from & (cells - 1)) * rows + row]++;
 }
 
+/* The whole turns that wrapping took out of the step from x[0] to x[1]. */
+INLINE int64_t lost_turns(const path_set *paths, const double *x) {
+  return -(int64_t)rint((x[1] - x[0]) * paths->frequency);
+}
+
+/* `turns` holds those lost within the block's first pair, but for its last
+ * step; it is left ready for the next block. */
 INLINE void count_block(const count_job *job, move_class *classes,
-                        const run *piece, ptrdiff_t first, int count) {
+                        const run *piece, ptrdiff_t first, int count,
+                        int64_t *turns) {
   const move_plan plan = *job->plan;
-  const bool wraps = job->paths->period > 0;
+  const bool wraps = job->paths->period > 0 && !plan.follow;
   int64_t from[CELL_BLOCK], to[CELL_BLOCK];
   find_cells(&plan, piece, first, count, from);
   find_cells(&plan, piece, first + plan.lag, count, to);
+  for (int i = 0; plan.follow && i < count; i++) {
+    const double *x = piece->x + first + i;
+    *turns += lost_turns(job->paths, x + plan.lag - 1);
+    to[i] += *turns * plan.cells;
+    *turns -= lost_turns(job->paths, x);
+  }
   if (!piece->time) {
     const move_class only = {.reach = classes->reach,
                              .counts = classes->counts};
@@ -84,10 +98,14 @@ INLINE void count_part_body(const void *context, ptrdiff_t index, int thread) {
   const count_job *job = context;
   run piece;
   for (path_cursor c = path_walk(job->paths, index, job->plan->lag);
-       path_next(&c, &piece);)
+       path_next(&c, &piece);) {
+    int64_t turns = 0;
+    for (ptrdiff_t i = 0; job->plan->follow && i < job->plan->lag - 1; i++)
+      turns += lost_turns(job->paths, piece.x + i);
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK)
       count_block(job, job->classes + index * job->plan->classes, &piece, first,
-                  cell_block(piece.length - first));
+                  cell_block(piece.length - first), &turns);
+  }
 }
 VECTORISED_TASK(count_part)
 

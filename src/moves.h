@@ -21,6 +21,7 @@ typedef struct {
   /* Class k holds durations from shortest 2^(k/2) to shortest 2^((k+1)/2). */
   double shortest;
   int classes;
+  bool follow; /* add up wrapped steps, so that a move keeps its whole turns */
 } move_plan;
 
 /* Fills `counts`, `pairs` and `duration` of each class. `pairs` includes moves

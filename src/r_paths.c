@@ -149,7 +149,8 @@ SEXP r_path_moves(SEXP paths, SEXP settings) {
                           list_number(settings, "width"),
                           list_number(settings, "rounding"),
                           list_number(settings, "shortest"),
-                          Rf_length(list_element(settings, "reach"))};
+                          Rf_length(list_element(settings, "reach")),
+                          list_number(settings, "follow") != 0};
   move_class *classes = workspace((size_t)plan.classes, sizeof(move_class));
   for (int k = 0; k < plan.classes; k++) {
     classes[k].coarsen = (int)list_reals(settings, "coarsen")[k];
