@@ -63,3 +63,18 @@ show_table <- function(title, table) {
 replicates <- function(default) {
   as.integer(c(commandArgs(trailingOnly = TRUE), default)[1])
 }
+
+# The median seconds of up to five calls, fewer if they are slow, and the peak
+# megabytes that R took beyond what it held, C workspace included.
+measure <- function(call, where = parent.frame()) {
+  before <- sum(gc(reset = TRUE)[, 2])
+  once <- function() system.time(eval(call, where), FALSE)[["elapsed"]]
+  seconds <- once()
+  used <- gc()
+  while (length(seconds) < 5 && sum(seconds) < 2) seconds <- c(seconds, once())
+  c(seconds = median(seconds), megabytes = sum(used[, ncol(used)]) - before)
+}
+
+# Curves for timing that no default was tuned on.
+timing_drift <- function(x) 2.5 * cos(2 * pi * x) - 1.5 * sin(4 * pi * x + 1)
+timing_signal <- function(x) cos(8 * x) * exp(x) + x

@@ -23,7 +23,10 @@ drifts <- list(
   bump = function(x) 6 * bump(x, 0.3, 0.03) - 0.45,
   kinked = function(x) 12 * abs(x %% 1 - 0.5) - 3,
   tilted = function(x) 4 + 3 * sin(2 * pi * x),
-  double_well = function(x) 14 * sin(4 * pi * x) + 2 * cos(2 * pi * x)
+  double_well = function(x) 14 * sin(4 * pi * x) + 2 * cos(2 * pi * x),
+  # The default prior was settled before these were tried.
+  three_wells = function(x) 7 * sin(6 * pi * x) + 2 * sin(2 * pi * x + 1),
+  ratchet = function(x) 4 * tanh(3 * sin(2 * pi * x) + 1.5) - 1
 )
 
 signals <- list(
@@ -38,5 +41,9 @@ signals <- list(
   root = function(x) 3 * sqrt(x + 0.01),
   rough = rough_curve(1, 1),
   very_rough = rough_curve(0.6, 0.7, 2),
-  step = function(x) 1.5 * (x > 0.55) + x
+  step = function(x) 1.5 * (x > 0.55) + x,
+  # The default prior was settled before these were tried.
+  logistic = function(x) 2 / (1 + exp(-25 * (x - 0.6))),
+  damped = function(x) 2 * exp(-3 * x) * cos(18 * x),
+  zigzag = function(x) 4 * abs((2.5 * x) %% 1 - 0.5)
 )

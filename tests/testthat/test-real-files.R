@@ -1,10 +1,3 @@
-# Half the distance between the fitted density and a 36-bin histogram.
-total_variation <- function(fit, degrees) {
-  observed <- tabulate((degrees + 180) %% 360 %/% 10 + 1, 36) / length(degrees)
-  fitted <- colSums(matrix(predict(fit, -179.5:179.5, "density"), 10))
-  sum(abs(fitted - observed)) / 2
-}
-
 test_that("the density of psi in water is right at every stride", {
   psi <- read_trajectory(real_file("ala2_water_cpptraj_psi.dat"), period = 360)
   for (stride in c(1, 5, 25)) {

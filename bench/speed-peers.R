@@ -1,0 +1,123 @@
+# Each call beside a peer's on the same data. `ratio` is the peer's time over
+# ours.
+
+side_by_side <- function(job, ours, peer) {
+  ours <- measure(substitute(ours), parent.frame())
+  peer <- measure(substitute(peer), parent.frame())
+  data.frame(
+    job = job, seconds = ours[[1]], megabytes = ours[[2]],
+    peer_seconds = peer[[1]], ratio = peer[[1]] / ours[[1]]
+  )
+}
+
+increments <- function(x, dt) {
+  move <- diff(x)
+  data.frame(u = x[-length(x)], rate = (move - round(move)) / dt)
+}
+
+cyclic <- rate ~ s(u, bs = "cc", k = 20)
+
+time_drift <- function(n, dt) {
+  x <- simulate_diffusion(timing_drift, n * dt, dt, wrap = TRUE)$x
+  ours <- function(...) credible_band(fit_drift(x, dt, period = 1, ...))
+  job <- function(text) paste0(text, ", n = ", n, ", dt = ", dt)
+  rbind(
+    if (n >= 1e6) {
+      rbind(
+        side_by_side(job("default : binned GAM"), ours(), binned_gam(x, dt)),
+        side_by_side(
+          job("continuous : binned GAM"), ours(likelihood = "continuous"),
+          binned_gam(x, dt)
+        )
+      )
+    },
+    if (n == 1e6) {
+      rbind(
+        side_by_side(
+          job("default : bam"), ours(),
+          mgcv::bam(cyclic, data = increments(x, dt), discrete = TRUE)
+        ),
+        side_by_side(
+          job("default : Langevin1D"), ours(),
+          Langevin::Langevin1D(x, 50, 1:3, sf = 1 / dt)
+        )
+      )
+    },
+    if (n <= 1e5) {
+      rbind(
+        side_by_side(
+          job("default : gam"), ours(),
+          mgcv::gam(cyclic, data = increments(x, dt), method = "REML")
+        ),
+        side_by_side(
+          job("default : ksdrift"), ours(), sde::ksdrift(ts(x, deltat = dt))
+        )
+      )
+    }
+  )
+}
+
+time_signal <- function(n) {
+  x <- runif(n)
+  y <- timing_signal(x) + rnorm(n, sd = 0.5)
+  ours <- function() credible_band(fit_signal(y, x))
+  rbind(
+    side_by_side(
+      paste("signal : smooth.spline, n =", n), ours(), smooth.spline(x, y)
+    ),
+    if (n <= 1e5) {
+      side_by_side(
+        paste("signal : gam, n =", n), ours(),
+        mgcv::gam(y ~ s(x), method = "REML")
+      )
+    }
+  )
+}
+
+vectorised_mixture <- function(x, n, q) {
+  i <- seq_along(x)
+  evidence <- vapply(q, function(q) {
+    sum(dnorm(x, sd = sqrt(1 / n + i^(-2 * q - 1)), log = TRUE))
+  }, 1)
+  weight <- proportions(exp(evidence - max(evidence)))
+  mean <- square <- 0
+  for (k in which(weight > 1e-18)) {
+    variance <- 1 / (n + i^(2 * q[k] + 1))
+    mean <- mean + weight[k] * n * x * variance
+    square <- square + weight[k] * (variance + (n * x * variance)^2)
+  }
+  list(weight = weight, mean = mean, variance = square - mean^2)
+}
+
+time_peers <- function() {
+  loadNamespace("Langevin")
+  suppressMessages(loadNamespace("sde"))
+  z <- cos(1:1e6) / (1:1e6)^1.3 + rnorm(1e6, sd = 0.01)
+  q <- seq(0.1, 5, length.out = 100)
+  long <- simulate_diffusion(timing_drift, 1e4, 0.002)
+  square <- crossprod(matrix(rnorm(3e4), 10)) + diag(3000)
+  treering <- data.frame(y = c(datasets::treering), x = 1:7980)
+  rbind(
+    do.call(rbind, Map(
+      time_drift, c(1e7, 1e7, 1e6, 1e6, 1e5, 1e4, 1e3),
+      c(1e-4, 0.01, 1e-4, 0.01, 0.01, 0.01, 0.01)
+    )),
+    do.call(rbind, lapply(10^(6:3), time_signal)),
+    side_by_side(
+      "signal : gam, treering", credible_band(fit_signal(y ~ x, treering)),
+      mgcv::gam(y ~ s(x), data = treering, method = "REML")
+    ),
+    side_by_side(
+      "sequence : vectorised R, 1e6 by 100",
+      fit_sequence(z, 1e4, belitser_ghosal_prior(q)),
+      vectorised_mixture(z, 1e4, q)
+    ),
+    side_by_side(
+      "waaij_prior(), T = 1e4 : chol(3000)",
+      credible_band(fit_drift(
+        long, sigma = 1, prior = waaij_prior(), likelihood = "continuous"
+      )),
+      chol(square)
+    )
+  )
+}
