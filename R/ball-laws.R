@@ -150,3 +150,18 @@ ball_search <- function(laws, mass) {
   }
   list(value = function(moved) solve(moved)$value, gradient = gradient)
 }
+
+# Moves the coordinates that the data leave at their prior into a long
+# sequence's tail, which without `tail` ends where the data do.
+without_unmoved <- function(fit, tail) {
+  posterior <- fit$posterior
+  size <- length(posterior$mean)
+  if (is_sequence(fit) && posterior$moved < size) {
+    keep <- seq_len(posterior$moved)
+    fit$posterior$model <- subset_tail(posterior$model, keep)
+    fit$posterior$mean <- posterior$mean[keep]
+    if (!tail) fit$posterior$components$terms <- pmin(posterior$components$terms, size)
+    fit$shortened <- TRUE
+  }
+  fit
+}

@@ -29,6 +29,7 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
   check_fit(fit)
   level <- check_number(level, 0, 1)
   mean <- stats::coef(fit)
+  if (is.null(center)) fit <- without_unmoved(fit, check_flag(tail))
   size <- length(mean)
   moved <- 0
   beyond <- numeric()
@@ -37,7 +38,7 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
     moved <- c(given, numeric(size))[seq_len(size)] - mean
     beyond <- given[-seq_len(size)]
   }
-  forms <- ball_laws(fit, check_flag(tail), beyond, function(law) {
+  forms <- ball_laws(fit, check_flag(tail) || isTRUE(fit$shortened), beyond, function(law) {
     distance_form(law, moved)
   }, centred = is.null(center))
   radius <- sqrt(.Call(C_ball_quantile, forms, level))
@@ -55,6 +56,7 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   if (nrow(components) == 1) {
     return(credible_ball(fit, mass, tail))
   }
+  fit <- without_unmoved(fit, tail)
   # Only where the components disagree can the best centre leave the mean.
   disagreement <- 0
   for (i in seq_len(nrow(components))) {
@@ -64,6 +66,7 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   }
   head <- seq_len(nrow(moments$covariance))
   free <- union(head, utils::head(order(-disagreement), 256))
+  tail <- tail || isTRUE(fit$shortened)
   laws <- ball_laws(fit, tail, numeric(), function(law) restrict_law(law, free))
   search <- ball_search(laws, mass)
 

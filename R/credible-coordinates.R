@@ -6,11 +6,7 @@ coordinate_band <- function(fit, level, type) {
   components <- main_components(posterior)
   size <- length(posterior$mean)
   edges <- if (type == "pointwise") {
-    blocks <- split(seq_len(size), (seq_len(size) - 1L) %/% 16384L)
-    limits <- lapply(unname(blocks), function(index) {
-      marginal_limits(coordinate_marginals(posterior, components, index), level)
-    })
-    do.call(Map, c(list(f = c), limits))
+    coordinate_limits(posterior, components, level)
   } else {
     width <- sqrt(posterior$variance) *
       coordinate_multiplier(posterior, components, level)
@@ -22,13 +18,29 @@ coordinate_band <- function(fit, level, type) {
   )
 }
 
-coordinate_marginals <- function(posterior, components, index) {
-  model <- posterior$model
-  model$shift <- model$shift[index]
-  model$log_index <- model$log_index[index]
-  if (length(model$information) > 1) {
-    model$information <- model$information[index]
+# Past the coordinates that the data move, the limits are the prior's, which
+# change slowly with the index.
+coordinate_limits <- function(posterior, components, level) {
+  limits_at <- function(index) {
+    marginal_limits(coordinate_marginals(posterior, components, index), level)
   }
+  size <- length(posterior$mean)
+  moved <- posterior$moved
+  limits <- lapply(blocks(moved, 16384), limits_at)
+  if (moved < size) {
+    anchors <- unique(round(moved * (size / moved)^(0:400 / 400)))
+    rest <- (moved + 1):size
+    deviation <- function(index) sqrt(posterior$variance[index])
+    limits <- c(limits, list(lapply(limits_at(anchors), function(limit) {
+      ratio <- limit / pmax(deviation(anchors), 1e-300)
+      stats::approx(anchors, ratio, rest)$y * deviation(rest)
+    })))
+  }
+  do.call(Map, c(list(f = c), limits))
+}
+
+coordinate_marginals <- function(posterior, components, index) {
+  model <- subset_tail(posterior$model, index)
   each <- lapply(seq_len(nrow(components)), function(i) {
     moments <- component_moments(model, components, i)
     list(

@@ -124,13 +124,25 @@ fit_by_likelihood <- function(data, request) {
   markov <- choose_lag(data, lags, !identical(request$noise, 0))
   if (request$likelihood == "auto" && !pairs_wanted &&
         may_be_continuous(data, markov)) {
-    found <- fit_continuous(data, request)
-    if (sampling_bias(found, data) < 0.2) {
-      found$method$holds <- TRUE
+    found <- fit_if_unbiased(data, request)
+    if (!is.null(found)) {
       return(found)
     }
   }
   fit_at_lag(data, request, markov, lags)
+}
+
+# The continuous fit, or NULL if sampling biases it. A constant sigma is quicker
+# to fit, and mostly settles the question.
+fit_if_unbiased <- function(data, request) {
+  for (sigma in unique(list(request$sigma %||% "constant", request$sigma))) {
+    found <- fit_continuous(data, replace(request, "sigma", list(sigma)))
+    if (sampling_bias(found, data) >= 0.2) {
+      return(NULL)
+    }
+  }
+  found$method$holds <- TRUE
+  found
 }
 
 # Memory can pass for noise in the test. If the fit then finds far less noise

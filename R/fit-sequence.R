@@ -44,6 +44,7 @@ fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
   } else {
     fit_coordinates(prior, model)
   }
+  found$posterior$moved <- moved_coordinates(found$posterior)
   precisions <- data$n[data$n > 0]
   observed <- if (length(data$n) == 1) size else length(precisions)
   evidence_offset <- observed * mean(log(precisions / (2 * pi))) / 2
@@ -53,6 +54,19 @@ fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
     basis = c(periodic_basis(1), list(trend = 1)), unit = 1, prior_unit = 1,
     nobs = observed, x = data$x, n = data$n, labels = list()
   )
+}
+
+# How many leading coordinates the data move by over a thousandth of a standard
+# deviation, and at least 2048. Bands and balls take the rest from the prior.
+moved_coordinates <- function(posterior) {
+  size <- length(posterior$mean)
+  information <- posterior$model$information
+  for (rows in rev(blocks(size, 2048))) {
+    variance <- posterior$variance[rows]
+    felt <- variance * if (length(information) > 1) information[rows] else information
+    if (any(felt > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance)) break
+  }
+  max(rows)
 }
 
 # The coordinates' means and precisions; an unobserved one has precision 0.
@@ -83,9 +97,7 @@ fit_coordinates <- function(prior, model) {
   beyond <- 0
   if (terms < length(model$shift)) {
     beyond <- sum((model$shift^2 / model$information)[-(1:terms)], na.rm = TRUE)
-    for (part in c("shift", "log_index", "information")) {
-      leading[[part]] <- utils::head(model[[part]], terms)
-    }
+    leading <- subset_tail(model, seq_len(terms))
     if (max(leading$information) == 0) {
       abort("None of the first `terms` coordinates of `x` is observed.")
     }

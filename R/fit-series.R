@@ -24,9 +24,9 @@ more_waves <- function(model, best, information, most, wanted = 0) {
 }
 
 # The last wave beyond the head at which the residuals show a clear pattern; 0
-# if there is none. A whole octave counts only up to 1024 waves, a lone peak
-# anywhere.
-last_pattern <- function(moments, mean, variance) {
+# if there is none. A whole octave counts up to 512 waves, or 1024 if most of
+# the head is in use (`freedom`); a lone peak counts anywhere.
+last_pattern <- function(moments, mean, variance, freedom) {
   head <- length(mean) - moments$trend
   if (head >= moments$waves) {
     return(0)
@@ -43,7 +43,7 @@ last_pattern <- function(moments, mean, variance) {
   typical <- stats::median(square)
   strong <- square > max(50, 200 * typical, max(square) / 8)
   broad <- head * 2^utils::head(which(excess > 8), 1)
-  max(0, 1.1 * wave[strong], min(broad, 1024) * (length(broad) > 0))
+  max(0, 1.1 * wave[strong], min(broad, if (freedom > 0.55 * head) 1024 else 512) * (length(broad) > 0))
 }
 
 # One scale must serve the whole curve, and the evidence picks it for a typical
@@ -101,7 +101,7 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
     raise <- roughest_place(prior, model, best, found)
     if (!is.null(prior$terms)) break
     best$scale <- best$scale * raise
-    pattern <- last_pattern(moments, found$mean * sqrt(variance), variance)
+    pattern <- last_pattern(moments, found$mean * sqrt(variance), variance, best$freedom)
     wanted <- more_waves(
       model, best, moments$total, min(most, moments$waves),
       min(pattern, moments$waves)

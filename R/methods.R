@@ -120,10 +120,14 @@ predict.seriesbayes_fit <- function(object, newdata = NULL, what = NULL, ...) {
   }
   if (is.data.frame(newdata)) newdata <- frame_positions(object, newdata)
   x <- as.double(time_numbers(newdata, "newdata"))
-  known <- which(!is.na(x))
-  if (length(known) > 0) {
-    at <- check_numbers(x[known], name = "newdata")
-    x[known] <- curve_estimate(new_curve(object, at, what, design = FALSE))
+  # Blocks stay in the cache; a density has too much to set up for each.
+  size <- if (what %in% c("density", "free_energy")) Inf else 32768
+  for (rows in blocks(length(x), size)) {
+    rows <- rows[!is.na(x[rows])]
+    if (length(rows) > 0) {
+      at <- check_numbers(x[rows], name = "newdata")
+      x[rows] <- curve_estimate(new_curve(object, at, what, design = FALSE))
+    }
   }
   x
 }

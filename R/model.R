@@ -29,6 +29,14 @@ subset_head <- function(model, keep) {
   )
 }
 
+# For a model with no head.
+subset_tail <- function(model, keep) {
+  model$shift <- model$shift[keep]
+  model$log_index <- model$log_index[keep]
+  if (length(model$information) > 1) model$information <- model$information[keep]
+  model
+}
+
 # Extends the series to `waves` waves. Unless the likelihood's entries for them
 # are given, they keep their prior.
 add_tail <- function(model, prior, waves, information = 0, shift = 0) {

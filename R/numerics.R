@@ -16,6 +16,14 @@ clamp <- function(x, lower, upper) pmin(pmax(x, lower), upper)
 
 power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 
+# The numbers from 1 to `length`, in runs of at most `size`.
+blocks <- function(length, size) {
+  size <- min(size, max(length, 1))
+  lapply(seq_len(ceiling(length / size)), function(i) {
+    ((i - 1) * size + 1):min(i * size, length)
+  })
+}
+
 # The total weight at each index from 0 to size - 1.
 tally <- function(index, weight, size) {
   as.vector(.Call(C_tally, index, weight, size))
