@@ -54,6 +54,9 @@ as_series <- function(x, name) {
   if (!is.numeric(values)) {
     abort("`", name, "` must be numeric; it is ", describe(values), ".")
   }
+  if (length(values) > 2e9) {
+    abort("`", name, "` has over 2e9 values. See drift_statistics() for more.")
+  }
   if (!is.double(values)) series$values <- as.double(values)
   series
 }

@@ -1,3 +1,31 @@
+#' @section Where to start:
+#' [fit_drift()] estimates a diffusion from what [read_trajectory()] reads,
+#' [fit_signal()] smooths a noisy curve and [fit_sequence()] fits normal means.
+#' All three give a fit for [credible_band()], [plot()][plot.seriesbayes_fit]
+#' and the [model methods][fit-methods]. See
+#' `vignette("getting-started", "seriesbayes")`.
+#'
+#' @section Threads and vector instructions:
+#' Long loops use two threads where OpenMP is available, and one in a forked
+#' process; `options(seriesbayes.threads = )` changes the number. AVX2 is used
+#' where the processor has it, unless the environment variable
+#' `SERIESBAYES_AVX2` is `false` when the package loads.
+#'
+#' @section Limits:
+#' A request past one of these is refused at once with a `seriesbayes_error`.
+#'
+#' | what | limit |
+#' | --- | --- |
+#' | points of one path in memory | 2e9; [drift_statistics()] merges more |
+#' | points simulated in one call | 5e8 |
+#' | terms of [sobolev_prior()] for a curve | 2048; 512 for transitions |
+#' | terms of [waaij_prior()] | 1e6 |
+#' | cells of the transition likelihood | 16,384, and 1.5 to a move's sd |
+#' | draws times terms or positions | 2e8 |
+#' | positions of [posterior_draws()] | 1e5 |
+#' | coefficients in [vcov()] | 1e4 |
+#' | distance of an angle from zero | 1e11 periods |
+#'
 #' @keywords internal
 #' @useDynLib seriesbayes, .registration = TRUE, .fixes = "C_"
 #' @importFrom stats coef confint fitted logLik nobs predict residuals simulate

@@ -40,10 +40,7 @@ check_valgrind() {
 
 check_gctorture() {
   install_with -O2
-  # Compiling R code under torture would take most of the time.
-  R_ENABLE_JIT=0 Rscript -e 'library(seriesbayes)' \
-    -e 'calls <- parse(commandArgs(TRUE)); gctorture(TRUE)' \
-    -e 'invisible(eval(calls)); gctorture(FALSE)' "$root/tools/exercise.R"
+  R_ENABLE_JIT=0 Rscript "$root/tools/torture.R" "$root"
 }
 
 [ $# -gt 0 ] || set -- asan valgrind gctorture
