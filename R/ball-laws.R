@@ -160,7 +160,9 @@ without_unmoved <- function(fit, tail) {
     keep <- seq_len(posterior$moved)
     fit$posterior$model <- subset_tail(posterior$model, keep)
     fit$posterior$mean <- posterior$mean[keep]
-    if (!tail) fit$posterior$components$terms <- pmin(posterior$components$terms, size)
+    if (!tail) {
+      fit$posterior$components$terms <- pmin(posterior$components$terms, size)
+    }
     fit$shortened <- TRUE
   }
   fit

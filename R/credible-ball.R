@@ -16,8 +16,8 @@
 #' @param tail For a sequence, `TRUE` to count the coordinates beyond the last
 #'   observed one, which keep their prior and where the centre is zero.
 #' @param center A numeric vector of coefficients to measure from, or `NULL` for
-#'   the posterior mean. It is padded with zeros; it may be longer than [coef()],
-#'   as a true sequence is.
+#'   the posterior mean. It is padded with zeros; it may be longer than
+#'   [coef()], as a true sequence is.
 #' @return A list: `center`, coefficients as from [coef()], and `radius`.
 #' @examples
 #' x <- (1:100)^-1.5 + rnorm(100, sd = 0.1)
@@ -38,9 +38,15 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
     moved <- c(given, numeric(size))[seq_len(size)] - mean
     beyond <- given[-seq_len(size)]
   }
-  forms <- ball_laws(fit, check_flag(tail) || isTRUE(fit$shortened), beyond, function(law) {
-    distance_form(law, moved)
-  }, centred = is.null(center))
+  forms <- ball_laws(
+    fit,
+    check_flag(tail) || isTRUE(fit$shortened),
+    beyond,
+    function(law) {
+      distance_form(law, moved)
+    },
+    centred = is.null(center)
+  )
   radius <- sqrt(.Call(C_ball_quantile, forms, level))
   list(center = center %||% mean, radius = radius)
 }

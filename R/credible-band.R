@@ -60,7 +60,11 @@ as_user_positions <- function(fit, x) {
 
 default_grid <- function(fit) {
   window <- fit$basis$window %||% c(0, 1)
-  waves <- if (fit$prior$family == "waaij") 0 else count_waves(fit$posterior$model)
+  waves <- if (fit$prior$family == "waaij") {
+    0
+  } else {
+    count_waves(fit$posterior$model)
+  }
   seq(window[1], window[2], length.out = clamp(2 * waves, 256, 1024) + 1)
 }
 
@@ -108,7 +112,9 @@ simultaneous_width <- function(posterior, components, curve, level) {
   # A tail's stored variances leave out how its means move together.
   variance <- linear_variance(curve, posterior)
   if (length(posterior$model$fixed) == 0) {
-    between <- drop((drawn$means - posterior$mean[terms])^2 %*% components$weight)
+    between <- drop(
+      (drawn$means - posterior$mean[terms])^2 %*% components$weight
+    )
     variance <- pmax(variance - drop(curve$design^2 %*% between), 0) +
       drop(offsets^2 %*% components$weight)
   }

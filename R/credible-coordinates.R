@@ -54,7 +54,10 @@ coordinate_marginals <- function(posterior, components, index) {
 # Past the first 512, a coordinate stands for its neighbours within 0.5%.
 coordinate_multiplier <- function(posterior, components, level) {
   size <- length(posterior$mean)
-  ends <- c(1:512, round(512 * 1.005^seq_len(max(log(size / 512, 1.005), 0) + 1)))
+  ends <- c(
+    1:512,
+    round(512 * 1.005^seq_len(max(log(size / 512, 1.005), 0) + 1))
+  )
   ends <- unique(pmin(ends, size))
   count <- diff(c(0, ends))
   index <- ends - count %/% 2

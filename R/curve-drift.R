@@ -68,7 +68,8 @@ potential_curve <- function(fit, u, design) {
   curve$mean <- curve$mean[own] - sum(bins$share * curve$mean[-own])
   if (design) {
     average <- crossprod(bins$share, curve$design[-own, , drop = FALSE])
-    curve$design <- curve$design[own, , drop = FALSE] - rep(average, each = length(u))
+    curve$design <- curve$design[own, , drop = FALSE] -
+      rep(average, each = length(u))
     curve$rest <- curve$rest[own]
   }
   curve
@@ -111,8 +112,12 @@ log_variance_curve <- function(fit, u, design) {
   kind <- fit$posterior$model$kind
   terms <- which(startsWith(kind, "sigma"))
   trend <- sum(kind %in% c("sigma_constant", "sigma_line"))
-  centre <- c(0, basis$shape_centre %||% numeric(length(terms)))[seq_along(terms)]
-  if (!basis$periodic) u <- clamp(u, basis$lower, basis$upper)
+  centre <- c(0, basis$shape_centre %||% numeric(length(terms)))[seq_along(
+    terms
+  )]
+  if (!basis$periodic) {
+    u <- clamp(u, basis$lower, basis$upper)
+  }
   coefficients <- fit$posterior$mean[terms]
   curve <- list(
     mean = series_values(coefficients, u, trend) - sum(centre * coefficients)

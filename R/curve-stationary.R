@@ -104,7 +104,11 @@ stationary_curve <- function(fit, u, what) {
     density <- log_density(values)
     at <- interpolate_rows(grid, density, u)
     at[beyond, ] <- -Inf
-    if (what == "density") at else rep(over_data(density), each = length(u)) - at
+    if (what == "density") {
+      at
+    } else {
+      rep(over_data(density), each = length(u)) - at
+    }
   }
   if (what == "density") curve$link <- function(x) exp(x) / basis$span
   curve
@@ -119,7 +123,8 @@ settle_density <- function(fit, curve, log_density, over_data, worth = 20) {
   shape <- eigen(fit$posterior$covariance, symmetric = TRUE)
   kept <- utils::head(which(shape$values > 0), 96)
   axes <- curve$design[, seq_along(shape$values), drop = FALSE] %*%
-    (shape$vectors[, kept, drop = FALSE] %*% diag(sqrt(shape$values[kept]), length(kept)))
+    (shape$vectors[, kept, drop = FALSE] %*%
+      diag(sqrt(shape$values[kept]), length(kept)))
   at <- function(z) {
     values <- curve$mean + axes %*% z
     density <- log_density(values)

@@ -110,8 +110,11 @@ felt_tail <- function(fit, u, order) {
   }
   left <- c(reverse_cumsum(variance), 0)[sum(waves) + 1 + 0:tail]
   # An uneven design leaves the head's variances large but the curve's small.
-  least <- left[1] + sum(pmin(variance[seq_len(sum(waves))], 1 / mean_gram(fit)) *
-    (order == 0))
+  least <- left[1] +
+    sum(
+      pmin(variance[seq_len(sum(waves))], 1 / mean_gram(fit)) *
+        (order == 0)
+    )
   spacing <- if (length(u) > 1) stats::median(abs(diff(sort(u)))) else 1
   most <- min(clamp(4 / spacing, 256, 4096), max(2e7 / length(u), 64))
   terms <- min(which(left <= 3e-4 * least)[1] - 1, floor(most))

@@ -3,8 +3,8 @@
 #' For data that are larger than memory or spread over many files. The summary
 #' holds all that [fit_drift()] needs for any likelihood, and its size (a few
 #' megabytes) does not depend on the paths' length. `c()` merges summaries as
-#' independent paths: to cut one path into chunks, start each chunk with the last
-#' value of the one before. Summaries can be kept with [saveRDS()].
+#' independent paths: to cut one path into chunks, start each chunk with the
+#' last value of the one before. Summaries can be kept with [saveRDS()].
 #'
 #' Files are read in chunks. Several files are shared among the workers of the
 #' current [future::plan()], if one is set.
@@ -77,7 +77,9 @@ file_statistics <- function(file, dt, reading) {
     final <- chunk[nrow(chunk), ]
     if (continues) chunk <- prepend_row(last, chunk)
     last <<- final
-    if (length(.Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs)) {
+    if (
+      length(.Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs)
+    ) {
       found <- path_statistics(as_paths(chunk, dt, NULL, NULL))
       total <<- if (is.null(total)) found else c(total, found)
     }
@@ -101,7 +103,11 @@ c.seriesbayes_statistics <- function(...) {
   parts <- Filter(Negate(is.null), list(...))
   for (part in parts) {
     if (!inherits(part, "seriesbayes_statistics")) {
-      abort("c() merges what drift_statistics() returns, not ", describe(part), ".")
+      abort(
+        "c() merges what drift_statistics() returns, not ",
+        describe(part),
+        "."
+      )
     }
     check_format(part)
   }

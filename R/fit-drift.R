@@ -65,7 +65,10 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   families <- c("sobolev", "waaij", "belitser_ghosal", "continuum")
   request <- list(
     prior = check_prior(prior, families, "a drift"),
-    likelihood = check_choice(likelihood, c("auto", "continuous", "transition")),
+    likelihood = check_choice(
+      likelihood,
+      c("auto", "continuous", "transition")
+    ),
     sigma = check_sigma(sigma),
     lag = if (!is.null(lag)) check_count(lag),
     noise = if (!is.null(noise)) check_noise(noise)

@@ -87,7 +87,13 @@ fit_long_series <- function(moments, prior, setting) {
   }
   head_for <- function(component, sizes, tolerance) {
     sizes <- pmin(sizes, waves)
-    error <- vapply(sizes, split_error, 1, moments = moments, component = component)
+    error <- vapply(
+      sizes,
+      split_error,
+      1,
+      moments = moments,
+      component = component
+    )
     c(sizes[error <= tolerance], max(sizes))[1]
   }
 

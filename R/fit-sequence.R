@@ -63,7 +63,8 @@ moved_coordinates <- function(posterior) {
   information <- posterior$model$information
   for (rows in rev(blocks(size, 2048))) {
     variance <- posterior$variance[rows]
-    felt <- variance * if (length(information) > 1) information[rows] else information
+    felt <- variance *
+      if (length(information) > 1) information[rows] else information
     if (any(felt > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance)) break
   }
   max(rows)

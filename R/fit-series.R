@@ -43,7 +43,11 @@ last_pattern <- function(moments, mean, variance, freedom) {
   typical <- stats::median(square)
   strong <- square > max(50, 200 * typical, max(square) / 8)
   broad <- head * 2^utils::head(which(excess > 8), 1)
-  max(0, 1.1 * wave[strong], min(broad, if (freedom > 0.55 * head) 1024 else 512) * (length(broad) > 0))
+  max(
+    0,
+    1.1 * wave[strong],
+    min(broad, if (freedom > 0.55 * head) 1024 else 512) * (length(broad) > 0)
+  )
 }
 
 # One scale must serve the whole curve, and the evidence picks it for a typical
@@ -62,7 +66,8 @@ roughest_place <- function(prior, model, best, moments) {
   deviation <- deviation[seq_len(size)]
   waves <- waves[seq_len(size)]
   design <- wave_design(seq_len(2 * size) / (2 * size), size)
-  explained <- diag(size) - moments$covariance[waves, waves] / tcrossprod(deviation)
+  explained <- diag(size) -
+    moments$covariance[waves, waves] / tcrossprod(deviation)
   variance <- rowSums((design %*% explained) * design)
   noise <- drop(design %*% (moments$mean[waves] / deviation))
   largest <- max(abs(noise) / sqrt(pmax(variance, max(variance, 1e-9) / 4)))
@@ -101,7 +106,12 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
     raise <- roughest_place(prior, model, best, found)
     if (!is.null(prior$terms)) break
     best$scale <- best$scale * raise
-    pattern <- last_pattern(moments, found$mean * sqrt(variance), variance, best$freedom)
+    pattern <- last_pattern(
+      moments,
+      found$mean * sqrt(variance),
+      variance,
+      best$freedom
+    )
     wanted <- more_waves(
       model, best, moments$total, min(most, moments$waves),
       min(pattern, moments$waves)

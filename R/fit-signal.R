@@ -52,17 +52,28 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   y <- points$y - centre
   response <- if (length(points$weights) > 1) points$weights * y else y
   unit <- sqrt(drop(crossprod(y)) / length(y))
-  nodes <- standard_nodes(point_nodes(
-    points$x, list(points$weights, response),
-    new_grid(clamp(power_of_two(2 * length(y)), 512, 4096), basis$origin, basis$span)
-  ), basis)
+  nodes <- standard_nodes(
+    point_nodes(
+      points$x,
+      list(points$weights, response),
+      new_grid(
+        clamp(power_of_two(2 * length(y)), 512, 4096),
+        basis$origin,
+        basis$span
+      )
+    ),
+    basis
+  )
   places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
   resolved <- wave_counts[wave_counts >= min(1.5 * places, 2048)][1]
   moments <- regression_moments(
     nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, basis$trend,
     given_waves(prior, 2048) %||% resolved
   )
-  noise <- list(residual = drop(crossprod(response, y)) / unit^2, observations = length(y))
+  noise <- list(
+    residual = drop(crossprod(response, y)) / unit^2,
+    observations = length(y)
+  )
   found <- fit_noisy_regression(
     moments, prior, unit, noise, if (!is.null(sigma)) (sigma / unit)^2
   )

@@ -91,7 +91,8 @@ angle_window <- function(data) {
   period <- data$period
   slack <- period * 1e-3
   starts <- c(0, -period / 2, data$lowest)
-  fits <- data$lowest >= starts - slack & data$highest <= starts + period + slack
+  fits <- data$lowest >= starts - slack &
+    data$highest <= starts + period + slack
   c(starts[fits], 0)[1] + c(0, period)
 }
 

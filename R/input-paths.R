@@ -79,7 +79,13 @@ given_times <- function(series, time) {
     time <- rep(list(time), length(series))
   }
   if (length(time) != length(series)) {
-    abort("`time` has ", length(time), " paths but `x` has ", length(series), ".")
+    abort(
+      "`time` has ",
+      length(time),
+      " paths but `x` has ",
+      length(series),
+      "."
+    )
   }
   unname(Map(function(times, one) {
     if (length(times) != length(one$values)) {

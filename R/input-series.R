@@ -5,7 +5,10 @@ as_date_time <- function(x) if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
 # Dates count in days and date-times in seconds.
 time_numbers <- function(time, name) {
   time <- as_date_time(time)
-  dated <- inherits(time, c("Date", "POSIXct", "difftime", "yearmon", "yearqtr"))
+  dated <- inherits(
+    time,
+    c("Date", "POSIXct", "difftime", "yearmon", "yearqtr")
+  )
   if (!dated && !is.numeric(time)) {
     abort(
       "`", name, "` must hold numbers, dates or date-times; it is ",

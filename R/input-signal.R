@@ -22,7 +22,9 @@ new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
     weights <- as.double(check_observations(weights))
     if (min(weights, na.rm = TRUE) < 0) {
       abort(
-        "`weights` must not be negative; element ", which(weights < 0)[1], " is."
+        "`weights` must not be negative; element ",
+        which(weights < 0)[1],
+        " is."
       )
     }
   }
@@ -59,8 +61,8 @@ signal_points <- function(signal) {
   if (places < 4) places <- length(unique(points$x))
   if (length(points$y) < 5 || places < 4) {
     abort(
-      "There are too few points: a signal needs 5, at 4 different `x`, and has ",
-      length(points$y), " at ", places, "."
+      "There are too few points: a signal needs 5, at 4 different `x`, ",
+      "and has ", length(points$y), " at ", places, "."
     )
   }
   if (min(points$y) == max(points$y)) {

@@ -13,7 +13,9 @@ partial_correlation <- function(sums, span) {
   count <- sums[1, ]
   # Between equal widths and equal counts: barriers are steep and seldom seen.
   share <- count^(1 / 3) / sum(count^(1 / 3))
-  group <- floor((cumsum(share) - share / 2) * min(ceiling(sqrt(worth) / 3), 128))
+  group <- floor(
+    (cumsum(share) - share / 2) * min(ceiling(sqrt(worth) / 3), 128)
+  )
   u <- (sums[2, ] / count - sums[2, 1] / count[1]) / span
   s <- rowsum(
     cbind(count, count * u, count * u^2, sums[3, ], sums[4, ], u * sums[3, ],
@@ -44,14 +46,19 @@ partial_correlation <- function(sums, span) {
 # "neither". A correlation r changes the time scale by about 2r, so a small one
 # is borne even when it is significant.
 markov_verdict <- function(now, after, noise_seen) {
-  noisy <- now$correlation < -max(3.5 * now$error * !noise_seen, 0.004, na.rm = TRUE)
+  noisy <- now$correlation <
+    -max(3.5 * now$error * !noise_seen, 0.004, na.rm = TRUE)
   if (!noisy && within_error(now, 0.004) && within_error(after, 0.02)) {
     return("diffusion")
   }
   if (noisy && explained_by_noise(now, after)) {
     return("noise")
   }
-  if (within_error(now, 0.02) && within_error(after, 0.02)) "diffusion" else "neither"
+  if (within_error(now, 0.02) && within_error(after, 0.02)) {
+    "diffusion"
+  } else {
+    "neither"
+  }
 }
 
 within_error <- function(test, least) {
@@ -72,17 +79,24 @@ judge_lag <- function(test, lag, allow_noise, seen) {
   now <- test(lag)
   noise_seen <- allow_noise && isTRUE(seen$negative)
   verdict <- markov_verdict(now, test(2 * lag), noise_seen)
-  if (verdict == "diffusion" && !is.null(seen) && !within_error(test(4 * lag), 0.02)) {
+  if (
+    verdict == "diffusion" &&
+      !is.null(seen) &&
+      !within_error(test(4 * lag), 0.02)
+  ) {
     verdict <- "neither"
   }
   negative <- now$correlation < -3.5 * now$error
-  noisy <- allow_noise && (verdict == "noise" || verdict == "neither" && negative)
+  noisy <- allow_noise &&
+    (verdict == "noise" || verdict == "neither" && negative)
   list(
     lag = lag, correlation = now$correlation, negative = negative,
     passes = verdict == "diffusion" || verdict == "noise" && allow_noise,
     # Samples that are independent pass any test.
     informative = is.null(seen) || now$retained > 0.1,
-    noise = if (noisy) -now$correlation * now$variance / max(now$retained^2, 0.3)
+    noise = if (noisy) {
+      -now$correlation * now$variance / max(now$retained^2, 0.3)
+    }
   )
 }
 

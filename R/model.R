@@ -33,7 +33,9 @@ subset_head <- function(model, keep) {
 subset_tail <- function(model, keep) {
   model$shift <- model$shift[keep]
   model$log_index <- model$log_index[keep]
-  if (length(model$information) > 1) model$information <- model$information[keep]
+  if (length(model$information) > 1) {
+    model$information <- model$information[keep]
+  }
   model
 }
 

@@ -22,7 +22,10 @@ plot.seriesbayes_fit <- function(x, what = NULL, at = NULL, level = 0.95,
                                  type = c("simultaneous", "pointwise"), ...) {
   fit <- check_format(x)
   choices <- c(
-    curve_choices(fit), "evidence", "smoothness", if (is_sequence(fit)) "shrinkage"
+    curve_choices(fit),
+    "evidence",
+    "smoothness",
+    if (is_sequence(fit)) "shrinkage"
   )
   what <- check_choice(what %||% choices, choices, "what")
   invisible(switch(what,
@@ -104,9 +107,15 @@ visit_histogram <- function(fit, bins = 64) {
   basis <- fit$basis
   centre <- (seq_len(bins) - 0.5) / bins
   share <- colSums(matrix(fit$occupation, ncol = bins))
-  x <- if (basis$periodic) window_position(basis, centre) else from_standard(basis, centre)
+  x <- if (basis$periodic) {
+    window_position(basis, centre)
+  } else {
+    from_standard(basis, centre)
+  }
   half <- basis$span / bins / 2
-  new_frame(left = x - half, right = x + half, density = share / (2 * half))[share > 0, ]
+  new_frame(left = x - half, right = x + half, density = share / (2 * half))[
+    share > 0,
+  ]
 }
 
 # Where a path never went its band can be huge, and is let run off the plot.
@@ -122,7 +131,10 @@ band_limits <- function(picture) {
     return(c(0, clamp(limits[2], highest, 2.5 * highest)))
   }
   often <- visits[visits$density > 0.02 * max(visits$density), ]
-  seen <- rowSums(outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")) > 0
+  seen <- rowSums(
+    outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")
+  ) >
+    0
   if (sum(seen) < 2) {
     return(limits)
   }
@@ -136,7 +148,9 @@ plot_band <- function(picture, ...) {
   limits <- band_limits(picture)
   open_plot(range(band$x), limits, picture$labels, ...)
   frame <- graphics::par("usr")
-  shown <- function(y) clamp(y, limits[1] - 1e3 * diff(limits), limits[2] + 1e3 * diff(limits))
+  shown <- function(y) {
+    clamp(y, limits[1] - 1e3 * diff(limits), limits[2] + 1e3 * diff(limits))
+  }
   graphics::polygon(
     c(band$x, rev(band$x)), shown(c(band$lower, rev(band$upper))),
     col = ink[["band"]], border = NA
@@ -145,7 +159,13 @@ plot_band <- function(picture, ...) {
     graphics::abline(h = 0, col = ink[["data"]], lty = 3)
   }
   if (picture$what == "density") {
-    graphics::rect(visits$left, 0, visits$right, visits$density, border = ink[["data"]])
+    graphics::rect(
+      visits$left,
+      0,
+      visits$right,
+      visits$density,
+      border = ink[["data"]]
+    )
   } else if (!is.null(visits)) {
     height <- 0.035 * diff(frame[3:4]) * visits$density / max(visits$density)
     graphics::rect(

@@ -6,7 +6,12 @@ plot_smoothness <- function(fit, ...) {
   if (!is.null(marginal)) {
     shown <- range(which(marginal$density > 1e-4 * max(marginal$density)))
     marginal <- list2DF(marginal)[shown[1]:shown[2], ]
-    open_plot(range(marginal$smoothness), c(0, max(marginal$density)), labels, ...)
+    open_plot(
+      range(marginal$smoothness),
+      c(0, max(marginal$density)),
+      labels,
+      ...
+    )
     graphics::polygon(
       marginal$smoothness[c(1, seq_len(nrow(marginal)), nrow(marginal))],
       c(0, marginal$density, 0),

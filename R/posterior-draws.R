@@ -37,7 +37,9 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
   t(curve_draws(fit, curve, n))
 }
 
-check_draws <- function(n, size) check_count(n, most = max(floor(2e8 / size), 1))
+check_draws <- function(n, size) {
+  check_count(n, most = max(floor(2e8 / size), 1))
+}
 
 #' The hyperparameters and their posterior weights
 #'

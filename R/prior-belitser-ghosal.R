@@ -47,7 +47,11 @@ belitser_ghosal_prior <- function(q, weights = NULL) {
 continuum_prior <- function(density = NULL, range = c(0.05, 20),
                             countable = FALSE) {
   if (!is.null(density) && !is.function(density)) {
-    abort("`density` must be a function or NULL; it is ", describe(density), ".")
+    abort(
+      "`density` must be a function or NULL; it is ",
+      describe(density),
+      "."
+    )
   }
   range <- check_numbers(range)
   if (length(range) != 2 || is.unsorted(c(0, range, 100)) || diff(range) == 0) {

@@ -43,7 +43,10 @@ density_jumps <- function(prior) {
   grid <- prior$range[1] + diff(prior$range) * (1:4096 - 0.5) / 4096
   change <- abs(diff(prior_density(prior, grid)))
   around <- c(change[-1], Inf) + c(Inf, change[-4095])
-  at <- utils::head(which(change > 4 * around & change > 1e-9 * max(change)), 100)
+  at <- utils::head(
+    which(change > 4 * around & change > 1e-9 * max(change)),
+    100
+  )
   low <- grid[at]
   high <- grid[at + 1]
   for (step in seq_len(45 * (length(at) > 0))) {

@@ -73,13 +73,17 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   }
   learnt <- is.null(prior$smoothness) + is.null(prior$scale)
   if (quick) {
-    return(c(plug_in(best_profile(profiles), learnt), list(profiles = profiles)))
+    return(c(
+      plug_in(best_profile(profiles), learnt),
+      list(profiles = profiles)
+    ))
   }
   if (averaged) {
     return(average_profiles(if (!costly) profile, profiles, learnt))
   }
   best <- refine_smoothness(profile, profiles)
-  at_edge <- is.null(prior$smoothness) && any(abs(best$smoothness - range) < 1e-3)
+  at_edge <- is.null(prior$smoothness) &&
+    any(abs(best$smoothness - range) < 1e-3)
   plug_in(best, learnt, if (at_edge) "smoothness" else character())
 }
 

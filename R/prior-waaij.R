@@ -82,7 +82,9 @@ waaij_smoothness <- function(prior, duration) {
   grid
 }
 
-waaij_scales <- function(alpha, duration) duration^c(-1 / (4 + 4 * alpha), alpha)
+waaij_scales <- function(alpha, duration) {
+  duration^c(-1 / (4 + 4 * alpha), alpha)
+}
 
 tune_waaij <- function(prior, problem, setting, quick, earlier) {
   duration <- max(setting$duration, 1)

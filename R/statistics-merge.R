@@ -1,10 +1,16 @@
 # Adding up the summaries of several paths; see R/statistics-pass.R.
 
 merge_statistics <- function(parts) {
-  each <- function(name) vapply(parts, function(part) as.double(part[[name]]), 1)
+  each <- function(name) {
+    vapply(parts, function(part) as.double(part[[name]]), 1)
+  }
   periods <- each("period")
   if (!isTRUE(all.equal(min(periods), max(periods)))) {
-    abort("The statistics have different periods: ", toString(unique(periods)), ".")
+    abort(
+      "The statistics have different periods: ",
+      toString(unique(periods)),
+      "."
+    )
   }
   merged <- unclass(parts[[1]])
   for (name in c("duration", "squared_steps", "steps", "spikes")) {
@@ -44,10 +50,16 @@ merge_tables <- function(tables, frame) {
   merged$width <- max(pluck_numbers(tables, "width"), frame$span / most_cells)
   placed <- lapply(tables, function(table) {
     cell <- function(own) {
-      floor((table$origin - frame$origin + (own + 0.5) * table$width) / merged$width)
+      floor(
+        (table$origin - frame$origin + (own + 0.5) * table$width) / merged$width
+      )
     }
     from <- cell(table$from)
-    list(from = from, move = cell(table$from + table$move) - from, count = table$count)
+    list(
+      from = from,
+      move = cell(table$from + table$move) - from,
+      count = table$count
+    )
   })
   placed <- do.call(Map, c(list(f = c), placed))
   lowest <- min(placed$move)

@@ -70,13 +70,17 @@ count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
   relative <- 2^((limits[1]:limits[2]) / 2)
   cells <- clamp(
     power_of_two(
-      4 * frame$span / spread * pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
+      4 *
+        frame$span /
+        spread *
+        pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
     ),
     least_cells, most_cells
   )
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
   # Short steps show which way round a longer move went.
-  follow <- lag > 1 && robust_spread(sample_pairs(paths)$move)$spread < paths$wrap / 8
+  follow <- lag > 1 &&
+    robust_spread(sample_pairs(paths)$move)$spread < paths$wrap / 8
   wraps <- paths$wrap > 0 && !follow
   if (wraps) longest <- min(longest, frame$span / 2)
   usual <- abs(moves$centre) * relative + 12 * spread * sqrt(pmax(relative, 1))

@@ -8,11 +8,11 @@
 #' @return `summary()` returns a list with `model`, `nobs`, `prior`, the
 #'   posterior means of `smoothness` and (geometric) `scale`, `terms`,
 #'   `effective_terms`, `log_evidence`, `edge` (the hyperparameters on the edge
-#'   of their set) and `notes`. A signal adds `sigma`. A diffusion adds `period`,
-#'   `duration`, `sigma` (its typical value), `sigma_varies`, `likelihood`, `lag`,
-#'   `noise` (a standard deviation) and `markov` (whether the data pass as a
-#'   diffusion at that lag; `NA` if not tested). With [zhao_prior()],
-#'   `truncation` is the posterior of the truncation point.
+#'   of their set) and `notes`. A signal adds `sigma`. A diffusion adds
+#'   `period`, `duration`, `sigma` (its typical value), `sigma_varies`,
+#'   `likelihood`, `lag`, `noise` (a standard deviation) and `markov` (whether
+#'   the data pass as a diffusion at that lag; `NA` if not tested). With
+#'   [zhao_prior()], `truncation` is the posterior of the truncation point.
 #' @examples
 #' summary(fit_signal(Nile))$sigma
 #' @export
@@ -94,7 +94,10 @@ drift_notes <- function(fit) {
       paste0("Rounding to ", brief(method$rounding), " was allowed for.")
     },
     if (method$strays > 0) {
-      paste0(brief(100 * method$strays), "% of the moves were taken as outliers.")
+      paste0(
+        brief(100 * method$strays),
+        "% of the moves were taken as outliers."
+      )
     },
     if (fit$spikes > 0) {
       paste(
@@ -112,7 +115,9 @@ summary_heading <- function(x) {
     signal = paste("Signal from", size, "points"),
     drift = paste0(
       "Drift of a diffusion ",
-      if (is.finite(x$period)) paste("with period", format(x$period, digits = 4)),
+      if (is.finite(x$period)) {
+        paste("with period", format(x$period, digits = 4))
+      },
       if (!is.finite(x$period)) "on the real line",
       ", from ", size, " steps of total duration ", brief(x$duration)
     )

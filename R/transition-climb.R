@@ -7,10 +7,15 @@ most_work <- 6e9
 climb <- function(state) {
   deviation <- sqrt(state$variances)
   inverse <- chol2inv(chol(
-    state$information * tcrossprod(deviation) * (1 + 1e-12 * diag(length(deviation))) +
+    state$information *
+      tcrossprod(deviation) *
+      (1 + 1e-12 * diag(length(deviation))) +
       diag(length(deviation))
   ))
-  part <- factor(rep(names(state$parts), lengths(state$parts)), names(state$parts))
+  part <- factor(
+    rep(names(state$parts), lengths(state$parts)),
+    names(state$parts)
+  )
   at <- function(z, score = NULL) {
     parts <- split(z * deviation, part)
     score <- score %||% transition_score(state$lattices, parts, state$stray)
@@ -33,8 +38,14 @@ climb <- function(state) {
     state$remaining <- sum(direction * here$gradient)
     if (state$remaining < 0.05 || step == 8) break
     there <- line_search(at, here, direction, state$remaining)
-    if (is.null(there)) break
-    inverse <- bfgs_update(inverse, there$z - here$z, here$gradient - there$gradient)
+    if (is.null(there)) {
+      break
+    }
+    inverse <- bfgs_update(
+      inverse,
+      there$z - here$z,
+      here$gradient - there$gradient
+    )
     here <- there
   }
   state[c("parts", "score")] <- here[c("parts", "score")]
@@ -47,6 +58,7 @@ bfgs_update <- function(inverse, step, change) {
     return(inverse)
   }
   image <- drop(inverse %*% change)
-  inverse + (1 + sum(change * image) / curvature) * tcrossprod(step) / curvature -
+  inverse +
+    (1 + sum(change * image) / curvature) * tcrossprod(step) / curvature -
     (outer(image, step) + outer(step, image)) / curvature
 }

@@ -14,7 +14,11 @@ describe_moves <- function(table, basis) {
     table$move <- (table$move - first) %% cells + first
   }
   lowest <- min(table$move)
-  counts <- tally(table$move - lowest, table$count, max(table$move) - lowest + 1)
+  counts <- tally(
+    table$move - lowest,
+    table$count,
+    max(table$move) - lowest + 1
+  )
   moves <- robust_spread(lowest + seq_along(counts) - 1, counts)
   table$centre <- moves$centre * table$width
   table$spread <- moves$spread * table$width
@@ -34,7 +38,11 @@ new_lattice <- function(table, basis, waves, spread) {
   move <- (table$from + table$move) %/% merge - from
   from <- if (basis$periodic) (from - first) %% cells else from - first
 
-  rows <- lattice_rows(move, table$centre / width, max(spread, table$spread) / width)
+  rows <- lattice_rows(
+    move,
+    table$centre / width,
+    max(spread, table$spread) / width
+  )
   if (table$wraps && rows[2] - rows[1] >= cells - 1) {
     rows <- round(table$centre / width) - cells / 2 + c(0, cells - 1)
     rows <- rows - max(rows[1], 0) - min(rows[2], 0)
@@ -45,20 +53,35 @@ new_lattice <- function(table, basis, waves, spread) {
   index[move < rows[1] | move > rows[2]] <- -1
   counts <- matrix(tally(index, table$count, size * cells), size)
   lattice <- list(
-    counts = counts, starts = colSums(counts), lowest = rows[1],
-    wraps = table$wraps, width = width / basis$span,
-    u = to_standard(basis, table$origin + (first + seq_len(cells) - 0.5) * width),
-    beyond = table$pairs - sum(counts), pairs = table$pairs,
-    step = table$duration / table$pairs, lag = table$lag,
+    counts = counts,
+    starts = colSums(counts),
+    lowest = rows[1],
+    wraps = table$wraps,
+    width = width / basis$span,
+    u = to_standard(
+      basis,
+      table$origin + (first + seq_len(cells) - 0.5) * width
+    ),
+    beyond = table$pairs - sum(counts),
+    pairs = table$pairs,
+    step = table$duration / table$pairs,
+    lag = table$lag,
     # A cell's own width, and rounding with the spreading that undoes it.
     blur = 1 / 12 + (table$rounding / width)^2 / 6
   )
-  c(lattice, start_groups(lattice$starts, min(0.75 * spread / width, cells / 10)))
+  c(
+    lattice,
+    start_groups(lattice$starts, min(0.75 * spread / width, cells / 10))
+  )
 }
 
 # The moves, in cells, that the chain is followed for. They include 0.
 lattice_rows <- function(move, centre, spread) {
-  seen <- clamp(range(move) - centre, -max(128, 16 * spread), max(128, 16 * spread))
+  seen <- clamp(
+    range(move) - centre,
+    -max(128, 16 * spread),
+    max(128, 16 * spread)
+  )
   reach <- pmax(abs(seen) + 1.5 * spread, 5.5 * spread) + 2
   c(
     floor(min(centre - reach[1], -3 * spread - 2)),

@@ -42,8 +42,8 @@ abort_noiseless <- function() {
 abort_unconverged <- function() {
   abort(
     "The transition likelihood did not converge. The data may be far from a ",
-    "diffusion (jumps, few distinct values): check `period`, `dt` and `sigma`, or try `sigma = \"constant\"` ",
-    "or another `lag`."
+    "diffusion (jumps, few distinct values): check `period`, `dt` and ",
+    "`sigma`, or try `sigma = \"constant\"` or another `lag`."
   )
 }
 
@@ -51,12 +51,17 @@ linearise <- function(state) {
   state$lattices <- lapply(state$lattices, with_origins, state$parts)
   state$score <- transition_score(state$lattices, state$parts, state$stray) %||%
     abort_unconverged()
-  information <- transition_information(state$lattices, state$parts, state$stray)
+  information <- transition_information(
+    state$lattices,
+    state$parts,
+    state$stray
+  )
   # Where no path goes the information is nil, yet the linearisation holds only
   # while a cell's pull changes by less than about 1 and log(sigma^2) by 5.
   width <- min(pluck_numbers(state$lattices, "width"))
   floor <- c(drift = width^2 / 4, level = 0, shape = 1 / 25, noise = 0)
-  state$information <- information + diag(rep(floor, lengths(state$parts)), nrow(information))
+  state$information <- information +
+    diag(rep(floor, lengths(state$parts)), nrow(information))
   state
 }
 
@@ -89,20 +94,28 @@ linear_model <- function(state, task) {
       sigma_log_index(basis, state$terms$sigma_waves)[of_sigma], 0 * parts$noise
     ),
     fixed = c(
-      state$trend_variances, rep(NA, waves), sigma_level_variance + 0 * parts$level,
-      NA * parts$shape, 2 + 0 * parts$noise
+      state$trend_variances,
+      rep(NA, waves),
+      sigma_level_variance + 0 * parts$level,
+      NA * parts$shape,
+      2 + 0 * parts$noise
     )
   )
   shape <- sigma_shape(model$kind)
   absent <- list(smoothness = 1, scale = 1e-8)
-  model$fixed[shape] <- prior_variances(model, state$sigma_prior %||% absent)[shape]
+  model$fixed[shape] <- prior_variances(model, state$sigma_prior %||% absent)[
+    shape
+  ]
   model
 }
 
 # Tunes the drift's prior and sigma's in turn. Until the fit has `settled` near
 # the mode, a varying sigma would only make up for errors in the drift.
 tune_priors <- function(state, task, settled) {
-  setting <- drift_setting(task$data, task$sigma * exp(sum(state$parts$level) / 2))
+  setting <- drift_setting(
+    task$data,
+    task$sigma * exp(sum(state$parts$level) / 2)
+  )
   model <- linear_model(state, task)
   state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
   if (task$learn_shape && settled) {
@@ -111,7 +124,12 @@ tune_priors <- function(state, task, settled) {
     state$sigma_prior <- tune_sigma(model, was_constant)
     model <- linear_model(state, task)
     if (was_constant != is.null(state$sigma_prior)) {
-      state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
+      state$best <- tune(
+        task$prior,
+        evidence_problem(model),
+        setting,
+        TRUE
+      )$best
     }
   }
   state$variances <- pmax(prior_variances(model, state$best), 1e-200)
@@ -139,6 +157,8 @@ wanted_terms <- function(state, task) {
   cell <- typical_pull(state)
   finest <- min(pluck_numbers(task$tables, "width")) / task$basis$span
   widest <- state$terms$widest
-  if (cell$pull > 0.25 && cell$width > 1.5 * finest) widest <- min(widest, cell$width / 2)
+  if (cell$pull > 0.25 && cell$width > 1.5 * finest) {
+    widest <- min(widest, cell$width / 2)
+  }
   list(waves = waves, sigma_waves = sigma_waves, widest = widest)
 }

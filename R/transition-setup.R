@@ -21,20 +21,31 @@ transition_task <- function(data, request, markov) {
   if (length(tables) == 0) {
     abort("`lag` is ", markov$lag, ", but no run of the data is that long.")
   }
-  noise <- if (learn_noise) markov$noise - rounding else (request$noise %||% 0)^2
+  noise <- if (learn_noise) {
+    markov$noise - rounding
+  } else {
+    (request$noise %||% 0)^2
+  }
   tables <- usable_tables(tables, markov$lag)
   first <- Filter(function(table) table$lag == markov$lag, tables)
   moves <- typical_moves(first, basis)
-  variance <- sum(moves$count * (moves$move - moves$centre)^2) / sum(moves$count)
+  variance <- sum(moves$count * (moves$move - moves$centre)^2) /
+    sum(moves$count)
   variance <- max(variance - 2 * (noise + 2 * rounding), variance / 5)
   task <- list(
-    data = data, basis = basis, prior = request$prior, tables = tables,
-    lags = length(lags), noise = noise / basis$span^2, learn_noise = learn_noise,
+    data = data,
+    basis = basis,
+    prior = request$prior,
+    tables = tables,
+    lags = length(lags),
+    noise = noise / basis$span^2,
+    learn_noise = learn_noise,
     learn_level = is.null(request$sigma) || is.character(request$sigma),
     learn_shape = is.null(request$sigma), moves = moves,
     known = function(u) 0,
     sigma = sqrt(variance * sum(moves$count) / sum(moves$count * moves$step)),
-    most_waves = waves %||% resolved_waves(data, min(pluck_numbers(first, "width")))
+    most_waves = waves %||%
+      resolved_waves(data, min(pluck_numbers(first, "width")))
   )
   task$moves_sigma <- task$sigma
   if (is.numeric(request$sigma)) task$sigma <- request$sigma
@@ -84,8 +95,12 @@ typical_moves <- function(tables, basis) {
     kept <- abs(move - table$centre) <= 6 * max(table$spread, table$expect)
     size <- sum(kept)
     list(
-      u = to_standard(basis, table$origin + (table$from[kept] + 0.5) * table$width),
-      move = move[kept], count = table$count[kept] / table$lag,
+      u = to_standard(
+        basis,
+        table$origin + (table$from[kept] + 0.5) * table$width
+      ),
+      move = move[kept],
+      count = table$count[kept] / table$lag,
       centre = rep(table$centre, size),
       step = rep(table$duration / table$pairs, size)
     )
@@ -136,9 +151,15 @@ with_terms <- function(state, task, terms) {
   waves <- terms$waves
   sigma_waves <- terms$sigma_waves
   line <- !basis$periodic && sigma_waves > 0
-  state$terms <- c(terms, list(
-    centre = c(if (line) state$mean_u - 0.5, wave_sums(state$visits, sigma_waves))
-  ))
+  state$terms <- c(
+    terms,
+    list(
+      centre = c(
+        if (line) state$mean_u - 0.5,
+        wave_sums(state$visits, sigma_waves)
+      )
+    )
+  )
   resolved <- max(waves, sigma_waves, 0.5 / terms$widest)
   pad <- function(x, size) c(x, numeric(size))[seq_len(size)]
   state$parts$drift <- pad(state$parts$drift, basis$trend + waves)

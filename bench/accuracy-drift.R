@@ -30,10 +30,17 @@ cases <- expand.grid(run = seq_len(runs), truth = names(drifts))
 plain <- run_cases(cases, seed = 1000, function(case) {
   truth <- drifts[[case$truth]]
   path <- simulate_diffusion(truth, 1000, 1e-4, wrap = TRUE)$x
-  designs <- expand.grid(dt = c(1e-4, 1e-3, 0.01, 0.03), duration = c(100, 1000))
-  scores <- Map(function(dt, duration) {
-    compare(path[seq(1, duration * 1e4 + 1, dt * 1e4)], dt, truth)$score
-  }, designs$dt, designs$duration)
+  designs <- expand.grid(
+    dt = c(1e-4, 1e-3, 0.01, 0.03),
+    duration = c(100, 1000)
+  )
+  scores <- Map(
+    function(dt, duration) {
+      compare(path[seq(1, duration * 1e4 + 1, dt * 1e4)], dt, truth)$score
+    },
+    designs$dt,
+    designs$duration
+  )
   data.frame(truth = case$truth, designs, do.call(rbind, scores))
 })
 show_table("By duration and step", summarise(plain, c("duration", "dt")))
@@ -72,7 +79,11 @@ show_table("Measurement noise, T = 1000, dt = 0.001", summarise(noisy, "noise"))
 
 lines <- list(
   ornstein_uhlenbeck = list(drift = function(x) -x, sigma = sqrt(2), dt = 0.5),
-  double_well = list(drift = function(x) 4 * x * (1 - x^2), sigma = 1, dt = 0.1),
+  double_well = list(
+    drift = function(x) 4 * x * (1 - x^2),
+    sigma = 1,
+    dt = 0.1
+  ),
   cox_ingersoll_ross = list(
     drift = function(x) 1 - x, sigma = function(x) 0.7 * sqrt(x), dt = 0.2
   )
@@ -97,6 +108,6 @@ line <- run_cases(cases, seed = 4000, function(case) {
   )
 })
 show_table(
-  "Real line, 2e4 points: relative error over 1.5 sd, band over the data's range",
+  "Real line, 2e4 points: relative error over 1.5 sd, band over the range",
   summarise(line, "truth")
 )

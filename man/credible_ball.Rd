@@ -18,8 +18,8 @@ smallest_ball(fit, mass = 0.75, tail = TRUE)
 observed one, which keep their prior and where the centre is zero.}
 
 \item{center}{A numeric vector of coefficients to measure from, or \code{NULL} for
-the posterior mean. It is padded with zeros; it may be longer than \code{\link[=coef]{coef()}},
-as a true sequence is.}
+the posterior mean. It is padded with zeros; it may be longer than
+\code{\link[=coef]{coef()}}, as a true sequence is.}
 }
 \value{
 A list: \code{center}, coefficients as from \code{\link[=coef]{coef()}}, and \code{radius}.

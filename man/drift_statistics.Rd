@@ -31,8 +31,8 @@ An object of class \code{seriesbayes_statistics}, for \code{\link[=fit_drift]{fi
 For data that are larger than memory or spread over many files. The summary
 holds all that \code{\link[=fit_drift]{fit_drift()}} needs for any likelihood, and its size (a few
 megabytes) does not depend on the paths' length. \code{c()} merges summaries as
-independent paths: to cut one path into chunks, start each chunk with the last
-value of the one before. Summaries can be kept with \code{\link[=saveRDS]{saveRDS()}}.
+independent paths: to cut one path into chunks, start each chunk with the
+last value of the one before. Summaries can be kept with \code{\link[=saveRDS]{saveRDS()}}.
 }
 \details{
 Files are read in chunks. Several files are shared among the workers of the

@@ -8,6 +8,39 @@
 \description{
 Estimates the drift and noise of a one-dimensional diffusion from sampled trajectories, a sequence of normal means, or a noisy signal, each with credible bands and balls. The priors are Gaussian series whose smoothness and scale are learnt from the data. Includes the hierarchical posterior of Belitser and Ghosal (2003) \doi{10.1214/aos/1051027880}, the empirical Bayes posterior of van Waaij (2019) "Adaptive posterior contraction rates for empirical Bayesian drift estimation of a diffusion", and readers for the output of molecular simulation programs.
 }
+\section{Where to start}{
+
+\code{\link[=fit_drift]{fit_drift()}} estimates a diffusion from what \code{\link[=read_trajectory]{read_trajectory()}} reads,
+\code{\link[=fit_signal]{fit_signal()}} smooths a noisy curve and \code{\link[=fit_sequence]{fit_sequence()}} fits normal means.
+All three give a fit for \code{\link[=credible_band]{credible_band()}}, \link[=plot.seriesbayes_fit]{plot()}
+and the \link[=fit-methods]{model methods}. See
+\code{vignette("getting-started", "seriesbayes")}.
+}
+
+\section{Threads and vector instructions}{
+
+Long loops use two threads where OpenMP is available, and one in a forked
+process; \code{options(seriesbayes.threads = )} changes the number. AVX2 is used
+where the processor has it, unless the environment variable
+\code{SERIESBAYES_AVX2} is \code{false} when the package loads.
+}
+
+\section{Limits}{
+
+A request past one of these is refused at once with a \code{seriesbayes_error}.\tabular{ll}{
+   what \tab limit \cr
+   points of one path in memory \tab 2e9; \code{\link[=drift_statistics]{drift_statistics()}} merges more \cr
+   points simulated in one call \tab 5e8 \cr
+   terms of \code{\link[=sobolev_prior]{sobolev_prior()}} for a curve \tab 2048; 512 for transitions \cr
+   terms of \code{\link[=waaij_prior]{waaij_prior()}} \tab 1e6 \cr
+   cells of the transition likelihood \tab 16,384, and 1.5 to a move's sd \cr
+   draws times terms or positions \tab 2e8 \cr
+   positions of \code{\link[=posterior_draws]{posterior_draws()}} \tab 1e5 \cr
+   coefficients in \code{\link[=vcov]{vcov()}} \tab 1e4 \cr
+   distance of an angle from zero \tab 1e11 periods \cr
+}
+}
+
 \author{
 \strong{Maintainer}: The seriesbayes developers \email{seriesbayes@example.org} [copyright holder]
 

@@ -50,7 +50,10 @@ test_that("a band at very many points matches one at few", {
 test_that("draws follow the seed and the posterior's moments", {
   draw <- function() withr::with_seed(3, posterior_draws(fits$signal, 5))
   expect_identical(draw(), draw())
-  for (fit in list(fits$sequence, fit_drift(simulate_diffusion(two_modes, 50, 0.01)))) {
+  for (fit in list(
+    fits$sequence,
+    fit_drift(simulate_diffusion(two_modes, 50, 0.01))
+  )) {
     draws <- posterior_draws(fit, 1e4)
     deviation <- sqrt(diag(vcov(fit)))
     expect_lt(max(abs(colMeans(draws) - coef(fit)) / deviation), 0.05)

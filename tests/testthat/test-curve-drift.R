@@ -8,9 +8,14 @@ line <- fit_drift(5 + 2 * sample_ou(5000, 0.2), 0.2, period = Inf)
 
 test_that("the drift is minus the slope of the potential", {
   for (case in list(list(circle, c(0.3, 1.9, 2.5)), list(line, c(4, 7, 40)))) {
-    potential <- function(shift) predict(case[[1]], case[[2]] + shift, "potential")
-    expect_equal((potential(-1e-5) - potential(1e-5)) / 2e-5,
-                 predict(case[[1]], case[[2]]), tolerance = 1e-6)
+    potential <- function(shift) {
+      predict(case[[1]], case[[2]] + shift, "potential")
+    }
+    expect_equal(
+      (potential(-1e-5) - potential(1e-5)) / 2e-5,
+      predict(case[[1]], case[[2]]),
+      tolerance = 1e-6
+    )
   }
 })
 
@@ -39,7 +44,11 @@ test_that("every curve's bands hold their stated mass", {
       band <- credible_band(circle, at, 0.9, type, what)
       draws >= band$lower & draws <= band$upper
     }
-    expect_equal(mean(colSums(!inside("simultaneous")) == 0), 0.9, tolerance = 0.025)
+    expect_equal(
+      mean(colSums(!inside("simultaneous")) == 0),
+      0.9,
+      tolerance = 0.025
+    )
     expect_equal(mean(inside("pointwise")), 0.9, tolerance = 0.015)
   }
 })

@@ -2,7 +2,10 @@ set.seed(1)
 x <- simulate_diffusion(two_modes, 120, 0.002)$x
 chunked <- function(x, ...) {
   ends <- round(seq(1, length(x), length.out = 4))
-  do.call(c, lapply(1:3, function(i) drift_statistics(x[ends[i]:ends[i + 1]], ...)))
+  do.call(
+    c,
+    lapply(1:3, function(i) drift_statistics(x[ends[i]:ends[i + 1]], ...))
+  )
 }
 expect_close <- function(fit, whole, at) {
   one <- credible_band(fit, at)
@@ -31,7 +34,10 @@ test_that("merged chunks give the fit of the whole path", {
 
 test_that("chunks on the real line merge, whatever their ranges", {
   y <- 1e6 + sample_ou(3e4, 0.02)
-  merged <- c(chunked(y[1:300], 0.02, period = Inf), chunked(y[300:3e4], 0.02, period = Inf))
+  merged <- c(
+    chunked(y[1:300], 0.02, period = Inf),
+    chunked(y[300:3e4], 0.02, period = Inf)
+  )
   for (likelihood in c("continuous", "transition")) {
     expect_close(
       fit_drift(merged, likelihood = likelihood),
@@ -46,7 +52,10 @@ test_that("different time steps merge", {
     drift_statistics(parts[[1]], 0.002, period = 1),
     drift_statistics(parts[[2]], 0.01, period = 1)
   )
-  whole <- fit_drift(list(ts(parts[[1]], deltat = 0.002), ts(parts[[2]], deltat = 0.01)), period = 1)
+  whole <- fit_drift(
+    list(ts(parts[[1]], deltat = 0.002), ts(parts[[2]], deltat = 0.01)),
+    period = 1
+  )
   expect_close(fit_drift(merged), whole, 0:20 / 20)
 })
 
@@ -63,7 +72,11 @@ test_that("files are read in chunks without losing a step", {
   statistics <- drift_statistics(file, column = "phi", rows = 1.5e4)
   fit <- function(x) fit_drift(x, likelihood = "continuous")
   expect_identical(nobs(fit(statistics)), 6e4)
-  expect_equal(coef(fit(statistics)), coef(fit(read_trajectory(file))), tolerance = 1e-6)
+  expect_equal(
+    coef(fit(statistics)),
+    coef(fit(read_trajectory(file))),
+    tolerance = 1e-6
+  )
   expect_refused(residuals(fit(statistics)), "does not hold the path")
   expect_refused(drift_statistics(write_colvar(1, file)), "two consecutive")
 })

@@ -56,7 +56,9 @@ test_that("no step crosses a gap or joins two paths", {
   each_likelihood(function(x, dt, likelihood) {
     first <- x[1:5000]
     second <- x[9001:15000] + 0.4
-    fit <- function(x, ...) fit_drift(x, ..., period = 1, likelihood = likelihood)
+    fit <- function(x, ...) {
+      fit_drift(x, ..., period = 1, likelihood = likelihood)
+    }
     listed <- fit(list(first, second), dt)
     expect_identical(nobs(listed), 10998)
     expect_equal(coef(fit(c(first, NA, NA, second), dt)), coef(listed))
@@ -79,7 +81,12 @@ test_that("series classes carry their times and periods", {
   same(fit_drift(coarse, time = as.POSIXlt(seconds), period = 1), 100)
   minutes <- as.difftime(seq_along(coarse), units = "mins")
   same(fit_drift(coarse, time = minutes, period = 1), 100)
-  frames <- new_trajectory(coarse, 10 * seq_along(coarse), period = 1, frames = TRUE)
+  frames <- new_trajectory(
+    coarse,
+    10 * seq_along(coarse),
+    period = 1,
+    frames = TRUE
+  )
   same(fit_drift(frames, dt = 0.001))
   timed <- new_trajectory(coarse, seq_along(coarse), period = 1)
   same(fit_drift(timed, dt = 0.01))
@@ -105,7 +112,12 @@ test_that("auto switches likelihood with the step, without a jump", {
 })
 
 test_that("arcs that are never visited get wide bands", {
-  x <- simulate_diffusion(function(x) 50 * sin(2 * pi * x), 20, 1e-3, start = 0.5)
+  x <- simulate_diffusion(
+    function(x) 50 * sin(2 * pi * x),
+    20,
+    1e-3,
+    start = 0.5
+  )
   band <- credible_band(fit_drift(x), c(0.5, 0))
   width <- band$upper - band$lower
   expect_gt(width[2], 5 * width[1])
@@ -131,7 +143,9 @@ test_that("bands cover at their level when the truth is drawn from the prior", {
   prior <- sobolev_prior(smoothness = 1.5, scale = 2, terms = 12)
   covered <- replicate(60, {
     truth <- c(rnorm(1), rnorm(12, sd = 2 * rep(1:6, each = 2)^-2))
-    drift <- function(x) drop(cbind(1, paper_basis(c(x, 0), 12)) %*% truth)[seq_along(x)]
+    drift <- function(x) {
+      drop(cbind(1, paper_basis(c(x, 0), 12)) %*% truth)[seq_along(x)]
+    }
     x <- simulate_diffusion(drift, 40, dt = 0.01)
     fit <- fit_drift(x, sigma = 1, prior = prior, lag = 1, noise = 0)
     holds(credible_band(fit, grid, level = 0.7), drift)
@@ -147,7 +161,13 @@ test_that("every prior works with either likelihood", {
   )
   each_likelihood(function(x, dt, likelihood) {
     for (prior in priors) {
-      fit <- fit_drift(x, dt, period = 1, prior = prior, likelihood = likelihood)
+      fit <- fit_drift(
+        x,
+        dt,
+        period = 1,
+        prior = prior,
+        likelihood = likelihood
+      )
       expect_gt(cor(predict(fit, grid), two_modes(grid)), 0.7)
     }
   })
@@ -183,7 +203,10 @@ test_that("bad input is refused with its cause", {
   expect_refused(timed(as.character(1:100)), "numbers, dates")
   expect_refused(fit(new_trajectory(x, (1:100)^2)), "uneven")
   expect_refused(
-    fit_drift(list(new_trajectory(x, period = 1), new_trajectory(x, period = 2)), 1),
+    fit_drift(
+      list(new_trajectory(x, period = 1), new_trajectory(x, period = 2)),
+      1
+    ),
     "different periods"
   )
   expect_refused(fit(x, sigma = -1), "`sigma`")

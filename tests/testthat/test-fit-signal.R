@@ -8,9 +8,15 @@ test_that("a fixed prior agrees with dense algebra", {
   )
   design <- cbind(1, paper_basis(x / 2, 16))
   variance <- 0.64 * rep(1:8, each = 2)^-4
-  precision <- crossprod(design, weights * design) / 0.09 + diag(c(0, 1 / variance))
+  precision <- crossprod(design, weights * design) /
+    0.09 +
+    diag(c(0, 1 / variance))
   shift <- crossprod(design, weights * y) / 0.09
-  expect_equal(unname(coef(fit)), drop(solve(precision, shift)), tolerance = 1e-7)
+  expect_equal(
+    unname(coef(fit)),
+    drop(solve(precision, shift)),
+    tolerance = 1e-7
+  )
   expect_equal(unname(vcov(fit)), solve(precision), tolerance = 1e-7)
   evidence <- sum(dnorm(y, 0, 0.3 / sqrt(weights), log = TRUE)) + (
     crossprod(shift, solve(precision, shift)) - determinant(precision)$modulus -
@@ -50,14 +56,20 @@ test_that("the fit does not depend on units, offsets, order or empty rows", {
   )
   expect_equal(fitted(padded)[200:1], plain, tolerance = 1e-6)
   expect_identical(nobs(padded), 200L)
-  expect_identical(is.na(residuals(padded))[200:203], c(FALSE, TRUE, TRUE, FALSE))
+  expect_identical(
+    is.na(residuals(padded))[200:203],
+    c(FALSE, TRUE, TRUE, FALSE)
+  )
 })
 
 test_that("fast oscillations, kinks and exact data get the terms they need", {
   set.seed(4)
   x <- (1:3000) / 3000
   fast <- sin(2 * pi * 70 * x)
-  expect_lt(root_mean_square(fitted(fit_signal(fast + rnorm(3000, sd = 0.5))) - fast), 0.2)
+  expect_lt(
+    root_mean_square(fitted(fit_signal(fast + rnorm(3000, sd = 0.5))) - fast),
+    0.2
+  )
   kink <- function(x) 5 * abs(x - 0.37)
   covered <- replicate(15, {
     holds(credible_band(fit_signal(kink(x) + rnorm(3000, sd = 0.1), x)), kink)

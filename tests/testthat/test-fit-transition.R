@@ -9,9 +9,11 @@ expect_right <- function(fit, error = 0.6) {
   expect_equal(summary(fit)$sigma, 1, tolerance = 0.03)
 }
 
-test_that("coarse samples give the right drift where the continuous one fails", {
+test_that("coarse samples give the drift that the continuous fit misses", {
   for (stride in c(10, 30)) {
-    fit <- function(...) fit_drift(thinned(stride), stride / 1000, period = 1, ...)
+    fit <- function(...) {
+      fit_drift(thinned(stride), stride / 1000, period = 1, ...)
+    }
     expect_right(fit(), error = 0.8)
     expect_lt(error_of(fit()), 0.7 * error_of(fit(likelihood = "continuous")))
   }
@@ -27,14 +29,20 @@ test_that("irregular times, gaps, rounding and outliers are borne", {
     expect_right(fit)
     expect_match(summary(fit)$notes, "Rounding", all = FALSE)
   }
-  spiked <- fit_drift(replace(path, sample(3e5, 300), runif(300)) %% 1, 0.001, period = 1)
+  spiked <- fit_drift(
+    replace(path, sample(3e5, 300), runif(300)) %% 1,
+    0.001,
+    period = 1
+  )
   expect_right(spiked)
   expect_match(summary(spiked)$notes, "outliers", all = FALSE)
 })
 
 test_that("a motor's mean drift is found, wrapped or not", {
   motor <- function(x) 20 + 4 * sin(2 * pi * x)
-  error <- function(x) root_mean_square(predict(fit_drift(x), grid) - motor(grid))
+  error <- function(x) {
+    root_mean_square(predict(fit_drift(x), grid) - motor(grid))
+  }
   expect_lt(error(simulate_diffusion(motor, 200, 0.01, wrap = TRUE)), 0.5)
   # Here a typical step is more than half a period.
   expect_lt(error(simulate_diffusion(motor, 200, 0.03)), 1)
@@ -85,7 +93,10 @@ test_that("independent samples fix the density but not the time scale", {
   x <- rnorm(2000, 0.5, 0.04)
   fit <- fit_drift(x, 1, period = 1)
   at <- seq(0.3, 0.7, 0.002)
-  expect_lt(sum(abs(predict(fit, at, "density") - dnorm(at, 0.5, 0.04))) / 1000, 0.04)
+  expect_lt(
+    sum(abs(predict(fit, at, "density") - dnorm(at, 0.5, 0.04))) / 1000,
+    0.04
+  )
   expect_match(summary(fit)$notes, "time scale is unknown", all = FALSE)
   band <- credible_band(fit, 0.45)
   expect_gt(band$lower, 0)
@@ -96,7 +107,10 @@ test_that("an Ornstein-Uhlenbeck process is found at any location and scale", {
   x <- sample_ou(2e4, 0.5)
   at <- seq(-1.5, 1.5, 0.1)
   fit <- fit_drift(x, 0.5, period = Inf)
-  expect_lt(root_mean_square(predict(fit, at) + at) / root_mean_square(at), 0.07)
+  expect_lt(
+    root_mean_square(predict(fit, at) + at) / root_mean_square(at),
+    0.07
+  )
   moved <- fit_drift(1e-3 + 1e-9 * x, 0.5e6, period = Inf)
   expect_equal(predict(moved, 1e-3 + 1e-9 * at) * 1e15, predict(fit, at),
                tolerance = 1e-3)
@@ -116,8 +130,18 @@ test_that("a Cox-Ingersoll-Ross process is found by both likelihoods", {
   sigma <- function(x) 0.5 * sqrt(x)
   at <- seq(0.5, 1.8, 0.05)
   for (dt in c(0.001, 0.2)) {
-    x <- simulate_diffusion(function(x) 1 - x, 100 + 5e3 * dt, dt, Inf, sigma, start = 1)
-    fit <- fit_drift(x, likelihood = if (dt < 0.1) "continuous" else "transition")
+    x <- simulate_diffusion(
+      function(x) 1 - x,
+      100 + 5e3 * dt,
+      dt,
+      Inf,
+      sigma,
+      start = 1
+    )
+    fit <- fit_drift(
+      x,
+      likelihood = if (dt < 0.1) "continuous" else "transition"
+    )
     expect_true(holds(credible_band(fit, at, 0.999), function(x) 1 - x))
     expect_equal(predict(fit, at, "sigma"), sigma(at), tolerance = 0.05)
   }

@@ -1,6 +1,10 @@
 results <- function() {
   set.seed(1)
-  path <- seriesbayes::simulate_diffusion(function(x) sin(2 * pi * x), 200, 1e-3)
+  path <- seriesbayes::simulate_diffusion(
+    function(x) sin(2 * pi * x),
+    200,
+    1e-3
+  )
   drift <- seriesbayes::fit_drift(path, likelihood = "transition")
   sequence <- seriesbayes::fit_sequence(rnorm(3e4) / (1:3e4), 1e6)
   list(
@@ -16,10 +20,16 @@ in_new_process <- function(task, argument = NULL) {
   files <- withr::local_tempfile(fileext = c(".rds", ".R"))
   environment(task) <- globalenv()
   saveRDS(list(task, argument, .libPaths()), files[1])
-  writeLines(c(
-    "file <- commandArgs(TRUE)[1]", "job <- readRDS(file)", ".libPaths(job[[3]])",
-    "library(seriesbayes)", "saveRDS(job[[1]](job[[2]]), file)"
-  ), files[2])
+  writeLines(
+    c(
+      "file <- commandArgs(TRUE)[1]",
+      "job <- readRDS(file)",
+      ".libPaths(job[[3]])",
+      "library(seriesbayes)",
+      "saveRDS(job[[1]](job[[2]]), file)"
+    ),
+    files[2]
+  )
   status <- system2(file.path(R.home("bin"), "Rscript"), shQuote(rev(files)))
   expect_identical(status, 0L)
   readRDS(files[1])

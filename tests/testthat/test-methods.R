@@ -11,7 +11,10 @@ test_that("coefficients multiply the documented basis", {
   }
   expect_equal(predict(drift, at), series(drift))
   expect_equal(predict(sequence, at), series(sequence))
-  expect_identical(names(coef(drift))[1:4], c("constant", "sin1", "cos1", "sin2"))
+  expect_identical(
+    names(coef(drift))[1:4],
+    c("constant", "sin1", "cos1", "sin2")
+  )
   u <- 1 / 6 + at * 2 / 3
   design <- cbind(1, u - 0.5, paper_basis(u, length(coef(signal)) - 2))
   expect_equal(predict(signal, 1871 + 99 * at), drop(design %*% coef(signal)))
@@ -58,7 +61,10 @@ test_that("fits and priors print what they are", {
   expect_output(print(drift), "period 1, from 4,000 steps.*transition")
   expect_output(print(signal), "Signal from 100 points")
   expect_output(print(sequence), "Sequence of 60")
-  expect_output(print(waaij_prior(1, discrete = TRUE)), "alpha 1, s learnt, discrete")
+  expect_output(
+    print(waaij_prior(1, discrete = TRUE)),
+    "alpha 1, s learnt, discrete"
+  )
   expect_output(print(belitser_ghosal_prior(1:3)), "3 values of q")
   expect_output(print(zhao_prior(2)), "q 2, random truncation")
   expect_output(print(continuum_prior()), "0.05 to 20, prior density")
@@ -67,7 +73,10 @@ test_that("fits and priors print what they are", {
 test_that("plots return what they draw", {
   withr::local_pdf(NULL)
   for (what in c("drift", "sigma", "potential", "density", "free_energy")) {
-    expect_equal(plot(drift, what, at = 0:9 / 9), credible_band(drift, 0:9 / 9, what = what))
+    expect_equal(
+      plot(drift, what, at = 0:9 / 9),
+      credible_band(drift, 0:9 / 9, what = what)
+    )
   }
   expect_equal(plot(signal, main = "%s {x}"), credible_band(signal))
   expect_equal(plot(sequence)$estimate, coef(sequence))
@@ -80,6 +89,10 @@ test_that("plots return what they draw", {
   expect_identical(plot(paper, "smoothness")$weight, 1)
   surface <- plot(paper, "evidence")
   best <- which(surface$log_evidence == 0, arr.ind = TRUE)
-  expect_equal(surface$scale[best[2]], hyperparameters(paper)$scale, tolerance = 0.5)
+  expect_equal(
+    surface$scale[best[2]],
+    hyperparameters(paper)$scale,
+    tolerance = 0.5
+  )
   expect_refused(plot(signal, "shrinkage"), "`what`")
 })

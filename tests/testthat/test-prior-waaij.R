@@ -121,7 +121,11 @@ for (name in names(long_series)) {
     band <- credible_band(fit, at, type = "pointwise")
     expect_within(band$estimate, drop(basis %*% wanted$mean), 1e-7)
     width <- (band$upper - band$estimate) / qnorm(0.975)
-    expect_within(width / deviation, 1, if (fit$tuning$error < 1) 0.01 else 0.07)
+    expect_within(
+      width / deviation,
+      1,
+      if (fit$tuning$error < 1) 0.01 else 0.07
+    )
   })
 }
 

@@ -1,6 +1,10 @@
 test_that("awkward input gives a finite result or a clear error", {
   set.seed(1)
-  runs <- if (identical(Sys.getenv("SERIESBAYES_LONG_TESTS"), "true")) 1000 else 40
+  runs <- if (identical(Sys.getenv("SERIESBAYES_LONG_TESTS"), "true")) {
+    1000
+  } else {
+    40
+  }
   models <- list(
     list(fit_drift, awkward_drift), list(fit_signal, awkward_signal),
     list(fit_sequence, awkward_sequence)
@@ -16,8 +20,21 @@ test_that("integers, compact sequences and values on the edge are data", {
   degrees <- as.integer(round(cumsum(rnorm(3000, sd = 20))) %% 360)
   fit <- function(x) coef(fit_drift(x, time = 1:3000, period = 360L))
   expect_identical(fit(degrees), fit(as.double(degrees)))
-  expect_equal(fit(replace(degrees, degrees == 0, 360)), fit(degrees), tolerance = 1e-6)
-  expect_identical(coef(fit_sequence(1:20, 1L)), coef(fit_sequence(1:20 + 0, 1)))
-  two <- fit_drift(c(0.1, 0.2), 0.01, period = 1, sigma = 1, likelihood = "continuous")
+  expect_equal(
+    fit(replace(degrees, degrees == 0, 360)),
+    fit(degrees),
+    tolerance = 1e-6
+  )
+  expect_identical(
+    coef(fit_sequence(1:20, 1L)),
+    coef(fit_sequence(1:20 + 0, 1))
+  )
+  two <- fit_drift(
+    c(0.1, 0.2),
+    0.01,
+    period = 1,
+    sigma = 1,
+    likelihood = "continuous"
+  )
   expect_gt(predict(two, 0.1), 0)
 })

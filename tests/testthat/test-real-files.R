@@ -8,7 +8,10 @@ test_that("the density of psi in water is right at every stride", {
 
 test_that("angles that are not Markov at their step get a lag", {
   for (angle in c("phi", "psi")) {
-    x <- suppressMessages(read_trajectory(real_file("ala2_water_rama.xvg"), angle))
+    x <- suppressMessages(read_trajectory(
+      real_file("ala2_water_rama.xvg"),
+      angle
+    ))
     fit <- fit_drift(x, dt = 0.02)
     expect_gt(summary(fit)$lag, 8)
     expect_lt(total_variation(fit, x$x), 0.04)
@@ -37,6 +40,8 @@ test_that("every other real file gives finite bands", {
   )
   for (fit in fits) {
     band <- credible_band(fit)
-    expect_true(all(is.finite(band$upper - band$lower) & band$lower < band$upper))
+    expect_true(all(
+      is.finite(band$upper - band$lower) & band$lower < band$upper
+    ))
   }
 })

@@ -49,7 +49,10 @@ test_that("a linear drift gives the Ornstein-Uhlenbeck law", {
     end <- start + found$move * span
     cells <- (found$width * span)^2 / 12 * (1 + exp(-1))
     exact <- dnorm(end, start * exp(-0.5), sqrt(1 - exp(-1) + cells))
-    expect_lt(sum(abs(found$law[, cell] - exact * found$width * span)) / 2, 0.01)
+    expect_lt(
+      sum(abs(found$law[, cell] - exact * found$width * span)) / 2,
+      0.01
+    )
   }
 })
 
@@ -62,8 +65,14 @@ test_that("the gradient and the information match numerical derivatives", {
     list(sample_ou(5000, 0.2), 0.2, Inf)
   )
   for (case in cases) {
-    state <- transition_state(case[[1]], case[[2]], case[[3]], noise = case[[2]] / 20)
-    state$parts$shape <- state$parts$shape + rnorm(length(state$parts$shape), 0, 0.02)
+    state <- transition_state(
+      case[[1]],
+      case[[2]],
+      case[[3]],
+      noise = case[[2]] / 20
+    )
+    state$parts$shape <- state$parts$shape +
+      rnorm(length(state$parts$shape), 0, 0.02)
     theta <- unlist(state$parts)
     direction <- rnorm(length(theta), sd = 1e-5)
     moved <- function(sign) relist(theta + sign * direction, state$parts)
@@ -107,7 +116,9 @@ test_that("the Gaussian approximation agrees with a plain MCMC", {
   to <- exp(2i * pi * outer(x[-1], k))
   log_posterior <- function(theta) {
     upper <- complex(real = theta[3], imaginary = -theta[2]) / sqrt(2)
-    drift <- theta[1] * diag(15) + upper * outer(k, k, function(i, j) i == j + 1) +
+    drift <- theta[1] *
+      diag(15) +
+      upper * outer(k, k, function(i, j) i == j + 1) +
       Conj(upper) * outer(k, k, function(i, j) i == j - 1)
     operator <- -2i * pi * k * drift - diag(2 * pi^2 * k^2 * exp(theta[4]))
     modes <- eigen(operator * dt, symmetric = FALSE)
