@@ -106,7 +106,7 @@ timed_curve <- function(fit, curve, unit) {
   curve
 }
 
-# log(sigma^2 / fit$sigma^2).
+# The logarithm of sigma^2, relative to the fit's typical value.
 log_variance_curve <- function(fit, u, design) {
   basis <- fit$basis
   kind <- fit$posterior$model$kind

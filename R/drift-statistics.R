@@ -33,10 +33,7 @@
 #' @export
 drift_statistics <- function(x, dt = NULL, time = NULL, period, ...) {
   period <- if (!missing(period)) period
-  if (is.list(x) && length(x) > 0 && all(vapply(x, is.character, NA)) &&
-        !is.data.frame(x)) {
-    x <- unlist(x)
-  }
+  if (is.list(x) && all(vapply(x, is.character, NA))) x <- unlist(x)
   if (!is.character(x) || length(x) == 0) {
     check_dots_empty(...)
     return(path_statistics(as_paths(x, dt, time, period)))

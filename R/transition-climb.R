@@ -2,8 +2,8 @@
 most_work <- 6e9
 
 # Quasi-Newton ascent from the Fisher information, in units of the prior's
-# standard deviations. `remaining` is the squared distance to the mode that is
-# left, in units of the posterior's.
+# standard deviations. `moved` and `remaining` are the squared distances, in
+# units of the posterior's, that it went and that are left to the mode.
 climb <- function(state) {
   deviation <- sqrt(state$variances)
   inverse <- chol2inv(chol(
@@ -49,6 +49,8 @@ climb <- function(state) {
     here <- there
   }
   state[c("parts", "score")] <- here[c("parts", "score")]
+  change <- (here$z - z) * deviation
+  state$moved <- sum(change * state$information %*% change, (here$z - z)^2)
   state
 }
 

@@ -4,31 +4,32 @@
 find_mode <- function(state, task) {
   for (round in 1:40) {
     state <- linearise(state)
-    # Late rounds keep the priors, so that the climb has one summit.
-    if (round <= 8) {
-      state <- tune_priors(state, task, settled = round > 1)
-      wanted <- wanted_terms(state, task)
-    }
-    before <- unlist(state$parts, use.names = FALSE)
+    # Late rounds keep the priors and terms, so that the climb has one summit.
+    if (round <= 8) state <- tune_priors(state, task, settled = round > 1)
+    wanted <- if (round < 8) wanted_terms(state, task)
     state <- climb(state)
-    moved <- unlist(state$parts, use.names = FALSE) - before
-    distance <- sum(moved * (state$information %*% moved)) +
-      sum(moved^2 / state$variances)
-    if (distance >= 30) wanted$widest <- state$terms$widest
-    grow <- round < 8 && (round > 1 || distance < 30) &&
-      !identical(wanted, state$terms[names(wanted)])
-    if (distance < 2 && !grow && (round > 1 || !task$learn_shape)) {
+    wanted <- terms_to_change(state, wanted, first = round == 1)
+    # Sigma's shape has its first say in the second round.
+    if (all(state$moved < 2, is.null(wanted), round > task$learn_shape)) {
       if (state$remaining < 1) {
         return(state)
       }
-      if (distance == 0) break
+      if (state$moved == 0) break
     }
     state$stray <- clamp(state$score$strays, 1e-6, 0.02)
-    if (grow) {
-      state <- with_terms(state, task, wanted)
-    }
+    if (!is.null(wanted)) state <- with_terms(state, task, wanted)
   }
   abort_unconverged()
+}
+
+# What was wanted far from the mode is not trusted. NULL if nothing changes.
+terms_to_change <- function(state, wanted, first) {
+  far <- state$moved >= 30
+  if (is.null(wanted) || (far && first)) {
+    return(NULL)
+  }
+  if (far) wanted$widest <- state$terms$widest
+  if (!identical(wanted, state$terms[names(wanted)])) wanted
 }
 
 abort_noiseless <- function() {

@@ -9,12 +9,12 @@
  * total mean `total` and means in the ratio 1 : ratio, by Miller's backward
  * recurrence. *last is the last one above `floor`; two zeros follow it. */
 static double *skellam(double total, double ratio, double floor, int *last) {
-  const double forward = total / (1 + ratio), backward = ratio * forward;
-  const int top = (int)(forward - backward + 9 * sqrt(total)) + 16;
+  const double rises = total / (1 + ratio), falls = ratio * rises;
+  const int top = (int)(rises - falls + 9 * sqrt(total)) + 16;
   double *p = workspace((size_t)top + 3, sizeof(double));
   p[top] = 1;
   for (int n = top; n > 0; n--) {
-    p[n - 1] = (n * p[n] + backward * p[n + 1]) / forward;
+    p[n - 1] = (n * p[n] + falls * p[n + 1]) / rises;
     if (p[n - 1] > 1e200)
       for (int k = top; k >= n - 1; k--)
         p[k] *= 1e-200;

@@ -283,5 +283,8 @@ bool posterior_deviations(const series_model *model, const component *mixture,
               &(draw_job){model, mixture, first_draw, size, room, seed, means,
                           deviations, scratch, done},
               components, cost);
-  return !memchr(done, false, (size_t)components);
+  for (int c = 0; c < components; c++)
+    if (!done[c])
+      return false;
+  return true;
 }

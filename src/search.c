@@ -116,7 +116,7 @@ void search_scale(const evidence_slice *slice, scale_range range,
   out->best = evidence_at(slice, out->log_scale);
 
   const double level = out->objective - depth;
-  double from = out->log_scale, to = out->log_scale;
+  double from = out->log_scale, to = from;
   for (int k = 0; k <= steps; k++)
     if (value[k] > level) {
       from = fmin(from, range.lower + k * step);

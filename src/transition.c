@@ -203,22 +203,22 @@ static void direction_slopes(const transition_job *job, const scratch *work,
   const transition_design *d = job->design;
   const chain_window *window = &work->window;
   const int cells = job->model->cells, left = d->directions - first_direction;
-  const int used = left < LANES ? left : LANES;
+  const size_t used = left < LANES ? (size_t)left : LANES;
   lanes *up = work->array[3], *down = work->array[4];
   lanes *change = work->array[5], *seen = work->array[6];
   for (int j = -1; j <= window->width; j++) {
     const ptrdiff_t at =
         (ptrdiff_t)first_direction * cells + chain_wrap(first_cell + j, cells);
     for (int k = 0; k < LANES; k++) {
-      up[j].lane[k] = k < used ? d->change_up[at + k * cells] : 0;
-      down[j].lane[k] = k < used ? d->change_down[at + k * cells] : 0;
+      up[j].lane[k] = k < left ? d->change_up[at + k * cells] : 0;
+      down[j].lane[k] = k < left ? d->change_down[at + k * cells] : 0;
     }
   }
   chain_tangent(window, &job->expansion, up, down, change);
   chain_convolve(window, job->kernel, job->reach, change, seen);
   for (ptrdiff_t j = 0; j < window->width; j++)
     memcpy(work->rows + j * (d->directions + 1) + first_direction, seen[j].lane,
-           (size_t)used * sizeof(double));
+           used * sizeof(double));
 }
 
 static void group_information(const transition_job *job, const scratch *work,

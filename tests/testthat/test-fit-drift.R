@@ -52,6 +52,12 @@ test_that("whole turns added at random are not taken for motion", {
   )
 })
 
+test_that("one long step of an unwrapped path stands as it is", {
+  x <- c(0, cumsum(replace(rnorm(3000, 0.002, 0.02), 50, 0.6)))
+  fit <- fit_drift(x, 0.01, period = 1, likelihood = "continuous")
+  expect_equal(summary(fit)$sigma, sqrt(mean(diff(x)^2) / 0.01))
+})
+
 test_that("no step crosses a gap or joins two paths", {
   each_likelihood(function(x, dt, likelihood) {
     first <- x[1:5000]

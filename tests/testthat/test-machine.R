@@ -1,4 +1,4 @@
-results <- function() {
+results <- function(...) {
   set.seed(1)
   path <- seriesbayes::simulate_diffusion(
     function(x) sin(2 * pi * x),
@@ -50,9 +50,7 @@ test_that("fits work in a forked process after a threaded call", {
 test_that("results agree without AVX2", {
   skip_on_cran()
   withr::local_envvar(SERIESBAYES_AVX2 = "false")
-  task <- results
-  formals(task) <- alist(unused = )
-  expect_equal(in_new_process(task), expected, tolerance = 1e-5)
+  expect_equal(in_new_process(results), expected, tolerance = 1e-5)
 })
 
 test_that("fits and statistics survive saveRDS() into a new process", {
