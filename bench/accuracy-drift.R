@@ -72,10 +72,13 @@ noisy <- run_cases(cases, seed = 3000, function(case) {
   path <- simulate_diffusion(truth, 1000, 0.001)$x
   do.call(rbind, lapply(c(0, 0.01, 0.03), function(noise) {
     x <- (path + rnorm(length(path), sd = noise)) %% 1
-    data.frame(noise = noise, t(compare(x, 0.001, truth)$score))
+    data.frame(case, noise = noise, t(compare(x, 0.001, truth)$score))
   }))
 })
 show_table("Measurement noise, T = 1000, dt = 0.001", summarise(noisy, "noise"))
+show_table(
+  "Noise of 0.01, by truth", summarise(noisy[noisy$noise == 0.01, ], "truth")
+)
 
 lines <- list(
   ornstein_uhlenbeck = list(drift = function(x) -x, sigma = sqrt(2), dt = 0.5),
