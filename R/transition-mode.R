@@ -139,9 +139,7 @@ tune_priors <- function(state, task, settled) {
 
 wanted_terms <- function(state, task) {
   model <- linear_model(state, task)
-  information <- function(kind) {
-    mean(utils::tail(diag(model$gram)[model$kind == kind], 2))
-  }
+  information <- function(kind) last_information(model, kind)
   waves <- state$terms$waves
   if (is.null(task$prior$terms)) {
     most <- min(task$most_waves, task$all_waves)
