@@ -19,6 +19,7 @@ fit_transition <- function(data, request, markov) {
     model <- subset_head(model, !sigma_shape(model$kind))
     state$terms$centre <- NULL
   }
+  waves <- all_waves(prior, state$terms$waves)
   if (prior$family == "waaij") {
     waves <- waaij_terms(setting$duration)
     extra <- model$kind == "wave" & cumsum(model$kind == "wave") > waves
@@ -26,9 +27,6 @@ fit_transition <- function(data, request, markov) {
   }
   mode <- model_mode(state, model)
   tuned <- tune_at_mode(prior, model, setting, mode)
-  if (prior$family != "waaij") {
-    waves <- prior_waves(prior, model, tuned$best)
-  }
   tuned$log_evidence <- tuned$log_evidence +
     log_constant(state, model, mode, task$basis$span)
   noise <- task$noise * exp(sum(state$parts$noise))
@@ -44,22 +42,6 @@ fit_transition <- function(data, request, markov) {
       time_scale_known = known_time
     )
   )
-}
-
-# As many waves as the continuous likelihood would have under this prior, so
-# that the band does not jump between the two.
-prior_waves <- function(prior, model, best) {
-  if (!is.null(prior$terms)) {
-    return(count_waves(model))
-  }
-  all_waves(
-    prior,
-    more_waves(model, best, last_information(model, "wave"), 256)
-  )
-}
-
-last_information <- function(model, kind) {
-  mean(utils::tail(diag(model$gram)[model$kind == kind], 2))
 }
 
 # FALSE if a process seven times as fast explains the data about as well, as it
@@ -110,7 +92,6 @@ tune_at_mode <- function(prior, model, setting, mode) {
   }
   raise <- roughest_place(prior, model, tuned$best, found)
   tuned$components <- with_raised(tuned$components, raise)
-  tuned$best$scale <- tuned$best$scale * raise
   tuned
 }
 

@@ -139,7 +139,9 @@ tune_priors <- function(state, task, settled) {
 
 wanted_terms <- function(state, task) {
   model <- linear_model(state, task)
-  information <- function(kind) last_information(model, kind)
+  information <- function(kind) {
+    mean(utils::tail(diag(model$gram)[model$kind == kind], 2))
+  }
   waves <- state$terms$waves
   if (is.null(task$prior$terms)) {
     most <- min(task$most_waves, task$all_waves)
