@@ -105,6 +105,7 @@ check_observations <- function(x, name = deparse(substitute(x))) {
   if (!is.numeric(x) || length(dim(x)) > 2) {
     abort("`", name, "` must be numeric; it is ", describe(x), ".")
   }
+  check_length(x, name)
   if (length(x) == 0 || (anyNA(x) && all(is.na(x)))) {
     abort("`", name, "` is empty: it holds no value that is not NA.")
   }
@@ -112,6 +113,15 @@ check_observations <- function(x, name = deparse(substitute(x))) {
     abort_infinite(name, which(is.infinite(x))[1])
   }
   x
+}
+
+check_length <- function(x, name) {
+  if (length(x) > 2e9) {
+    abort(
+      "`", name, "` has more than 2e9 values, which is the limit. A path can ",
+      "be cut into chunks for drift_statistics()."
+    )
+  }
 }
 
 abort_infinite <- function(name, position) {

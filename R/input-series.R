@@ -57,9 +57,7 @@ as_series <- function(x, name) {
   if (!is.numeric(values)) {
     abort("`", name, "` must be numeric; it is ", describe(values), ".")
   }
-  if (length(values) > 2e9) {
-    abort("`", name, "` has over 2e9 values. See drift_statistics() for more.")
-  }
+  check_length(values, name)
   if (!is.double(values)) series$values <- as.double(values)
   series
 }

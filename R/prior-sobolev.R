@@ -20,7 +20,7 @@
 #'   or `NULL` to learn it.
 #' @param terms A whole number, or `NULL` to choose it from the data. For a
 #'   curve it counts the sines and cosines, is rounded up to an even number and
-#'   is at most 2048 (512 with the transition likelihood). For a sequence, later
+#'   is at most 2048 (256 with the transition likelihood). For a sequence, later
 #'   coordinates are zero.
 #' @param tuning `"hierarchical"` or `"empirical"`.
 #' @return A prior, for the `prior` argument of [fit_drift()], [fit_signal()] or

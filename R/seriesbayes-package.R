@@ -16,9 +16,9 @@
 #'
 #' | what | limit |
 #' | --- | --- |
-#' | points of one path in memory | 2e9; [drift_statistics()] merges more |
+#' | values in one vector | 2e9; [drift_statistics()] merges more |
 #' | points simulated in one call | 5e8 |
-#' | terms of [sobolev_prior()] for a curve | 2048; 512 for transitions |
+#' | terms of [sobolev_prior()] for a curve | 2048; 256 for transitions |
 #' | terms of [waaij_prior()] | 1e6 |
 #' | cells of the transition likelihood | 16,384, and 1.5 to a move's sd |
 #' | draws times terms or positions | 2e8 |

@@ -9,7 +9,7 @@ transition_task <- function(data, request, markov) {
       ", to be treated as a diffusion."
     )
   }
-  waves <- given_waves(request$prior, 512)
+  waves <- given_waves(request$prior, 256)
   rounding <- data$rounding^2 / 12
   learn_noise <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
   # Noise shows in how the moves' variance grows from one lag to its double.

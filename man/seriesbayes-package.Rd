@@ -29,9 +29,9 @@ where the processor has it, unless the environment variable
 
 A request past one of these is refused at once with a \code{seriesbayes_error}.\tabular{ll}{
    what \tab limit \cr
-   points of one path in memory \tab 2e9; \code{\link[=drift_statistics]{drift_statistics()}} merges more \cr
+   values in one vector \tab 2e9; \code{\link[=drift_statistics]{drift_statistics()}} merges more \cr
    points simulated in one call \tab 5e8 \cr
-   terms of \code{\link[=sobolev_prior]{sobolev_prior()}} for a curve \tab 2048; 512 for transitions \cr
+   terms of \code{\link[=sobolev_prior]{sobolev_prior()}} for a curve \tab 2048; 256 for transitions \cr
    terms of \code{\link[=waaij_prior]{waaij_prior()}} \tab 1e6 \cr
    cells of the transition likelihood \tab 16,384, and 1.5 to a move's sd \cr
    draws times terms or positions \tab 2e8 \cr

@@ -20,7 +20,7 @@ or \code{NULL} to learn it.}
 
 \item{terms}{A whole number, or \code{NULL} to choose it from the data. For a
 curve it counts the sines and cosines, is rounded up to an even number and
-is at most 2048 (512 with the transition likelihood). For a sequence, later
+is at most 2048 (256 with the transition likelihood). For a sequence, later
 coordinates are zero.}
 
 \item{tuning}{\code{"hierarchical"} or \code{"empirical"}.}

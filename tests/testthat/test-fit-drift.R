@@ -191,6 +191,7 @@ test_that("bad input is refused with its cause", {
   expect_refused(fit(rep(1, 50)), "constant")
   expect_refused(fit(replace(x, 7, Inf)), "infinite at position 7")
   expect_refused(fit(letters), "numeric")
+  expect_refused(fit(1:3e9), "2e9")
   expect_refused(fit(factor(x)), "numeric")
   expect_refused(fit(cbind(x, x)), "2 columns")
   expect_refused(fit(x[1:3]), "too few")
