@@ -83,13 +83,19 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
   tuned <- tune(prior, problem, setting, earlier = tuned)
   tuned$components <- with_raised(tuned$components, raise)
   list(
-    model = add_tail(model, prior, all_waves(prior, waves)), tuned = tuned,
-    variance = variance
+    model = add_tail(model, prior, all_waves(prior, waves, best$smoothness)),
+    tuned = tuned, variance = variance
   )
 }
 
-# As many waves again keep their prior, so that the band allows for them.
-all_waves <- function(prior, head) if (is.null(prior$terms)) 2 * head else head
+# Further waves keep their prior, so that the band allows for them: at least as
+# many again, and for a rough curve enough for most of the prior's variance.
+all_waves <- function(prior, head, smoothness) {
+  if (!is.null(prior$terms)) {
+    return(head)
+  }
+  head * max(min(round(10^(0.5 / smoothness)), 6, 2048 %/% head), 2)
+}
 
 noise_variance <- function(tuned, problem) {
   if (problem$dof > 0) tuned$best$residual / max(problem$dof - 2, 1) else 1

@@ -19,7 +19,7 @@ fit_transition <- function(data, request, markov) {
     model <- subset_head(model, !sigma_shape(model$kind))
     state$terms$centre <- NULL
   }
-  waves <- all_waves(prior, state$terms$waves)
+  waves <- all_waves(prior, state$terms$waves, state$best$smoothness)
   if (prior$family == "waaij") {
     waves <- waaij_terms(setting$duration)
     extra <- model$kind == "wave" & cumsum(model$kind == "wave") > waves
