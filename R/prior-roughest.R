@@ -1,0 +1,39 @@
+# One scale must serve the whole curve, and the evidence picks it for a typical
+# place; the band would then miss a lone kink. This is the factor by which the
+# scale must grow for the roughest place to be plausible too. The test is the
+# white noise that the prior would need to produce the posterior mean.
+roughest_place <- function(prior, model, best, moments) {
+  if (!identical(prior$tuning, "hierarchical") || !is.null(prior$scale)) {
+    return(1)
+  }
+  waves <- which(model$kind == "wave")
+  deviation <- sqrt(prior_variances(model, best))[waves]
+  # Terms that the data do not move add nothing.
+  felt <- diag(model$gram)[waves] * deviation^2 > 0.02
+  size <- min(max(which(felt), 2), 256)
+  deviation <- deviation[seq_len(size)]
+  waves <- waves[seq_len(size)]
+  design <- wave_design(seq_len(2 * size) / (2 * size), size)
+  explained <- diag(size) -
+    moments$covariance[waves, waves] / tcrossprod(deviation)
+  variance <- rowSums((design %*% explained) * design)
+  noise <- drop(design %*% (moments$mean[waves] / deviation))
+  largest <- max(abs(noise) / sqrt(pmax(variance, max(variance, 1e-9) / 4)))
+  usual <- sqrt(2 * log(max(best$freedom, 8))) - 0.2
+  # At a kink the test falls as the effective number of terms to the power 3/2.
+  clamp((largest / usual)^1.5, 1, 2.2)^(best$smoothness + 0.5)
+}
+
+# Gives a share of the posterior to scales raised by this factor. The mean
+# hardly moves, and the band widens most where the two parts disagree.
+with_raised <- function(components, raise) {
+  if (raise == 1) {
+    return(components)
+  }
+  raised <- components
+  raised$scale <- raised$scale * raise
+  both <- rbind(components, raised)
+  share <- 0.2
+  both$weight <- both$weight * rep(c(1 - share, share), each = nrow(raised))
+  both[order(both$smoothness, both$scale), ]
+}
