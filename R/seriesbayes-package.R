@@ -7,7 +7,9 @@
 #'
 #' @section Threads and vector instructions:
 #' Long loops use two threads where OpenMP is available, and one in a forked
-#' process; `options(seriesbayes.threads = )` changes the number. AVX2 is used
+#' process; `options(seriesbayes.threads = )` changes the number. Matrix work
+#' is left to the BLAS if `options(seriesbayes.threaded_blas = )` is `TRUE`, as
+#' it is by default for OpenBLAS, MKL, BLIS and Accelerate. AVX2 is used
 #' where the processor has it, unless the environment variable
 #' `SERIESBAYES_AVX2` is `false` when the package loads.
 #'
@@ -31,3 +33,11 @@
 #' @importFrom stats coef confint fitted logLik nobs predict residuals simulate
 #'   vcov
 "_PACKAGE"
+
+.onLoad <- function(libname, pkgname) {
+  if (is.null(getOption("seriesbayes.threaded_blas"))) {
+    blas <- tolower(extSoftVersion()[["BLAS"]])
+    threaded <- grepl("openblas|mkl|blis|flexiblas|accelerate|veclib", blas)
+    options(seriesbayes.threaded_blas = threaded)
+  }
+}

@@ -20,7 +20,9 @@ and the \link[=fit-methods]{model methods}. See
 \section{Threads and vector instructions}{
 
 Long loops use two threads where OpenMP is available, and one in a forked
-process; \code{options(seriesbayes.threads = )} changes the number. AVX2 is used
+process; \code{options(seriesbayes.threads = )} changes the number. Matrix work
+is left to the BLAS if \code{options(seriesbayes.threaded_blas = )} is \code{TRUE}, as
+it is by default for OpenBLAS, MKL, BLIS and Accelerate. AVX2 is used
 where the processor has it, unless the environment variable
 \code{SERIESBAYES_AVX2} is \code{false} when the package loads.
 }

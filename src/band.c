@@ -204,8 +204,8 @@ static void product_task(const void *context, ptrdiff_t index, int thread) {
 
 void band_product(const double *left, const double *right, int rows, int inner,
                   int columns, double *out) {
-  machine_run(product_task,
-              &(product_job){left, right, rows, inner, columns, out},
-              (columns + PRODUCT_COLUMNS - 1) / PRODUCT_COLUMNS,
-              0.6 * PRODUCT_COLUMNS * rows * inner);
+  machine_run_blas(product_task,
+                   &(product_job){left, right, rows, inner, columns, out},
+                   (columns + PRODUCT_COLUMNS - 1) / PRODUCT_COLUMNS,
+                   0.6 * PRODUCT_COLUMNS * rows * inner);
 }

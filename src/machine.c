@@ -41,9 +41,8 @@ int machine_threads(ptrdiff_t tasks) {
   return tasks < threads ? (int)tasks : threads;
 }
 
-void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
-                 double cost) {
-  const int threads = cost * (double)tasks < 1.5e6 ? 1 : machine_threads(tasks);
+static void run_on(int threads, machine_task task, const void *context,
+                   ptrdiff_t tasks, double cost) {
   const ptrdiff_t stride = threads * (1 + (ptrdiff_t)(1e8 / (cost + 1)));
   for (ptrdiff_t first = 0; first < tasks; first += stride) {
     const ptrdiff_t end = first + stride < tasks ? first + stride : tasks;
@@ -58,6 +57,21 @@ void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
         task(context, i, 0);
     R_CheckUserInterrupt();
   }
+}
+
+void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
+                 double cost) {
+  const bool brief = cost * (double)tasks < 1.5e6;
+  run_on(brief ? 1 : machine_threads(tasks), task, context, tasks, cost);
+}
+
+void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
+                      double cost) {
+  SEXP threaded = Rf_GetOption1(Rf_install("seriesbayes.threaded_blas"));
+  if (Rf_asLogical(threaded) == 1)
+    run_on(1, task, context, tasks, cost);
+  else
+    machine_run(task, context, tasks, cost);
 }
 
 void *workspace(size_t count, size_t size) {

@@ -20,6 +20,11 @@ typedef void (*machine_task)(const void *context, ptrdiff_t index, int thread);
 void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
                  double cost);
 
+/* The same for tasks that spend their time in BLAS or LAPACK. A BLAS with
+ * threads of its own is left to use them. */
+void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
+                      double cost);
+
 /* Zeroed memory, aligned to a cache line, that R frees when the .Call ends.
  * Main thread only. */
 void *workspace(size_t count, size_t size);

@@ -195,7 +195,7 @@ static bool head_moments(const series_model *model, const component *mixture,
   for (int first = 0; first < components; first += most) {
     const int count = components - first < most ? components - first : most;
     job.mixture = mixture + first;
-    machine_run(head_covariance, &job, count, 0.5 * pow((double)n, 3));
+    machine_run_blas(head_covariance, &job, count, 0.5 * pow((double)n, 3));
     for (size_t c = 0; c < (size_t)count; c++) {
       if (!job.done[c])
         return false;
@@ -279,10 +279,10 @@ bool posterior_deviations(const series_model *model, const component *mixture,
   bool *done = workspace((size_t)components, sizeof(bool));
   double *scratch =
       workspace((size_t)(machine_threads(components) * room), sizeof(double));
-  machine_run(component_draws,
-              &(draw_job){model, mixture, first_draw, size, room, seed, means,
-                          deviations, scratch, done},
-              components, cost);
+  machine_run_blas(component_draws,
+                   &(draw_job){model, mixture, first_draw, size, room, seed,
+                               means, deviations, scratch, done},
+                   components, cost);
   for (int c = 0; c < components; c++)
     if (!done[c])
       return false;

@@ -53,9 +53,10 @@ static void run_job(SEXP settings, SEXP smoothness, evidence_job job) {
     job.slices[i] = evidence_allocate(&problem, smoothest);
   const double evaluations = job.ranges ? 250 : job.scales;
   const double terms = problem.dense + fmin((double)problem.diagonal, 4000);
-  machine_run(evidence_task, &job, count,
-              0.7 * pow(problem.dense, 3) + 5 * (double)problem.diagonal +
-                  10 * evaluations * terms);
+  (problem.dense ? machine_run_blas : machine_run)(
+      evidence_task, &job, count,
+      0.7 * pow(problem.dense, 3) + 5 * (double)problem.diagonal +
+          10 * evaluations * terms);
 }
 
 /* A matrix of log evidences, with a row for each scale. */
