@@ -75,8 +75,7 @@ potential_curve <- function(fit, u, design) {
   curve
 }
 
-# The term that scales time, if the likelihood has one; see
-# R/transition-likelihood.R.
+# The term that scales time, which only the transition likelihood has.
 time_scale_term <- function(fit) {
   if (identical(fit$method$likelihood, "transition")) {
     which(fit$posterior$model$kind == "sigma_constant")

@@ -101,7 +101,7 @@ noise_variance <- function(tuned, problem) {
   if (problem$dof > 0) tuned$best$residual / max(problem$dof - 2, 1) else 1
 }
 
-# Replaces a flat prior by one far wider than the waves, the trend and the noise.
+# Replaces a flat prior by one far wider than the waves, trend and noise.
 widen_trend <- function(model, components) {
   flat <- which(model$fixed == Inf)
   alone <- model$shift[flat] / diag(model$gram)[flat]
