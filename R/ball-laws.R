@@ -3,33 +3,42 @@
 # Applies `each` to the law of each component's coefficients less the posterior
 # mean: `offset` in coefficients, `axes` that take the head's to independent
 # coordinates, those coordinates' `variance`, and `rest`, terms of the squared
-# distance that no centre changes. One Gaussian `centred` on its mean needs no
-# axes.
-ball_laws <- function(fit, tail, beyond, each, centred = FALSE) {
+# distance that no centre changes. If the centre is known to be the mean plus
+# `moved`, `offset` is from there and in those coordinates, which saves the axes.
+# A sequence's unobserved coordinates count up to `last`, with centre `beyond`.
+ball_laws <- function(fit, last, each, moved = NULL, beyond = numeric()) {
   components <- main_components(fit$posterior)
-  axes <- !centred || nrow(components) > 1
+  components$terms <- pmin(components$terms, last)
   metric <- range_metric(fit)
   lapply(seq_len(nrow(components)), function(i) {
     moments <- user_moments(
       fit, component_moments(fit$posterior$model, components, i)
     )
     law <- list(
-      weight = components$weight[i], offset = moments$offset,
-      axes = moments$covariance, variance = moments$variance,
+      weight = components$weight[i], offset = moments$offset - (moved %||% 0),
+      axes = matrix(0, 0, 0), variance = moments$variance,
       rest = list(variance = 0, count = 0, offset = sum(beyond^2))
     )
-    if (length(law$axes) > 0) {
-      if (!is.null(metric)) law$axes <- metric %*% tcrossprod(law$axes, metric)
-      shape <- eigen(law$axes, symmetric = TRUE, only.values = !axes)
-      law$axes <- if (axes) t(shape$vectors) else matrix(0, 0, 0)
-      if (axes && !is.null(metric)) law$axes <- law$axes %*% metric
-      law$variance <- c(pmax(shape$values, 0), law$variance)
-    }
-    if (is_sequence(fit) && tail) {
+    if (is_sequence(fit)) {
       law$rest <- prior_tail(components[i, ], length(law$offset), beyond)
+    } else {
+      law <- with_head(law, moments$covariance, metric, is.null(moved))
     }
     each(law)
   })
+}
+
+with_head <- function(law, covariance, metric, axes) {
+  head <- seq_len(nrow(covariance))
+  of <- if (axes) diag(length(head)) else as.matrix(law$offset[head])
+  if (!is.null(metric)) {
+    covariance <- product(product(metric, covariance), metric, TRUE)
+    of <- if (axes) metric else metric %*% of
+  }
+  shape <- principal_axes(covariance, of)
+  law$variance <- c(shape$variance, law$variance)
+  if (axes) law$axes <- shape$of else law$offset[head] <- shape$of
+  law
 }
 
 # On the real line, a root of the head's mean squares over the data's range.
@@ -41,9 +50,11 @@ range_metric <- function(fit) {
   waves <- count_waves(fit$posterior$model)
   points <- 4 * waves + 64
   u <- basis$lower + (basis$upper - basis$lower) * (1:points - 0.5) / points
-  gram <- crossprod(series_design(u, basis$trend, waves)) / points
-  shape <- eigen(gram, symmetric = TRUE)
-  sqrt(pmax(shape$values, 0)) * t(shape$vectors)
+  grid <- new_grid(power_of_two(16 * waves), 0, 1)
+  nodes <- point_nodes(u, list(1 / points), grid)
+  weight <- nodes$weights[, 1]
+  moments <- regression_moments(nodes, weight, weight, basis$trend, waves)
+  cholesky(regression_gram(moments, waves))
 }
 
 # The unobserved coordinates: one by one while they are few or the centre is
@@ -151,19 +162,13 @@ ball_search <- function(laws, mass) {
   list(value = function(moved) solve(moved)$value, gradient = gradient)
 }
 
-# Moves the coordinates that the data leave at their prior into a long
-# sequence's tail, which without `tail` ends where the data do.
-without_unmoved <- function(fit, tail) {
+# Leaves out the end of a long sequence, which the data leave at its prior.
+without_unmoved <- function(fit) {
   posterior <- fit$posterior
-  size <- length(posterior$mean)
-  if (is_sequence(fit) && posterior$moved < size) {
+  if (is_sequence(fit) && posterior$moved < length(posterior$mean)) {
     keep <- seq_len(posterior$moved)
     fit$posterior$model <- subset_tail(posterior$model, keep)
     fit$posterior$mean <- posterior$mean[keep]
-    if (!tail) {
-      fit$posterior$components$terms <- pmin(posterior$components$terms, size)
-    }
-    fit$shortened <- TRUE
   }
   fit
 }

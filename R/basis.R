@@ -32,20 +32,19 @@ wave_frequency <- function(waves) ceiling(seq_len(waves) / 2)
 # Below, `order` is 0 for values, 1 for derivatives and -1 for antiderivatives.
 
 wave_design <- function(u, waves, order = 0) {
-  frequency <- wave_frequency(waves)
-  quarter <- rep_len(c(0, 1), waves) + order
-  each <- length(u)
-  angle <- outer(2 * (u - round(u)), frequency) + rep(quarter / 2, each = each)
-  sinpi(angle) * rep(sqrt(2) * (2 * pi * frequency)^order, each = each)
+  if (order == 0) {
+    return(.Call(C_fourier_design, waves, u))
+  }
+  wave_design(u, waves + waves %% 2)[, wave_partners(waves), drop = FALSE] *
+    repeat_each(wave_factors(waves, order), length(u))
 }
 
-wave_values <- function(coefficients, u, order = 0) {
-  if (order != 0) {
-    pairs <- matrix(c(coefficients, numeric(length(coefficients) %% 2)), 2)
-    speed <- order * (2 * pi * seq_len(ncol(pairs)))^order
-    coefficients <- rbind(-pairs[2, ] * speed, pairs[1, ] * speed)
-  }
-  .Call(C_fourier_values, coefficients, u)
+# A wave's derivative or antiderivative is a multiple of its partner, the other
+# wave of its frequency.
+wave_partners <- function(waves) seq_len(waves) + rep_len(c(1, -1), waves)
+
+wave_factors <- function(waves, order) {
+  rep_len(c(order, -order), waves) * (2 * pi * wave_frequency(waves))^order
 }
 
 # The constant and the line, in two columns.
@@ -68,24 +67,39 @@ series_design <- function(u, trend, waves, order = 0) {
 }
 
 series_values <- function(coefficients, u, trend, order = 0) {
-  leading <- seq_len(trend)
-  waves <- coefficients[trend + seq_len(length(coefficients) - trend)]
-  wave_values(waves, u, order) +
-    drop(trend_design(u, order) %*% c(coefficients[leading], 0, 0)[1:2])
+  line <- pad_to(coefficients[seq_len(trend)], 2)
+  polynomial <- switch(order + 2,
+    c(0, line[1], line[2] / 2),
+    c(line, 0),
+    c(line[2], 0, 0)
+  )
+  waves <- if (trend > 0) coefficients[-seq_len(trend)] else coefficients
+  drop(wave_values(as.matrix(waves), u, order, polynomial))
+}
+
+# A column for each column of `waves`, plus a polynomial in u - 1/2.
+wave_values <- function(waves, u, order, polynomial = numeric(3)) {
+  size <- nrow(waves)
+  if (order != 0) {
+    waves <- rbind(waves * wave_factors(size, order), 0)
+    waves <- waves[wave_partners(size + size %% 2), , drop = FALSE]
+  }
+  .Call(C_fourier_values, waves, polynomial, u)
+}
+
+within_data <- function(basis, u) {
+  basis$periodic || min(u) >= basis$lower - 1e-9 && max(u) <= basis$upper + 1e-9
 }
 
 # Continues a series beyond the data with `share` of its chord's slope.
 # `inside(u, order)` gives its values or its design, a row for each u.
 continue_series <- function(inside, basis, u, order, share) {
-  if (basis$periodic) {
+  if (within_data(basis, u)) {
     return(inside(u, order))
   }
   edge <- clamp(u, basis$lower, basis$upper)
   out <- inside(edge, order)
-  far <- which(abs(u - edge) > 1e-9)
-  if (length(far) == 0) {
-    return(out)
-  }
+  far <- which(u < basis$lower - 1e-9 | u > basis$upper + 1e-9)
   beyond <- (u - edge)[far]
   ends <- inside(basis$anchors, 0)
   slope <- share * (ends[2, ] - ends[1, ]) / diff(basis$anchors)

@@ -29,24 +29,16 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
   check_fit(fit)
   level <- check_number(level, 0, 1)
   mean <- stats::coef(fit)
-  if (is.null(center)) fit <- without_unmoved(fit, check_flag(tail))
   size <- length(mean)
-  moved <- 0
-  beyond <- numeric()
-  if (!is.null(center)) {
+  last <- if (check_flag(tail)) Inf else size
+  form <- function(law) distance_form(law, 0)
+  forms <- if (is.null(center)) {
+    ball_laws(without_unmoved(fit), last, form, moved = 0)
+  } else {
     given <- check_numbers(center)
-    moved <- c(given, numeric(size))[seq_len(size)] - mean
-    beyond <- given[-seq_len(size)]
+    moved <- pad_to(given, size) - mean
+    ball_laws(fit, last, form, moved, beyond = given[-seq_len(size)])
   }
-  forms <- ball_laws(
-    fit,
-    check_flag(tail) || isTRUE(fit$shortened),
-    beyond,
-    function(law) {
-      distance_form(law, moved)
-    },
-    centred = is.null(center)
-  )
   radius <- sqrt(.Call(C_ball_quantile, forms, level))
   list(center = center %||% mean, radius = radius)
 }
@@ -56,13 +48,13 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
 smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   check_fit(fit)
   mass <- check_number(mass, 0, 1)
-  check_flag(tail)
   mean <- stats::coef(fit)
+  last <- if (check_flag(tail)) Inf else length(mean)
   components <- main_components(fit$posterior)
   if (nrow(components) == 1) {
     return(credible_ball(fit, mass, tail))
   }
-  fit <- without_unmoved(fit, tail)
+  fit <- without_unmoved(fit)
   # Only where the components disagree can the best centre leave the mean.
   disagreement <- 0
   for (i in seq_len(nrow(components))) {
@@ -72,8 +64,7 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   }
   head <- seq_len(nrow(moments$covariance))
   free <- union(head, utils::head(order(-disagreement), 256))
-  tail <- tail || isTRUE(fit$shortened)
-  laws <- ball_laws(fit, tail, numeric(), function(law) restrict_law(law, free))
+  laws <- ball_laws(fit, last, function(law) restrict_law(law, free))
   search <- ball_search(laws, mass)
 
   weights <- pluck_numbers(laws, "weight")

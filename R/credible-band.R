@@ -98,33 +98,36 @@ curve_band <- function(fit, curve, level, type) {
   c(list(estimate = curve$mean), lapply(edges, `+`, curve$mean))
 }
 
-# Enough to put the standard error of the band's mass near 0.003.
+# Enough to put the standard error of the band's mass near 0.003, and some draws
+# outside it up to a level of 0.999.
 band_draws <- function(level) {
-  ceiling(1280 * max(level * (1 - level) / 0.0475, 1))
+  outside <- min(12 / (1 - level), 12000)
+  ceiling(max(1280 * level * (1 - level) / 0.0475, 1280, outside))
 }
 
 simultaneous_width <- function(posterior, components, curve, level) {
   terms <- seq_len(ncol(curve$design))
+  weight <- components$weight
   draws <- band_draws(level)
-  counts <- 4 * ceiling(components$weight * draws / 4)
-  drawn <- posterior_deviations(posterior, components, counts, length(terms), 1)
-  offsets <- curve$design %*% (drawn$means - posterior$mean[terms])
-  # A tail's stored variances leave out how its means move together.
-  variance <- linear_variance(curve, posterior)
-  if (length(posterior$model$fixed) == 0) {
-    between <- drop(
-      (drawn$means - posterior$mean[terms])^2 %*% components$weight
-    )
-    variance <- pmax(variance - drop(curve$design^2 %*% between), 0) +
-      drop(offsets^2 %*% components$weight)
-  }
-  deviation <- sqrt(variance)
-  scale <- ifelse(deviation > 0, 1 / deviation, 0)
-  sample <- list(
-    offsets = offsets * scale, counts = counts, weights = components$weight,
-    deviations = apply_design(scale_curve(curve, scale), drawn$deviations, 1)
+  counts <- 4 * ceiling(weight * draws / 4)
+  drawn <- draw_components(
+    posterior, components, rep(seq_along(counts), counts), length(terms),
+    seed = 1, apart = TRUE
   )
-  deviation * .Call(C_band_multiplier, sample, 16 * draws, level)
+  gaps <- drawn$means - posterior$mean[terms]
+  offsets <- times_design(curve, t(gaps))
+  variance <- linear_variance(curve, posterior)
+  # A tail's stored variances leave out how its means move together.
+  if (length(posterior$model$fixed) == 0) {
+    stored <- drop(curve$design^2 %*% (gaps^2 %*% weight))
+    variance <- pmax(variance - stored, 0) + drop(offsets^2 %*% weight)
+  }
+  scale <- reciprocal(sqrt(variance))
+  sample <- list(
+    offsets = offsets * scale, counts = counts, weights = weight,
+    deviations = scale * apply_design(curve, drawn$draws, seed = 1)
+  )
+  sqrt(variance) * .Call(C_band_multiplier, sample, 16 * draws, level)
 }
 
 # Each component's mean, less the mixture's, and standard deviation.

@@ -62,8 +62,7 @@ coordinate_multiplier <- function(posterior, components, level) {
   count <- diff(c(0, ends))
   index <- ends - count %/% 2
   marginals <- coordinate_marginals(posterior, components, index)
-  variance <- posterior$variance[index]
-  scale <- ifelse(variance > 0, 1 / sqrt(variance), 0)
+  scale <- reciprocal(sqrt(posterior$variance[index]))
   marginals$mean <- marginals$mean * scale
   marginals$deviation <- marginals$deviation * scale
   .Call(C_band_independent, marginals, count, level)

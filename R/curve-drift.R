@@ -71,6 +71,7 @@ potential_curve <- function(fit, u, design) {
     curve$design <- curve$design[own, , drop = FALSE] -
       rep(average, each = length(u))
     curve$rest <- curve$rest[own]
+    curve$waves <- NULL
   }
   curve
 }

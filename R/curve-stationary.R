@@ -120,11 +120,13 @@ stationary_curve <- function(fit, u, what) {
 # the likelihood of `worth` independent draws from the observed histogram, which
 # moves them only where crossings are few.
 settle_density <- function(fit, curve, log_density, over_data, worth = 20) {
-  shape <- eigen(fit$posterior$covariance, symmetric = TRUE)
-  kept <- utils::head(which(shape$values > 0), 96)
-  axes <- curve$design[, seq_along(shape$values), drop = FALSE] %*%
-    (shape$vectors[, kept, drop = FALSE] %*%
-      diag(sqrt(shape$values[kept]), length(kept)))
+  shape <- principal_axes(fit$posterior$covariance)
+  kept <- utils::tail(which(shape$variance > 0), 96)
+  axes <- product(
+    curve$design[, seq_along(shape$variance), drop = FALSE],
+    shape$of[kept, , drop = FALSE] * sqrt(shape$variance[kept]),
+    transposed = TRUE
+  )
   at <- function(z) {
     values <- curve$mean + axes %*% z
     density <- log_density(values)

@@ -2,6 +2,8 @@
 #   mean       a linear function's posterior mean, a row for each point
 #   design     its matrix over the leading terms
 #   rest       the variance, at each point, of the terms beyond those
+#   waves      optional: list(terms, u, order, factor) if the design's columns
+#              `terms` are just those waves times `factor`, in its first rows
 #   link       optional: a rising function to apply to each value
 #   transform  optional: takes the linear values, a column for each draw, to the
 #              curve's values at the points asked for
@@ -45,11 +47,13 @@ scale_curve <- function(curve, factor) {
     curve$design <- curve$design * factor
     curve$rest <- curve$rest * factor^2
   }
+  if (!is.null(curve$waves)) curve$waves$factor <- curve$waves$factor * factor
   curve
 }
 
+# The second may not depend on the first's waves.
 stack_curves <- function(first, second) {
-  stacked <- list(mean = c(first$mean, second$mean))
+  stacked <- list(mean = c(first$mean, second$mean), waves = first$waves)
   if (!is.null(first$design)) {
     terms <- max(ncol(first$design), ncol(second$design))
     widen <- function(x) cbind(x, matrix(0, nrow(x), terms - ncol(x)))
@@ -87,6 +91,10 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   curve$design[, used] <- continued(function(u, order) {
     series_design(u, basis$trend, length(used) - basis$trend, order)
   })
+  if (within_data(basis, u)) {
+    waves <- used[seq_along(used) > basis$trend]
+    curve$waves <- list(terms = waves, u = u, order = order, factor = 1)
+  }
   outside <- which(posterior$model$kind == "outside")
   if (length(outside) > 0) {
     curve$design[, outside] <- basis$spread * outside_design(basis, u, order)
@@ -132,9 +140,8 @@ linear_variance <- function(curve, moments) {
   head <- seq_len(nrow(moments$covariance))
   leading <- curve$design[, head, drop = FALSE]
   tail <- seq_len(ncol(curve$design) - length(head))
-  variance <- rowSums((leading %*% moments$covariance) * leading) + curve$rest +
-    drop(curve$design[, length(head) + tail, drop = FALSE]^2 %*%
-           moments$variance[tail])
+  variance <- rowSums(times_design(curve, moments$covariance) * leading) +
+    drop(curve$design^2 %*% c(0 * head, moments$variance[tail])) + curve$rest
   pmax(variance, 0)
 }
 
@@ -142,20 +149,47 @@ curve_deviation <- function(fit, curve) {
   sqrt(linear_variance(curve, fit$posterior))
 }
 
-# The design times `coefficients`, plus noise for the terms beyond it.
-apply_design <- function(curve, coefficients, seed) {
-  values <- .Call(C_product, curve$design, coefficients)
+# The design times each row of leading coefficients, a column for each. Summing
+# waves directly is ten times as fast as the reference BLAS.
+times_design <- function(curve, rows) {
+  waves <- curve$waves
+  direct <- seq_len(ncol(rows)) %in% waves$terms
+  values <- product(
+    curve$design[, which(!direct), drop = FALSE], rows[, !direct, drop = FALSE],
+    transposed = TRUE
+  )
+  if (!any(direct)) {
+    return(values)
+  }
+  summed <- waves$factor *
+    wave_values(t(rows[, direct, drop = FALSE]), waves$u, waves$order)
+  if (nrow(summed) == nrow(values)) {
+    return(values + summed)
+  }
+  own <- seq_along(waves$u)
+  values[own, ] <- values[own, ] + summed
+  values
+}
+
+# The same, plus noise for the terms beyond the design.
+apply_design <- function(curve, deviations, seed) {
+  values <- times_design(curve, deviations)
   if (any(curve$rest > 0)) {
     values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
   }
   values
 }
 
-# `n` draws of a curve, one a column.
-curve_draws <- function(fit, curve, n, seed = NULL) {
-  terms <- seq_len(ncol(curve$design))
-  draws <- coefficient_draws(fit$posterior, n, length(terms), seed)
-  values <- curve$mean +
-    apply_design(curve, draws - fit$posterior$mean[terms], seed)
+# The curve for each row of `draws`, a column for each.
+drawn_curves <- function(fit, curve, draws, seed = NULL) {
+  mean <- fit$posterior$mean[seq_len(ncol(draws))]
+  deviations <- draws - repeat_each(mean, nrow(draws))
+  values <- curve$mean + apply_design(curve, deviations, seed)
   (curve$link %||% identity)((curve$transform %||% identity)(values))
+}
+
+# `n` fixed draws of a curve, one a column.
+curve_draws <- function(fit, curve, n, seed) {
+  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
+  drawn_curves(fit, curve, draws, seed)
 }

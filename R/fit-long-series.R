@@ -29,7 +29,9 @@ exact_mean <- function(moments, model, component) {
   head <- head_terms(model)
   power <- component$smoothness + 0.5
   deviation <- component$scale * exp(-power * model$log_index)
-  root <- chol(diag(length(head)) + tcrossprod(deviation[head]) * model$gram)
+  root <- cholesky(
+    diag(length(head)) + tcrossprod(deviation[head]) * model$gram
+  )
   diagonal <- 1 + model$information * deviation[-head]^2
   precondition <- function(r) {
     half <- backsolve(root, r[head], transpose = TRUE)

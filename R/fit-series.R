@@ -55,6 +55,7 @@ last_pattern <- function(moments, mean, variance, freedom) {
 # alone takes the waves up to `most`; a clear pattern, as far as the moments go.
 fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
   waves <- given_waves(prior, moments$waves) %||% wave_counts[1]
+  most <- min(most, moments$waves)
   repeat {
     model <- regression_model(moments, prior, waves, fixed)
     problem <- do.call(evidence_problem, c(list(model), noise))
@@ -62,26 +63,27 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
     best <- tuned$best
     variance <- noise_variance(tuned, problem)
     found <- best_moments(widen_trend(model, best), best)
-    found$mean <- found$mean / sqrt(variance)
-    raise <- roughest_place(prior, model, best, found)
     if (!is.null(prior$terms)) break
-    best$scale <- best$scale * raise
-    pattern <- last_pattern(
-      moments,
-      found$mean * sqrt(variance),
-      variance,
-      best$freedom
-    )
+    pattern <- last_pattern(moments, found$mean, variance, best$freedom)
     wanted <- more_waves(
-      model, best, moments$total, min(most, moments$waves),
-      min(pattern, moments$waves)
+      model, best, moments$total, most, min(pattern, moments$waves)
     )
     if (wanted == waves) break
     waves <- wanted
     setting$near <- best$smoothness
   }
+  found$mean <- found$mean / sqrt(variance)
+  raise <- roughest_place(prior, model, best, found)
   tuned <- tune(prior, problem, setting, earlier = tuned)
-  tuned$components <- with_raised(tuned$components, raise)
+  if (is.null(prior$terms) && raise > 1) {
+    # Only the raised scale feels these waves, so the search went without them.
+    best$scale <- best$scale * raise
+    waves <- more_waves(model, best, moments$total, most)
+    model <- regression_model(moments, prior, waves, fixed)
+  }
+  few <- prior$family == "sobolev" && is.null(prior$terms) &&
+    waves > costly_waves
+  tuned$components <- with_raised(tuned$components, raise, few)
   list(
     model = add_tail(model, prior, all_waves(prior, waves, best$smoothness)),
     tuned = tuned, variance = variance

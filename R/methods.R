@@ -74,7 +74,8 @@ between_components <- function(posterior) {
   components <- main_components(posterior, 2048)
   index <- seq_along(posterior$mean)
   gaps <- coordinate_marginals(posterior, components, index)$mean
-  tcrossprod(gaps * rep(sqrt(components$weight), each = length(index)))
+  gaps <- gaps * repeat_each(sqrt(components$weight), length(index))
+  product(gaps, gaps, transposed = TRUE)
 }
 
 #' @rdname fit-methods

@@ -16,6 +16,19 @@ clamp <- function(x, lower, upper) pmin(pmax(x, lower), upper)
 
 power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 
+# The first `size` elements, with zeros where there are none.
+pad_to <- function(x, size) {
+  if (length(x) == size) x else c(x, numeric(size))[seq_len(size)]
+}
+
+reverse_cumsum <- function(x) rev(cumsum(rev(x)))
+
+# As rep(x, each = times), which is several times slower.
+repeat_each <- function(x, times) rep.int(x, rep.int(times, length(x)))
+
+# 1 / x, but 0 for 0.
+reciprocal <- function(x) ifelse(x > 1e-300, 1 / x, 0)
+
 # The numbers from 1 to `length`, in runs of at most `size`.
 blocks <- function(length, size) {
   size <- min(size, max(length, 1))

@@ -16,25 +16,43 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
   check_fit(fit)
   if (missing(n)) abort("`n`, the number of draws, is missing.")
   what <- check_what(fit, what)
+  posterior <- fit$posterior
   if (is.null(at)) {
     if (what != curve_choices(fit)[1]) {
       abort("Draws of the ", what, " need positions: give `at`.")
     }
-    mean <- fit$posterior$mean
-    n <- check_draws(n, length(mean))
-    draws <- coefficient_draws(fit$posterior, n, length(mean))
-    if (!is_sequence(fit)) {
-      draws <- mean_coefficients(fit) + user_rows(fit, draws - mean)
+    terms <- length(posterior$mean)
+    draws <- coefficient_draws(posterior, check_draws(n, terms), terms)
+    if (is_sequence(fit)) {
+      return(draws)
     }
-    rownames(draws) <- coefficient_names(fit)
-    return(t(draws))
+    mean <- stats::coef(fit)
+    draws <- map_draws(draws, length(mean), terms, function(draws) {
+      mean + user_rows(fit, t(draws) - posterior$mean)
+    })
+    return(`colnames<-`(draws, names(mean)))
   }
   at <- check_positions(at)
   n <- check_draws(n, length(at))
   check_count(length(at), most = 1e5, name = "length(at)")
   curve <- new_curve(fit, at, what)
-  check_draws(n, max(dim(curve$design)))
-  t(curve_draws(fit, curve, n))
+  size <- max(dim(curve$design), length(at))
+  draws <- coefficient_draws(
+    posterior, check_draws(n, size), ncol(curve$design)
+  )
+  map_draws(draws, length(at), size, function(draws) {
+    drawn_curves(fit, curve, draws)
+  })
+}
+
+# Turns each row of `draws` into one of `width`. `columns(draws)` gives those of
+# a few rows as columns, and works on `size` numbers for each.
+map_draws <- function(draws, width, size, columns) {
+  out <- matrix(0, nrow(draws), width)
+  for (rows in blocks(nrow(draws), max(2^17 %/% size, 16))) {
+    out[rows, ] <- t(columns(draws[rows, , drop = FALSE]))
+  }
+  out
 }
 
 check_draws <- function(n, size) {

@@ -48,28 +48,24 @@ main_components <- function(posterior, most = 128) {
   components
 }
 
-# `counts[c]` draws of the first `terms` terms from each component in turn, as
-# the components' `means` and the draws' `deviations` from them. A NULL `seed`
+# Draws of the first `terms` terms, one a row, from the `chosen` components. If
+# `apart`, they are deviations from the components' `means`. A NULL `seed`
 # follows set.seed().
-posterior_deviations <- function(posterior, components, counts, terms, seed) {
-  or_indefinite(.Call(
-    C_posterior_deviations, posterior$model, components, as.double(counts),
-    terms, seed
-  ))
+draw_components <- function(posterior, components, chosen, terms, seed,
+                            apart = FALSE) {
+  request <- list(chosen = chosen, terms = terms, seed = seed, apart = apart)
+  or_indefinite(.Call(C_posterior_draws, posterior$model, components, request))
 }
 
-# `n` draws of the first `terms` terms, one a column. With a fixed `seed` each
-# component gets its share of them; otherwise they are independent.
+# `n` draws from the mixture. With a fixed `seed` each component gets its share
+# of them; otherwise they are independent.
 coefficient_draws <- function(posterior, n, terms, seed = NULL) {
   components <- posterior$components
   place <- if (is.null(seed)) stats::runif(n) else (seq_len(n) - 0.5) / n
   mass <- cumsum(components$weight)
   chosen <- findInterval(place * mass[length(mass)], mass) + 1
-  used <- sort(unique(chosen))
-  chosen <- match(chosen, used)
-  drawn <- posterior_deviations(
-    posterior, components[used, ], tabulate(chosen), terms, seed
-  )
-  drawn$means[, chosen, drop = FALSE] +
-    drawn$deviations[, rank(chosen, ties.method = "first"), drop = FALSE]
+  used <- tabulate(chosen, length(mass)) > 0
+  draw_components(
+    posterior, components[used, ], cumsum(used)[chosen], terms, seed
+  )$draws
 }

@@ -13,10 +13,11 @@ roughest_place <- function(prior, model, best, moments) {
   size <- min(max(which(felt), 2), 256)
   deviation <- deviation[seq_len(size)]
   waves <- waves[seq_len(size)]
-  design <- wave_design(seq_len(2 * size) / (2 * size), size)
+  u <- seq_len(2 * size) / (2 * size)
+  design <- wave_design(u, size)
   explained <- diag(size) -
     moments$covariance[waves, waves] / tcrossprod(deviation)
-  variance <- rowSums((design %*% explained) * design)
+  variance <- rowSums(wave_values(explained, u, 0) * design)
   noise <- drop(design %*% (moments$mean[waves] / deviation))
   largest <- max(abs(noise) / sqrt(pmax(variance, max(variance, 1e-9) / 4)))
   usual <- sqrt(2 * log(max(best$freedom, 8))) - 0.2
@@ -25,15 +26,25 @@ roughest_place <- function(prior, model, best, moments) {
 }
 
 # Gives a share of the posterior to scales raised by this factor. The mean
-# hardly moves, and the band widens most where the two parts disagree.
-with_raised <- function(components, raise) {
+# hardly moves, and the band widens most where the two parts disagree. If there
+# must be `few` components, each smoothness keeps its mean log scale, which many
+# waves leave in little doubt, and only the most probable is raised.
+with_raised <- function(components, raise, few = FALSE) {
+  if (few && length(unique(components$smoothness)) > 1) {
+    weight <- components$weight
+    sums <- rowsum(
+      cbind(weight, weight * log(components$scale)), components$smoothness
+    )
+    components <- new_components(
+      sort(unique(components$smoothness)), exp(sums[, 2] / sums[, 1]), sums[, 1]
+    )
+  }
   if (raise == 1) {
     return(components)
   }
-  raised <- components
+  raised <- if (few) components[which.max(components$weight), ] else components
   raised$scale <- raised$scale * raise
   both <- rbind(components, raised)
-  share <- 0.2
-  both$weight <- both$weight * rep(c(1 - share, share), each = nrow(raised))
+  both$weight <- c(0.8 * components$weight, 0.2 * proportions(raised$weight))
   both[order(both$smoothness, both$scale), ]
 }

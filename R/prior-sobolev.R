@@ -43,6 +43,9 @@ sobolev_prior <- function(smoothness = NULL, scale = NULL, terms = NULL,
 
 smoothest <- 6
 
+# With more waves than this, matrix work is most of a fit's time.
+costly_waves <- 150
+
 # The hyperprior's density in the log scale and the log smoothness is
 # sqrt(freedom) * exp(lean * (sqrt(freedom) - smoothness)), where freedom is the
 # effective number of terms and the model sets the lean.
@@ -63,7 +66,7 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
     })
   }
   range <- c(setting$roughest, smoothest)
-  costly <- length(problem$shift) > 150 && !is.null(setting$near)
+  costly <- length(problem$shift) > costly_waves && !is.null(setting$near)
   profiles <- earlier$profiles %||% if (!is.null(prior$smoothness)) {
     profile(prior$smoothness)
   } else if (costly) {
@@ -156,7 +159,7 @@ average_profiles <- function(profile, profiles, learnt) {
     )
   }
   rules <- lapply(profiles, function(p) {
-    gauss_rule(p$node, normalise_logs(p$log_mass), 3 - is.null(profile))
+    gauss_rule(p$node, normalise_logs(p$log_mass), 3)
   })
   sizes <- vapply(rules, function(rule) length(rule$node), 1L)
   tuned$components <- new_components(

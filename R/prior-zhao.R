@@ -38,8 +38,6 @@ zhao_log_weights <- function(truncation, size) {
   log1p(-truncation) + (k - 1) * log(truncation)
 }
 
-reverse_cumsum <- function(x) rev(cumsum(rev(x)))
-
 # The posterior for one q: the mass of each k and the coordinates' moments.
 zhao_given <- function(model, q, log_weights) {
   full <- posterior_moments(model, new_components(q))

@@ -161,9 +161,8 @@ with_terms <- function(state, task, terms) {
     )
   )
   resolved <- max(waves, sigma_waves, 0.5 / terms$widest)
-  pad <- function(x, size) c(x, numeric(size))[seq_len(size)]
-  state$parts$drift <- pad(state$parts$drift, basis$trend + waves)
-  state$parts$shape <- pad(state$parts$shape, line + sigma_waves)
+  state$parts$drift <- pad_to(state$parts$drift, basis$trend + waves)
+  state$parts$shape <- pad_to(state$parts$shape, line + sigma_waves)
   lattices <- lapply(task$tables, function(table) {
     lattice <- new_lattice(table, basis, resolved, table$expect)
     lattice$time <- lattice$step * (task$sigma / basis$span)^2

@@ -79,7 +79,8 @@ coef.seriesbayes_truth <- function(object, ...) {
 predict.seriesbayes_truth <- function(object, newdata, ...) {
   check_dots_empty(...)
   if (missing(newdata)) abort("`newdata`, the positions, is missing.")
-  wave_values(object$waves, check_numbers(newdata)) + (object$constant %||% 0)
+  trend <- length(object$constant)
+  series_values(stats::coef(object), check_numbers(newdata), trend)
 }
 
 #' @export
@@ -97,6 +98,3 @@ print.seriesbayes_truth <- function(x, ...) {
   writeLines(paste("A truth of", format(x), "with", terms, "terms"))
   invisible(x)
 }
-
-# The first `size` elements, with zeros where there are none.
-pad_to <- function(x, size) c(x, numeric(size))[seq_len(size)]

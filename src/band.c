@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-#include <R_ext/BLAS.h>
 #include <R_ext/Constants.h>
 #include <R_ext/Utils.h>
 
 #include "random.h"
 
-enum { TASK = 256, PRODUCT_COLUMNS = 128 };
+enum { TASK = 256 };
 
 typedef struct {
   const curve_sample *sample;
@@ -182,30 +181,4 @@ void band_quantile(const marginals *mixture, double z, double *out) {
   machine_run(quantile_task, &(quantile_job){mixture, z, out},
               (mixture->points + TASK - 1) / TASK,
               100.0 * TASK * mixture->components);
-}
-
-typedef struct {
-  const double *left, *right;
-  int rows, inner, columns;
-  double *out;
-} product_job;
-
-static void product_task(const void *context, ptrdiff_t index, int thread) {
-  (void)thread;
-  const product_job *job = context;
-  const ptrdiff_t first = index * PRODUCT_COLUMNS, left = job->columns - first;
-  const int count = left < PRODUCT_COLUMNS ? (int)left : PRODUCT_COLUMNS;
-  const double one = 1, zero = 0;
-  F77_CALL(dgemm)
-  ("N", "N", &job->rows, &count, &job->inner, &one, job->left, &job->rows,
-   job->right + first * job->inner, &job->inner, &zero,
-   job->out + first * job->rows, &job->rows FCONE FCONE);
-}
-
-void band_product(const double *left, const double *right, int rows, int inner,
-                  int columns, double *out) {
-  machine_run_blas(product_task,
-                   &(product_job){left, right, rows, inner, columns, out},
-                   (columns + PRODUCT_COLUMNS - 1) / PRODUCT_COLUMNS,
-                   0.6 * PRODUCT_COLUMNS * rows * inner);
 }

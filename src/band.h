@@ -36,8 +36,4 @@ double band_independent(const marginals *mixture, const double *count,
 /* The quantile at each point; `z` is the standard normal's. */
 void band_quantile(const marginals *mixture, double z, double *out);
 
-/* out = left right, shared among threads. */
-void band_product(const double *left, const double *right, int rows, int inner,
-                  int columns, double *out);
-
 #endif

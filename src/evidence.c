@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include <R_ext/Lapack.h>
+#include "dense.h"
 
 /* Longer diagonals are replaced by nodes in the log eigenvalue. The evidence
  * is analytic within pi of the real axis, so these cells lose about 1e-14. */
-enum { EXACT_DIAGONAL = 1024, LAPACK_BLOCK = 32 };
+enum { EXACT_DIAGONAL = 1024 };
 static const double cell_width = 0.25;
 
 static double log_eigenvalue(const evidence_problem *p, ptrdiff_t j,
@@ -18,12 +18,7 @@ static double log_eigenvalue(const evidence_problem *p, ptrdiff_t j,
 
 evidence_slice evidence_allocate(const evidence_problem *problem,
                                  double smoothest) {
-  const size_t order = (size_t)problem->dense + 1;
   evidence_slice slice = {.problem = problem};
-  slice.matrix = workspace(order * order, sizeof(double));
-  slice.main = workspace(order, sizeof(double));
-  slice.side = workspace(order, sizeof(double));
-  slice.scratch = workspace(order * (LAPACK_BLOCK + 1), sizeof(double));
   size_t nodes = (size_t)problem->diagonal;
   if (nodes > EXACT_DIAGONAL) {
     double low = INFINITY, high = -INFINITY;
@@ -48,28 +43,40 @@ evidence_slice evidence_allocate(const evidence_problem *problem,
 }
 
 /* Bordering DGD with Dm makes the first reflection send Dm to the first axis.
- * Returns the trace of DGD. */
-static double reduce_dense(evidence_slice *slice, double smoothness) {
-  const evidence_problem *p = slice->problem;
-  const int order = p->dense + 1, room = order * LAPACK_BLOCK;
-  double *deviation = slice->scratch, trace = 0;
+ */
+static void bordered_gram(const evidence_problem *p, double smoothness,
+                          double *matrix) {
+  const int order = p->dense + 1;
+  double *deviation = matrix + 1;
   for (int j = 0; j < p->dense; j++)
     deviation[j] = exp(-(smoothness + 0.5) * p->log_index[j]);
-  slice->matrix[0] = 0;
+  matrix[0] = 0;
   for (int j = 0; j < p->dense; j++) {
-    double *column = slice->matrix + (ptrdiff_t)(j + 1) * order + 1;
+    double *column = matrix + (ptrdiff_t)(j + 1) * order + 1;
     const double *gram = p->gram + (ptrdiff_t)j * p->dense;
-    slice->matrix[j + 1] = deviation[j] * p->shift[j];
     for (int i = j; i < p->dense; i++)
       column[i] = deviation[i] * gram[i] * deviation[j];
-    trace += column[j];
+    deviation[j] *= p->shift[j];
   }
-  int status;
-  F77_CALL(dsytrd)
-  ("L", &order, slice->matrix, &order, slice->main, slice->side, slice->scratch,
-   slice->scratch + order, &room, &status FCONE);
-  slice->shift_square = p->dense ? slice->side[0] * slice->side[0] : 0;
-  return trace;
+}
+
+const tridiagonal *evidence_tridiagonals(const evidence_problem *problem,
+                                         const double *smoothness, int count) {
+  const ptrdiff_t order = problem->dense + 1;
+  tridiagonal *out = workspace((size_t)count, sizeof(tridiagonal));
+  double *main = workspace((size_t)(count * order), sizeof(double));
+  double *side = workspace((size_t)(count * order), sizeof(double));
+  dense_batch batch = dense_allocate(count, (int)order);
+  for (int first = 0; first < count; first += batch.count) {
+    if (batch.count > count - first)
+      batch.count = count - first;
+    for (int i = first; i < first + batch.count; i++) {
+      bordered_gram(problem, smoothness[i], dense_matrix(&batch, i - first));
+      out[i] = (tridiagonal){main + i * order, side + i * order};
+    }
+    dense_tridiagonalise(&batch, main + first * order, side + first * order);
+  }
+  return out;
 }
 
 static void add_node(evidence_slice *slice, double log_value, double count,
@@ -107,9 +114,13 @@ static void compress_diagonal(evidence_slice *slice, double smoothness) {
   }
 }
 
-void evidence_reduce(evidence_slice *slice, double smoothness) {
+void evidence_reduce(evidence_slice *slice, double smoothness,
+                     tridiagonal dense) {
   const evidence_problem *p = slice->problem;
-  double trace = reduce_dense(slice, smoothness);
+  double trace = 0;
+  for (int i = 1; i <= p->dense; i++)
+    trace += dense.main[i];
+  slice->dense = dense;
   slice->nodes = 0;
   if (slice->cells.sums)
     compress_diagonal(slice, smoothness);
@@ -140,8 +151,8 @@ evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
    * log(variance). */
   double inverse = 0, slope = 0;
   for (int i = p->dense; i >= 1; i--) {
-    const double side = i < p->dense ? variance * slice->side[i] : 0;
-    const double main = variance * slice->main[i];
+    const double side = i < p->dense ? variance * slice->dense.side[i] : 0;
+    const double main = variance * slice->dense.main[i];
     const double taken = side * side * inverse, pivot = 1 + main - taken;
     if (!(pivot > 0.5))
       return (evidence_value){-INFINITY, 0, 0};
@@ -155,7 +166,8 @@ evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
     }
   }
   log_determinant += log(product);
-  const double explained = variance * slice->shift_square * inverse;
+  const double shift = slice->dense.side[0];
+  const double explained = variance * shift * shift * inverse;
 
   long double penalty = 0;
   for (ptrdiff_t k = 0; k < slice->nodes; k++) {

@@ -20,13 +20,21 @@ typedef struct {
   double residual, dof;
 } evidence_problem;
 
-/* The problem at one smoothness, reduced so that each scale costs linear time:
- * a tridiagonal matrix whose first coordinate carries all of m, and weighted
- * log eigenvalues. */
+/* The dense block at one smoothness, in rows 1 to `dense` and in coordinates of
+ * which the first carries all of m, as side[0]. */
+typedef struct {
+  const double *main, *side;
+} tridiagonal;
+
+/* One for each smoothness. Main thread only. */
+const tridiagonal *evidence_tridiagonals(const evidence_problem *problem,
+                                         const double *smoothness, int count);
+
+/* The problem at one smoothness, reduced so that each scale costs linear time.
+ * The diagonal block becomes weighted log eigenvalues. */
 typedef struct {
   const evidence_problem *problem;
-  double *matrix, *main, *side, *scratch;
-  double shift_square;
+  tridiagonal dense;
   cell_table cells;
   ptrdiff_t nodes;
   double *log_value, *value, *count, *square;
@@ -43,7 +51,8 @@ typedef struct {
  */
 evidence_slice evidence_allocate(const evidence_problem *problem,
                                  double smoothest);
-void evidence_reduce(evidence_slice *slice, double smoothness);
+void evidence_reduce(evidence_slice *slice, double smoothness,
+                     tridiagonal dense);
 /* The evidence is -Inf where rounding would swamp it. */
 evidence_value evidence_at(const evidence_slice *slice, double log_scale);
 

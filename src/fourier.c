@@ -1,6 +1,7 @@
 #include "fourier.h"
 
 #include <math.h>
+#include <string.h>
 
 #include <R_ext/Constants.h>
 
@@ -17,47 +18,112 @@ void fourier_gram(fourier_moments moments, int terms, double *gram) {
     }
 }
 
-enum { QUADS = 4, GROUP = 4 * QUADS, TASK = 16 * GROUP };
+enum { QUADS = 4, GROUP = 4 * QUADS };
 
 typedef struct {
-  const double *coefficients, *u;
-  ptrdiff_t terms, count;
+  fourier_series series;
+  const double *u;
+  ptrdiff_t count;
   double *out;
-} values_job;
+} points_job;
 
-/* Horner's rule in exp(2 pi i u), which is stable at any number of terms. */
+/* Up to GROUP points, with the cosine and sine of 2 pi u. */
+typedef struct {
+  size_t used;
+  quad u[QUADS], c[QUADS], s[QUADS];
+} point_group;
+
+/* Taylor's series for a quarter of the angle, doubled twice. The C library has
+ * no portable vector form, and would take most of a short series' time. */
+INLINE void read_points(const points_job *job, ptrdiff_t first,
+                        point_group *g) {
+  g->used = job->count - first < GROUP ? (size_t)(job->count - first) : GROUP;
+  memset(g->u, 0, sizeof g->u);
+  memcpy(g->u, job->u + first, g->used * sizeof(double));
+  for (int q = 0; q < QUADS; q++) {
+    quad angle;
+    for (int i = 0; i < 4; i++)
+      angle[i] = M_PI / 2 * (g->u[q][i] - rint(g->u[q][i]));
+    const quad square = angle * angle;
+    quad c = {1, 1, 1, 1}, s = c;
+#pragma GCC unroll 8
+    for (int k = 16; k > 0; k -= 2) {
+      c = 1 - square * (1.0 / (k * (k - 1))) * c;
+      s = 1 - square * (1.0 / (k * (k + 1))) * s;
+    }
+    s *= angle;
+    const quad half_c = (c - s) * (c + s), half_s = 2 * c * s;
+    g->c[q] = (half_c - half_s) * (half_c + half_s);
+    g->s[q] = 2 * half_c * half_s;
+  }
+}
+
+/* Multiplies (real + i imaginary) + (a + i b) by exp(2 pi i u). */
+INLINE void turn(const point_group *g, double a, double b, quad *real,
+                 quad *imaginary) {
+#pragma GCC unroll 4
+  for (int q = 0; q < QUADS; q++) {
+    const quad x = real[q] + a, y = imaginary[q] + b;
+    real[q] = x * g->c[q] - y * g->s[q];
+    imaginary[q] = x * g->s[q] + y * g->c[q];
+  }
+}
+
+INLINE ptrdiff_t count_groups(ptrdiff_t count) {
+  return (count + GROUP - 1) / GROUP;
+}
+
+/* Horner's rule in exp(2 pi i u), which is stable at any number of terms. A
+ * task takes a group of points and a group of series. */
 INLINE void values_task_body(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
-  const values_job *job = context;
-  for (ptrdiff_t first = index * TASK;
-       first < (index + 1) * TASK && first < job->count; first += GROUP) {
-    const int used =
-        job->count - first < GROUP ? (int)(job->count - first) : GROUP;
-    quad c[QUADS] = {{0}}, s[QUADS] = {{0}};
-    quad real[QUADS] = {{0}}, imaginary[QUADS] = {{0}};
-    for (int i = 0; i < used; i++) {
-      const double u = job->u[first + i], angle = 2 * M_PI * (u - rint(u));
-      c[i / 4][i % 4] = cos(angle);
-      s[i / 4][i % 4] = sin(angle);
-    }
-    for (ptrdiff_t j = (job->terms + 1) / 2 * 2 - 2; j >= 0; j -= 2) {
-      const double cosine = j + 1 < job->terms ? job->coefficients[j + 1] : 0;
+  const points_job *job = context;
+  const fourier_series f = job->series;
+  const ptrdiff_t point = index % count_groups(job->count) * GROUP;
+  const ptrdiff_t first = index / count_groups(job->count) * GROUP;
+  point_group g;
+  read_points(job, point, &g);
+  for (ptrdiff_t k = first; k < first + GROUP && k < f.count; k++) {
+    const double *b = f.coefficients + k * f.terms;
+    quad real[QUADS] = {{0}}, imaginary[QUADS] = {{0}}, values[QUADS];
+    for (ptrdiff_t j = (f.terms + 1) / 2 * 2 - 2; j >= 0; j -= 2)
+      turn(&g, j + 1 < f.terms ? b[j + 1] : 0, -b[j], real, imaginary);
 #pragma GCC unroll 4
-      for (int q = 0; q < QUADS; q++) {
-        const quad a = real[q] + cosine;
-        const quad b = imaginary[q] - job->coefficients[j];
-        real[q] = a * c[q] - b * s[q];
-        imaginary[q] = a * s[q] + b * c[q];
-      }
+    for (int q = 0; q < QUADS; q++) {
+      const quad v = g.u[q] - 0.5;
+      values[q] =
+          sqrt(2.0) * real[q] + f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
     }
-    for (int i = 0; i < used; i++)
-      job->out[first + i] = sqrt(2.0) * real[i / 4][i % 4];
+    memcpy(job->out + k * job->count + point, values, g.used * sizeof(double));
   }
 }
 VECTORISED_TASK(values_task)
 
-void fourier_values(const double *coefficients, ptrdiff_t terms,
-                    const double *u, ptrdiff_t count, double *out) {
-  machine_run(values_task, &(values_job){coefficients, u, terms, count, out},
-              (count + TASK - 1) / TASK, TASK * (20 + 0.2 * (double)terms));
+void fourier_values(const fourier_series *series, const double *u,
+                    ptrdiff_t count, double *out) {
+  const double each =
+      fmin((double)series->count, GROUP) * (double)series->terms;
+  machine_run(values_task, &(points_job){*series, u, count, out},
+              count_groups(count) * count_groups(series->count),
+              GROUP * (4 + 0.12 * each));
+}
+
+INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const points_job *job = context;
+  point_group g;
+  read_points(job, index * GROUP, &g);
+  quad real[QUADS] = {{0}}, imaginary[QUADS] = {{0}};
+  for (ptrdiff_t j = 0; j < job->series.terms; j++) {
+    if (j % 2 == 0)
+      turn(&g, j == 0 ? sqrt(2.0) : 0, 0, real, imaginary);
+    memcpy(job->out + j * job->count + index * GROUP, j % 2 ? real : imaginary,
+           g.used * sizeof(double));
+  }
+}
+VECTORISED_TASK(design_task)
+
+void fourier_design(int terms, const double *u, ptrdiff_t count, double *out) {
+  machine_run(design_task, &(points_job){{.terms = terms}, u, count, out},
+              count_groups(count), GROUP * (4.0 + terms));
 }

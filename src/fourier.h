@@ -14,8 +14,18 @@ typedef struct {
  * to twice the highest frequency. */
 void fourier_gram(fourier_moments moments, int terms, double *gram);
 
-/* The series with these coefficients at each of `count` points. */
-void fourier_values(const double *coefficients, ptrdiff_t terms,
-                    const double *u, ptrdiff_t count, double *out);
+/* Waves, plus a polynomial in u - 1/2 that the series share. */
+typedef struct {
+  const double *coefficients; /* terms x count */
+  ptrdiff_t terms, count;
+  double trend[3];
+} fourier_series;
+
+/* The series at each of `count` points, a column for each series. */
+void fourier_values(const fourier_series *series, const double *u,
+                    ptrdiff_t count, double *out);
+
+/* The terms at each of `count` points, a column for each term. */
+void fourier_design(int terms, const double *u, ptrdiff_t count, double *out);
 
 #endif

@@ -5,6 +5,9 @@
 #endif
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 #include <unistd.h>
 
 #include <R_ext/Memory.h>
@@ -48,7 +51,8 @@ static void run_on(int threads, machine_task task, const void *context,
     const ptrdiff_t end = first + stride < tasks ? first + stride : tasks;
 #ifdef _OPENMP
     if (threads > 1) {
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+      const ptrdiff_t chunk = 1 + (ptrdiff_t)(2e4 / (cost + 1));
+#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
       for (ptrdiff_t i = first; i < end; i++)
         task(context, i, omp_get_thread_num());
     } else
@@ -74,8 +78,36 @@ void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
     machine_run(task, context, tasks, cost);
 }
 
+enum { HUGE_PAGE = 1 << 21 };
+
+typedef struct {
+  char *start;
+  size_t bytes;
+} clear_job;
+
+static void clear_task(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const clear_job *job = context;
+  const size_t first = (size_t)index * HUGE_PAGE, left = job->bytes - first;
+  memset(job->start + first, 0, left < HUGE_PAGE ? left : HUGE_PAGE);
+}
+
+void *machine_clear(void *start, size_t bytes) {
+  if (bytes < 4 * HUGE_PAGE)
+    return bytes ? memset(start, 0, bytes) : start;
+#ifdef MADV_HUGEPAGE
+  /* Mapping it by small pages would take longer than most passes over it. */
+  const size_t lead = HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+  madvise((char *)start + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE,
+          MADV_HUGEPAGE);
+#endif
+  machine_run(clear_task, &(clear_job){start, bytes},
+              (ptrdiff_t)((bytes + HUGE_PAGE - 1) / HUGE_PAGE), 3e5);
+  return start;
+}
+
 void *workspace(size_t count, size_t size) {
   const size_t bytes = count * size, line = 64;
   char *start = R_alloc(bytes + line, 1);
-  return memset(start + (line - (uintptr_t)start % line) % line, 0, bytes);
+  return machine_clear(start + (line - (uintptr_t)start % line) % line, bytes);
 }

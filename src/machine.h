@@ -29,6 +29,9 @@ void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
  * Main thread only. */
 void *workspace(size_t count, size_t size);
 
+/* Zeroes new memory. Main thread only. */
+void *machine_clear(void *start, size_t bytes);
+
 /* Four doubles, with no demand on alignment. */
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 

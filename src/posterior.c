@@ -3,46 +3,53 @@
 #include <math.h>
 #include <string.h>
 
-#include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
 
-#include "random.h"
+head_batch posterior_allocate(const series_model *model, int components) {
+  const dense_batch factors = dense_allocate(components, model->head);
+  const size_t size = (size_t)factors.count * (size_t)model->head;
+  return (head_batch){model, factors, workspace(size, sizeof(double)),
+                      workspace(size, sizeof(double))};
+}
 
-enum { BLOCK = 512 };
-
-bool posterior_head(const series_model *model, const component *prior,
-                    double *mean, double *factor, double *scratch) {
-  const int n = model->head, one = 1;
-  if (n == 0)
-    return true;
-  double *deviation = scratch;
-  for (int j = 0; j < n; j++)
-    deviation[j] = isnan(model->fixed[j])
-                       ? prior->scale * exp(-(prior->smoothness + 0.5) *
-                                            model->log_index[j])
-                       : sqrt(model->fixed[j]);
-
-  /* Under a very wide prior, rounding in G can outweigh the identity. */
-  int status = 1;
-  for (double lift = 0; status != 0 && lift < 1e-3; lift = 1e-14 + 100 * lift) {
-    for (ptrdiff_t j = 0; j < n; j++) {
-      for (ptrdiff_t i = 0; i < n; i++)
-        factor[j * n + i] =
-            i <= j ? deviation[i] * model->gram[j * n + i] * deviation[j] : 0;
-      factor[j * n + j] += 1 + lift * factor[j * n + j];
-    }
-    F77_CALL(dpotrf)("U", &n, factor, &n, &status FCONE);
-  }
-  if (status != 0)
-    return false;
-  for (int j = 0; j < n; j++)
-    mean[j] = deviation[j] * model->shift[j];
-  F77_CALL(dpotrs)("U", &n, &one, factor, &n, mean, &n, &status FCONE);
-  F77_CALL(dtrtri)("U", "N", &n, factor, &n, &status FCONE FCONE);
+static void scaled_precision(const void *context, int index, double lift,
+                             double *matrix) {
+  const head_batch *heads = context;
+  const ptrdiff_t n = heads->model->head;
+  const double *deviation = heads->deviations + index * n;
   for (ptrdiff_t j = 0; j < n; j++) {
-    mean[j] *= deviation[j];
-    for (ptrdiff_t i = 0; i <= j; i++)
-      factor[j * n + i] *= deviation[i];
+    for (ptrdiff_t i = j; i < n; i++)
+      matrix[j * n + i] =
+          deviation[i] * heads->model->gram[j * n + i] * deviation[j];
+    matrix[j * n + j] += 1 + lift * matrix[j * n + j];
+  }
+}
+
+bool posterior_heads(head_batch *heads, const component *mixture, int left) {
+  const series_model *model = heads->model;
+  const int n = model->head, one = 1;
+  if (heads->factors.count > left)
+    heads->factors.count = left;
+  for (int c = 0; c < heads->factors.count; c++)
+    for (int j = 0; j < n; j++)
+      heads->deviations[c * n + j] =
+          isnan(model->fixed[j])
+              ? mixture[c].scale *
+                    exp(-(mixture[c].smoothness + 0.5) * model->log_index[j])
+              : sqrt(model->fixed[j]);
+  if (!dense_cholesky(&heads->factors, scaled_precision, heads))
+    return false;
+  for (int c = 0; c < heads->factors.count; c++) {
+    const double *deviation = heads->deviations + c * n;
+    double *mean = heads->means + c * n;
+    int status;
+    for (int j = 0; j < n; j++)
+      mean[j] = deviation[j] * model->shift[j];
+    F77_CALL(dpotrs)
+    ("U", &n, &one, dense_matrix(&heads->factors, c), &n, mean, &n,
+     &status FCONE);
+    for (int j = 0; j < n; j++)
+      mean[j] *= deviation[j];
   }
   return true;
 }
@@ -139,11 +146,11 @@ INLINE void tail_moments_body(const void *context, ptrdiff_t index,
                               int thread) {
   (void)thread;
   const tail_job *job = context;
-  const ptrdiff_t first = job->model->head + index * BLOCK;
+  const ptrdiff_t first = job->model->head + index * TAIL_BLOCK;
   const ptrdiff_t left = job->model->size - first;
-  const size_t count = left < BLOCK ? (size_t)left : BLOCK;
-  quad m[BLOCK / 4] = {{0}}, v[BLOCK / 4] = {{0}};
-  quad mean[BLOCK / 4] = {{0}}, variance[BLOCK / 4] = {{0}};
+  const size_t count = left < TAIL_BLOCK ? (size_t)left : TAIL_BLOCK;
+  quad m[TAIL_BLOCK / 4] = {{0}}, v[TAIL_BLOCK / 4] = {{0}};
+  quad mean[TAIL_BLOCK / 4] = {{0}}, variance[TAIL_BLOCK / 4] = {{0}};
   double total = 0;
   for (int c = 0; c < job->components; c++) {
     const double weight = job->mixture[c].weight, before = total;
@@ -158,56 +165,35 @@ INLINE void tail_moments_body(const void *context, ptrdiff_t index,
     }
   }
   memcpy(job->mean + first, mean, count * sizeof(double));
-  memcpy(job->variance + index * BLOCK, variance, count * sizeof(double));
+  memcpy(job->variance + index * TAIL_BLOCK, variance, count * sizeof(double));
 }
 VECTORISED_TASK(tail_moments)
-
-typedef struct {
-  const series_model *model;
-  const component *mixture;
-  double *means, *factors, *scratch;
-  bool *done;
-} head_job;
-
-static void head_covariance(const void *context, ptrdiff_t index, int thread) {
-  (void)thread;
-  const head_job *job = context;
-  const int n = job->model->head;
-  double *factor = job->factors + index * n * n;
-  job->done[index] =
-      posterior_head(job->model, job->mixture + index, job->means + index * n,
-                     factor, job->scratch + index * n);
-  int status;
-  F77_CALL(dlauum)("U", &n, factor, &n, &status FCONE);
-}
 
 static bool head_moments(const series_model *model, const component *mixture,
                          int components, double *mean, double *covariance) {
   const size_t n = (size_t)model->head;
-  const int most = n > 256 ? machine_threads(components) : 16;
-  head_job job = {model,
-                  mixture,
-                  workspace((size_t)most * n, sizeof(double)),
-                  workspace((size_t)most * n * n, sizeof(double)),
-                  workspace((size_t)most * n, sizeof(double)),
-                  workspace((size_t)most, sizeof(bool))};
+  head_batch heads = posterior_allocate(model, components);
+  double *inverses =
+      workspace((size_t)heads.factors.count * n * n, sizeof(double));
   double total = 0;
-  for (int first = 0; first < components; first += most) {
-    const int count = components - first < most ? components - first : most;
-    job.mixture = mixture + first;
-    machine_run_blas(head_covariance, &job, count, 0.5 * pow((double)n, 3));
-    for (size_t c = 0; c < (size_t)count; c++) {
-      if (!job.done[c])
-        return false;
-      const double weight = job.mixture[c].weight, before = total;
+  for (int first = 0; first < components; first += heads.factors.count) {
+    if (!posterior_heads(&heads, mixture + first, components - first))
+      return false;
+    dense_inverse(&heads.factors, inverses);
+    for (size_t c = 0; c < (size_t)heads.factors.count; c++) {
+      const double weight = mixture[(size_t)first + c].weight, before = total;
       total += weight;
-      double *gap = job.means + c * n;
+      const double *deviation = heads.deviations + c * n;
+      double *gap = heads.means + c * n;
       for (size_t j = 0; j < n; j++) {
         gap[j] -= mean[j];
         mean[j] += weight / total * gap[j];
+        const double *inverse = inverses + (c * n + j) * n;
+        const double within = weight * deviation[j];
+        const double between = weight * before / total * gap[j];
         for (size_t i = 0; i <= j; i++)
-          covariance[j * n + i] += weight * (job.factors[(c * n + j) * n + i] +
-                                             before / total * gap[i] * gap[j]);
+          covariance[j * n + i] +=
+              within * deviation[i] * inverse[i] + between * gap[i];
       }
     }
   }
@@ -222,69 +208,8 @@ bool posterior_moments(const series_model *model, const component *mixture,
                        double *variance) {
   machine_run(tail_moments,
               &(tail_job){model, mixture, components, mean, variance},
-              (model->size - model->head + BLOCK - 1) / BLOCK,
-              2.0 * BLOCK * components);
+              (model->size - model->head + TAIL_BLOCK - 1) / TAIL_BLOCK,
+              2.0 * TAIL_BLOCK * components);
   return model->head == 0 ||
          head_moments(model, mixture, components, mean, covariance);
-}
-
-typedef struct {
-  const series_model *model;
-  const component *mixture;
-  const ptrdiff_t *first_draw;
-  ptrdiff_t size, room;
-  uint64_t seed;
-  double *means, *deviations, *scratch;
-  bool *done;
-} draw_job;
-
-static void component_draws(const void *context, ptrdiff_t index, int thread) {
-  const draw_job *job = context;
-  const int head = job->model->head, size = (int)job->size;
-  const int count = (int)(job->first_draw[index + 1] - job->first_draw[index]);
-  double *mean = job->means + index * size;
-  double *draws = job->deviations + job->first_draw[index] * size;
-  double *deviation = job->scratch + thread * job->room;
-  double *factor = deviation + size;
-  job->done[index] =
-      posterior_head(job->model, job->mixture + index, mean, factor, deviation);
-  posterior_tail(job->model, job->mixture + index, head, size - head,
-                 mean + head, deviation + head);
-  for (int j = head; j < size; j++)
-    deviation[j] = sqrt(deviation[j]);
-
-  random_stream stream = random_start(job->seed, (uint64_t)index);
-  random_normals(&stream, (size_t)count * (size_t)size, draws);
-  for (ptrdiff_t k = 0; k < count; k++)
-    for (int j = head; j < size; j++)
-      draws[k * size + j] *= deviation[j];
-  const double one = 1;
-  if (head > 0)
-    F77_CALL(dtrmm)
-  ("L", "U", "N", "N", &head, &count, &one, factor, &head, draws,
-   &size FCONE FCONE FCONE FCONE);
-}
-
-bool posterior_deviations(const series_model *model, const component *mixture,
-                          int components, const double *counts, ptrdiff_t size,
-                          uint64_t seed, double *means, double *deviations) {
-  ptrdiff_t *first_draw = workspace((size_t)components + 1, sizeof(ptrdiff_t));
-  for (int c = 0; c < components; c++)
-    first_draw[c + 1] = first_draw[c] + (ptrdiff_t)counts[c];
-  const ptrdiff_t room = size + (ptrdiff_t)model->head * model->head;
-  const double head = model->head;
-  const double draws = (double)first_draw[components] / components;
-  const double cost =
-      head * head * (head + draws) / 3 + 5 * (double)size * (draws + 1);
-  bool *done = workspace((size_t)components, sizeof(bool));
-  double *scratch =
-      workspace((size_t)(machine_threads(components) * room), sizeof(double));
-  machine_run_blas(component_draws,
-                   &(draw_job){model, mixture, first_draw, size, room, seed,
-                               means, deviations, scratch, done},
-                   components, cost);
-  for (int c = 0; c < components; c++)
-    if (!done[c])
-      return false;
-  return true;
 }

@@ -2,9 +2,9 @@
 #ifndef SERIESBAYES_POSTERIOR_H
 #define SERIESBAYES_POSTERIOR_H
 
-#include <stdint.h>
+#include "dense.h"
 
-#include "machine.h"
+enum { TAIL_BLOCK = 512 };
 
 /* The likelihood exp(b'm - b'Gb/2). G is dense on the first `head` terms and
  * diagonal on the rest, the tail. */
@@ -24,11 +24,19 @@ typedef struct {
   double smoothness, scale, terms, weight;
 } component;
 
-/* The head's posterior mean, and an upper triangular `factor` whose product
- * with its transpose is the covariance. `scratch` holds `head` doubles. Returns
- * false if G is far from positive semidefinite. */
-bool posterior_head(const series_model *model, const component *prior,
-                    double *mean, double *factor, double *scratch);
+/* The head under a few components at a time. With D a component's prior
+ * `deviations`, its factor U has U'U = I + DGD. */
+typedef struct {
+  const series_model *model;
+  dense_batch factors;
+  double *deviations, *means;
+} head_batch;
+
+head_batch posterior_allocate(const series_model *model, int components);
+
+/* Fills the batch from the first factors.count of the `left` components.
+ * Returns false if G is far from positive semidefinite. */
+bool posterior_heads(head_batch *heads, const component *mixture, int left);
 
 /* The means and variances of `count` tail terms from term `first` on. */
 void posterior_tail(const series_model *model, const component *prior,
@@ -40,11 +48,5 @@ void posterior_tail(const series_model *model, const component *prior,
 bool posterior_moments(const series_model *model, const component *mixture,
                        int components, double *mean, double *covariance,
                        double *variance);
-
-/* counts[c] draws of the first `size` terms from each component in turn, one a
- * column, less that component's mean, which goes into a column of `means`. */
-bool posterior_deviations(const series_model *model, const component *mixture,
-                          int components, const double *counts, ptrdiff_t size,
-                          uint64_t seed, double *means, double *deviations);
 
 #endif

@@ -35,15 +35,6 @@ SEXP r_band_quantile(SEXP mixture, SEXP z) {
   return out;
 }
 
-SEXP r_product(SEXP left, SEXP right) {
-  const int rows = Rf_nrows(left), columns = Rf_ncols(right);
-  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, rows, columns));
-  band_product(REAL_RO(left), REAL_RO(right), rows, Rf_ncols(left), columns,
-               REAL(out));
-  UNPROTECT(1);
-  return out;
-}
-
 SEXP r_normals(SEXP count, SEXP seed) {
   random_stream stream = random_start(read_seed(seed), UINT64_MAX);
   SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)Rf_asReal(count));

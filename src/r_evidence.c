@@ -23,6 +23,7 @@ static evidence_problem read_problem(SEXP problem) {
 typedef struct {
   evidence_slice *slices; /* one for each thread */
   const double *smoothness;
+  const tridiagonal *dense;
   const double *log_scale; /* for a surface */
   int scales;
   double *surface;
@@ -33,7 +34,7 @@ typedef struct {
 static void evidence_task(const void *context, ptrdiff_t index, int thread) {
   const evidence_job *job = context;
   evidence_slice *slice = job->slices + thread;
-  evidence_reduce(slice, job->smoothness[index]);
+  evidence_reduce(slice, job->smoothness[index], job->dense[index]);
   if (job->ranges)
     search_scale(slice, job->ranges[index], job->profiles + index);
   for (int k = 0; k < job->scales; k++)
@@ -45,6 +46,7 @@ static void run_job(SEXP settings, SEXP smoothness, evidence_job job) {
   const evidence_problem problem = read_problem(settings);
   const int count = LENGTH(smoothness), threads = machine_threads(count);
   job.smoothness = REAL_RO(smoothness);
+  job.dense = evidence_tridiagonals(&problem, job.smoothness, count);
   double smoothest = 0;
   for (int i = 0; i < count; i++)
     smoothest = fmax(smoothest, job.smoothness[i]);
@@ -53,10 +55,8 @@ static void run_job(SEXP settings, SEXP smoothness, evidence_job job) {
     job.slices[i] = evidence_allocate(&problem, smoothest);
   const double evaluations = job.ranges ? 250 : job.scales;
   const double terms = problem.dense + fmin((double)problem.diagonal, 4000);
-  (problem.dense ? machine_run_blas : machine_run)(
-      evidence_task, &job, count,
-      0.7 * pow(problem.dense, 3) + 5 * (double)problem.diagonal +
-          10 * evaluations * terms);
+  machine_run(evidence_task, &job, count,
+              5 * (double)problem.diagonal + 10 * evaluations * terms);
 }
 
 /* A matrix of log evidences, with a row for each scale. */

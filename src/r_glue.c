@@ -22,9 +22,14 @@ const double *list_reals(SEXP list, const char *name) {
 }
 
 static SEXP zeroed(SEXP value) {
-  if (XLENGTH(value) > 0)
-    memset(REAL(value), 0, (size_t)XLENGTH(value) * sizeof(double));
+  PROTECT(value);
+  machine_clear(REAL(value), (size_t)XLENGTH(value) * sizeof(double));
+  UNPROTECT(1);
   return value;
+}
+
+SEXP zero_vector(R_xlen_t length) {
+  return zeroed(Rf_allocVector(REALSXP, length));
 }
 
 SEXP zero_matrix(int rows, int columns) {
@@ -32,7 +37,7 @@ SEXP zero_matrix(int rows, int columns) {
 }
 
 double *new_reals(SEXP list, int slot, R_xlen_t length) {
-  SET_VECTOR_ELT(list, slot, zeroed(Rf_allocVector(REALSXP, length)));
+  SET_VECTOR_ELT(list, slot, zero_vector(length));
   return REAL(VECTOR_ELT(list, slot));
 }
 

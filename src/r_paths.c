@@ -1,4 +1,5 @@
-/* From R's description of paths (see R/paths.R) to the passes over them. */
+/* From R's description of paths (see R/input-paths.R) to the passes over them.
+ */
 #include <string.h>
 
 #include <R_ext/Utils.h>

@@ -1,9 +1,8 @@
 /* A posterior in R is a list of `model` and `components`; see R/posterior.R.
  * Each routine returns NULL if the likelihood is not positive semidefinite. */
-#include "posterior.h"
+#include "draws.h"
 #include "r_glue.h"
 #include "r_routines.h"
-#include "random.h"
 
 static series_model read_model(SEXP model) {
   return (series_model){Rf_length(list_element(model, "fixed")),
@@ -45,21 +44,22 @@ SEXP r_posterior_moments(SEXP likelihood, SEXP components) {
   return done ? out : R_NilValue;
 }
 
-/* `seed` is a number, or NULL to take one from R's generator. */
-SEXP r_posterior_deviations(SEXP likelihood, SEXP components, SEXP counts,
-                            SEXP terms, SEXP seed) {
-  const series_model model = read_model(likelihood);
-  const int size = Rf_asInteger(terms), count = count_components(components);
-  int draws = 0;
-  for (int c = 0; c < count; c++)
-    draws += (int)REAL_RO(counts)[c];
-  const char *names[] = {"means", "deviations", ""};
+/* list(draws, means) for list(chosen, terms, seed, apart); see src/draws.h.
+ * `seed` is a number, or NULL to take one from R's generator. */
+SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request) {
+  series_model model = read_model(likelihood);
+  model.size = (ptrdiff_t)list_number(request, "terms");
+  SEXP chosen = list_element(request, "chosen");
+  const int count = count_components(components), size = (int)model.size;
+  const char *names[] = {"draws", "means", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *means = new_matrix(out, 0, size, count);
-  double *deviations = new_matrix(out, 1, size, draws);
-  const bool done = posterior_deviations(&model, read_components(components),
-                                         count, REAL_RO(counts), size,
-                                         read_seed(seed), means, deviations);
+  draw_plan plan = {LENGTH(chosen), INTEGER_RO(chosen),
+                    read_seed(list_element(request, "seed")), NULL, NULL};
+  plan.draws = new_matrix(out, 0, plan.count, size);
+  if (list_number(request, "apart") != 0)
+    plan.means = new_matrix(out, 1, size, count);
+  const bool done =
+      draw_mixture(&model, read_components(components), count, &plan);
   UNPROTECT(1);
   return done ? out : R_NilValue;
 }

@@ -12,7 +12,6 @@ SEXP r_ball_slopes(SEXP form, SEXP x, SEXP probes);
 SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level);
 SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level);
 SEXP r_band_quantile(SEXP mixture, SEXP z);
-SEXP r_product(SEXP left, SEXP right);
 SEXP r_normals(SEXP count, SEXP seed);
 
 /* r_cells.c */
@@ -23,13 +22,19 @@ SEXP r_tally(SEXP indices, SEXP weights, SEXP size);
 /* r_cumulate.c */
 SEXP r_cumulate(SEXP values, SEXP logarithms);
 
+/* r_dense.c */
+SEXP r_product(SEXP left, SEXP right, SEXP transposed);
+SEXP r_cholesky(SEXP matrix);
+SEXP r_eigen(SEXP matrix, SEXP of);
+
 /* r_evidence.c */
 SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale);
 SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range);
 
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);
-SEXP r_fourier_values(SEXP coefficients, SEXP u);
+SEXP r_fourier_values(SEXP coefficients, SEXP polynomial, SEXP u);
+SEXP r_fourier_design(SEXP terms, SEXP u);
 
 /* r_paths.c */
 SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits);
@@ -41,8 +46,7 @@ SEXP r_path_triples(SEXP paths, SEXP settings);
 
 /* r_posterior.c */
 SEXP r_posterior_moments(SEXP likelihood, SEXP components);
-SEXP r_posterior_deviations(SEXP likelihood, SEXP components, SEXP counts,
-                            SEXP terms, SEXP seed);
+SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request);
 
 /* r_read.c */
 SEXP r_find_lines(SEXP file, SEXP range, SEXP leads, SEXP anywhere);

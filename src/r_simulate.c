@@ -55,7 +55,7 @@ SEXP r_simulate(SEXP settings, SEXP tabulate) {
   simulate_status status = SIMULATE_TOO_STIFF;
   if (least_inner <= path.most_inner && least_inner * intervals <= most_steps) {
     status = SIMULATE_DONE;
-    SET_VECTOR_ELT(result, 0, Rf_allocVector(REALSXP, paths * points));
+    new_reals(result, 0, paths * points);
   }
 
   const uint64_t seed = random_seed_from_r();

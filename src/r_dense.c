@@ -1,0 +1,55 @@
+/* Matrix work that is shared among threads and can be interrupted. */
+#include <string.h>
+
+#include "dense.h"
+#include "r_glue.h"
+#include "r_routines.h"
+
+SEXP r_product(SEXP left, SEXP right, SEXP transposed) {
+  const bool turned = Rf_asLogical(transposed);
+  const int rows = Rf_nrows(left);
+  const int columns = turned ? Rf_nrows(right) : Rf_ncols(right);
+  SEXP out = PROTECT(zero_matrix(rows, columns));
+  dense_product(&(dense_factors){REAL_RO(left), REAL_RO(right), rows,
+                                 Rf_ncols(left), columns, turned, REAL(out)});
+  UNPROTECT(1);
+  return out;
+}
+
+static void copy_matrix(const void *context, int index, double lift,
+                        double *matrix) {
+  (void)index;
+  const SEXP *source = context;
+  const size_t order = (size_t)Rf_nrows(*source);
+  memcpy(matrix, REAL_RO(*source), order * order * sizeof(double));
+  for (size_t j = 0; j < order; j++)
+    matrix[j * order + j] *= 1 + lift;
+}
+
+/* NULL if the matrix is far from semidefinite. */
+SEXP r_cholesky(SEXP matrix) {
+  const dense_batch batch = dense_allocate(1, Rf_nrows(matrix));
+  if (!dense_cholesky(&batch, copy_matrix, &matrix))
+    return R_NilValue;
+  SEXP out = zero_matrix(batch.order, batch.order);
+  const size_t order = (size_t)batch.order;
+  for (size_t j = 0; j < order; j++)
+    memcpy(REAL(out) + j * order, batch.entries + j * order,
+           (j + 1) * sizeof(double));
+  return out;
+}
+
+/* list(values, axes, of) as dense_eigen() leaves them, or NULL. */
+SEXP r_eigen(SEXP matrix, SEXP of) {
+  const dense_batch batch = dense_allocate(1, Rf_nrows(matrix));
+  copy_matrix(&matrix, 0, 0, batch.entries);
+  const char *names[] = {"values", "axes", "of", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *values = new_reals(out, 0, batch.order);
+  double *axes = new_matrix(out, 1, batch.order, batch.order);
+  SET_VECTOR_ELT(out, 2, Rf_duplicate(of));
+  const bool done =
+      dense_eigen(&batch, values, axes, REAL(VECTOR_ELT(out, 2)), Rf_ncols(of));
+  UNPROTECT(1);
+  return done ? out : R_NilValue;
+}
