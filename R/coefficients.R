@@ -4,8 +4,7 @@
 # Applies that change to the rows of a matrix over the posterior's leading
 # terms, taken as deviations from the mean.
 user_rows <- function(fit, rows) {
-  terms <- series_terms(fit)
-  terms <- terms[terms <= nrow(rows)]
+  terms <- series_terms(fit, nrow(rows))
   out <- rows[terms, , drop = FALSE]
   for (level in time_scale_term(fit)) {
     out <- out + outer(fit$posterior$mean[terms], rows[level, ])

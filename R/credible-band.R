@@ -36,14 +36,13 @@ credible_band <- function(fit, at = NULL, level = 0.95,
   curve <- new_curve(fit, points, what)
   band <- curve_band(fit, curve, level, type)
   if (length(x) > 2048) {
-    fine <- new_curve(fit, x, what, design = FALSE)
-    estimate <- curve_estimate(replace(fine, "link", list(NULL)))
+    estimate <- curve_values(fit, x, what, link = FALSE)
     known <- is.finite(band$estimate)
-    band <- lapply(band, function(edge) {
+    place <- folded(fit, x, what)
+    band <- c(list(estimate = estimate), lapply(band[-1], function(edge) {
       gap <- (edge - band$estimate)[known]
-      x <- folded(fit, x, what)
-      estimate + stats::approx(points[known], gap, x, rule = 2)$y
-    })
+      estimate + stats::approx(points[known], gap, place, rule = 2)$y
+    }))
   }
   band <- lapply(band, curve$link %||% identity)
   do.call(new_frame, c(list(x = as_user_positions(fit, x)), band))

@@ -4,17 +4,17 @@
 coordinate_band <- function(fit, level, type) {
   posterior <- fit$posterior
   components <- main_components(posterior)
-  size <- length(posterior$mean)
+  mean <- posterior$mean
   edges <- if (type == "pointwise") {
-    coordinate_limits(posterior, components, level)
+    lapply(coordinate_limits(posterior, components, level), `+`, mean)
   } else {
-    width <- sqrt(posterior$variance) *
-      coordinate_multiplier(posterior, components, level)
-    list(lower = -width, upper = width)
+    multiple <- coordinate_multiplier(posterior, components, level)
+    edge <- function(sign) sqrt(posterior$variance) * (sign * multiple) + mean
+    list(lower = edge(-1), upper = edge(1))
   }
   new_frame(
-    x = seq_len(size), estimate = posterior$mean,
-    lower = posterior$mean + edges$lower, upper = posterior$mean + edges$upper
+    x = seq_along(mean), estimate = mean, lower = edges$lower,
+    upper = edges$upper
   )
 }
 
@@ -29,12 +29,14 @@ coordinate_limits <- function(posterior, components, level) {
   limits <- lapply(blocks(moved, 16384), limits_at)
   if (moved < size) {
     anchors <- unique(round(moved * (size / moved)^(0:400 / 400)))
-    rest <- (moved + 1):size
     deviation <- function(index) sqrt(posterior$variance[index])
-    limits <- c(limits, list(lapply(limits_at(anchors), function(limit) {
-      ratio <- limit / pmax(deviation(anchors), 1e-300)
-      stats::approx(anchors, ratio, rest)$y * deviation(rest)
-    })))
+    ratios <- lapply(limits_at(anchors), function(limit) {
+      stats::approxfun(anchors, limit * reciprocal(deviation(anchors)))
+    })
+    limits <- c(limits, lapply(blocks(size - moved, 32768), function(rows) {
+      rows <- rows + moved
+      lapply(ratios, function(ratio) ratio(rows) * deviation(rows))
+    }))
   }
   do.call(Map, c(list(f = c), limits))
 }

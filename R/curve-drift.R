@@ -69,7 +69,7 @@ potential_curve <- function(fit, u, design) {
   if (design) {
     average <- crossprod(bins$share, curve$design[-own, , drop = FALSE])
     curve$design <- curve$design[own, , drop = FALSE] -
-      rep(average, each = length(u))
+      repeat_each(average, length(u))
     curve$rest <- curve$rest[own]
     curve$waves <- NULL
   }
@@ -101,7 +101,7 @@ timed_curve <- function(fit, curve, unit) {
   curve <- stack_curves(curve, list(mean = 0, design = row, rest = 0))
   curve$transform <- function(values) {
     last <- nrow(values)
-    values[-last, , drop = FALSE] * rep(exp(values[last, ]), each = last - 1)
+    values[-last, , drop = FALSE] * repeat_each(exp(values[last, ]), last - 1)
   }
   curve
 }
@@ -129,7 +129,7 @@ log_variance_curve <- function(fit, u, design) {
   if (design) {
     curve$design <- matrix(0, length(u), length(kind))
     curve$design[, terms] <- series_design(u, trend, length(terms) - trend) -
-      rep(centre, each = length(u))
+      repeat_each(centre, length(u))
     curve$rest <- numeric(length(u))
   }
   curve

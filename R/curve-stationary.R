@@ -41,7 +41,7 @@ dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
 log_stationary <- function(dynamics, grid, periodic, walls = NULL) {
   spacing <- grid[2] - grid[1]
   last <- length(grid)
-  each <- function(row) rep.int(row, rep.int(last, length(row)))
+  each <- function(row) repeat_each(row, last)
   climb <- cumulate(dynamics$pull, spacing)
   density <- climb - dynamics$log_variance
   if (periodic) {
@@ -107,7 +107,7 @@ stationary_curve <- function(fit, u, what) {
     if (what == "density") {
       at
     } else {
-      rep(over_data(density), each = length(u)) - at
+      repeat_each(over_data(density), length(u)) - at
     }
   }
   if (what == "density") curve$link <- function(x) exp(x) / basis$span

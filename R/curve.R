@@ -41,6 +41,19 @@ curve_estimate <- function(curve) {
   (curve$link %||% identity)(curve$mean)
 }
 
+# The estimate alone. Blocks stay in the cache, but a density has too much to set
+# up for each, and so has a long sequence.
+curve_values <- function(fit, at, what, link = TRUE) {
+  whole <- is_sequence(fit) || what %in% c("density", "free_energy")
+  values <- numeric(length(at))
+  for (rows in blocks(length(at), if (whole) 2^22 else 2^16)) {
+    curve <- new_curve(fit, at[rows], what, design = FALSE)
+    if (!link) curve$link <- NULL
+    values[rows] <- curve_estimate(curve)
+  }
+  values
+}
+
 scale_curve <- function(curve, factor) {
   curve$mean <- curve$mean * factor
   if (!is.null(curve$design)) {
@@ -67,14 +80,7 @@ stack_curves <- function(first, second) {
 series_curve <- function(fit, u, order = 0, design = TRUE) {
   posterior <- fit$posterior
   basis <- fit$basis
-  terms <- series_terms(fit)
-  coefficients <- posterior$mean[terms]
-  if (length(terms) > 64) {
-    # A long sequence ends in terms that rounding would lose.
-    size <- abs(coefficients) * seq_along(terms)^max(order, 0)
-    felt <- max(which(reverse_cumsum(size) > 1e-15 * max(size)), 2)
-    coefficients <- coefficients[seq_len(felt)]
-  }
+  coefficients <- felt_coefficients(fit, order)
   continued <- function(inside) {
     continue_series(inside, basis, u, order, basis$continuation %||% 0)
   }
@@ -86,7 +92,7 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   }
   tail <- felt_tail(fit, u, order)
   head <- length(posterior$model$fixed)
-  used <- terms[terms <= head + tail$terms]
+  used <- series_terms(fit, head + tail$terms)
   curve$design <- matrix(0, length(u), head + tail$terms)
   curve$design[, used] <- continued(function(u, order) {
     series_design(u, basis$trend, length(used) - basis$trend, order)
@@ -103,6 +109,20 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   curve
 }
 
+# A long sequence ends in terms that rounding would lose.
+felt_coefficients <- function(fit, order) {
+  mean <- fit$posterior$mean
+  if (!is_sequence(fit)) {
+    return(mean[series_terms(fit)])
+  }
+  each <- blocks(length(mean), 4096)
+  sizes <- vapply(each, function(rows) {
+    sum(abs(mean[rows])) * max(rows)^max(order, 0)
+  }, 1)
+  felt <- max(which(reverse_cumsum(sizes) > 1e-16 * max(sizes)), 1)
+  pad_to(mean, max(each[[felt]]))
+}
+
 # How many tail terms a design needs, and the variance of the others, which
 # either is negligible or varies too fast to be correlated between the points.
 felt_tail <- function(fit, u, order) {
@@ -112,20 +132,19 @@ felt_tail <- function(fit, u, order) {
     return(list(terms = 0, rest = 0))
   }
   waves <- posterior$model$kind == "wave"
-  variance <- c(diag(posterior$covariance)[waves], posterior$variance)
-  if (order != 0) {
-    variance <- variance * (pi * seq_along(variance))^(2 * order)
+  head <- diag(posterior$covariance)[waves]
+  variance <- function(rows) {
+    speed <- if (order == 0) 1 else pi * (length(head) + rows)
+    posterior$variance[rows] * speed^(2 * order)
   }
-  left <- c(reverse_cumsum(variance), 0)[sum(waves) + 1 + 0:tail]
+  near <- min(tail, 4096)
+  far <- sum_blocks(tail - near, function(rows) variance(near + rows))
+  left <- reverse_cumsum(c(variance(seq_len(near)), far))
   # An uneven design leaves the head's variances large but the curve's small.
-  least <- left[1] +
-    sum(
-      pmin(variance[seq_len(sum(waves))], 1 / mean_gram(fit)) *
-        (order == 0)
-    )
+  least <- left[1] + (order == 0) * sum(pmin(head, 1 / mean_gram(fit)))
   spacing <- if (length(u) > 1) stats::median(abs(diff(sort(u)))) else 1
   most <- min(clamp(4 / spacing, 256, 4096), max(2e7 / length(u), 64))
-  terms <- min(which(left <= 3e-4 * least)[1] - 1, floor(most))
+  terms <- min(which(left <= 3e-4 * least) - 1, floor(most))
   terms <- max(terms, min(fit$basis$trend, tail))
   list(terms = terms, rest = left[terms + 1])
 }

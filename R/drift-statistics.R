@@ -55,7 +55,7 @@ path_statistics <- function(paths) {
   data$moves <- data$triples <- list()
   for (lag in stored_lags) {
     cells <- if (lag == 1) 256 else 128
-    tables <- count_moves(paths, lag, frame, data$rounding, cells)
+    tables <- count_moves(paths, data, lag, frame, cells)
     data$moves <- c(data$moves, tables)
     data$triples[[as.character(lag)]] <- sum_triples(paths, lag, frame)
   }

@@ -35,15 +35,18 @@ evidence_problem <- function(model, residual = 0, observations = 0) {
 }
 
 diagonal_problem <- function(model) {
-  information <- model$information
-  tail <- tail_terms(model)
-  if (any(information == 0)) {
-    tail <- tail[information > 0]
-    information <- information[information > 0]
+  terms <- model[c("log_index", "shift", "information")]
+  if (length(model$fixed) > 0) {
+    terms[1:2] <- lapply(terms[1:2], `[`, tail_terms(model))
   }
-  terms <- list(position = model$log_index[tail], count = 1)
-  terms$square <- model$shift[tail]^2 / information
-  if (length(information) == 1 && length(tail) > 2e4) {
+  if (min(terms$information) == 0) {
+    terms <- lapply(terms, `[`, terms$information > 0)
+  }
+  information <- terms$information
+  terms <- list(
+    position = terms$log_index, count = 1, square = terms$shift^2 / information
+  )
+  if (length(information) == 1 && length(terms$square) > 2e4) {
     # As fine as the cells of src/evidence.c are at a smoothness of 20.
     terms <- compress_terms(terms$position, 1, terms$square, 0.25 / 41)
   }

@@ -2,10 +2,9 @@
 # dt / sigma^2. Like fit_transition(), returns the `model`, what was `tuned`,
 # the level of `sigma` that sets the standard units, and the `method`.
 
-fit_continuous <- function(data, request) {
+# `noise` is from continuous_sigma().
+fit_continuous <- function(data, prior, noise) {
   basis <- data$basis
-  prior <- request$prior
-  noise <- continuous_sigma(data, request$sigma)
   setting <- drift_setting(data, noise$level)
   weights <- data$nodes$weights
   time <- weights[, 1] * (noise$level / basis$span)^2 / noise$relative
@@ -94,7 +93,7 @@ sampling_bias <- function(found, data) {
   u <- weighted_quantile(
     node_positions(data$nodes), data$nodes$weights[, 1], (1:100 - 0.5) / 100
   )
-  own <- which(model$kind %in% c("constant", "line", "wave"))
+  own <- which(is_series(model$kind))
   design <- series_design(u, basis$trend, count_waves(model))
   deviation <- sqrt(rowSums((design %*% moments$covariance[own, own]) * design))
   drift <- function(u, order) {

@@ -122,10 +122,12 @@ fit_by_likelihood <- function(data, request) {
     if (pairs_wanted) {
       abort("`lag` and `noise` need the transition likelihood, not this one.")
     }
-    return(fit_continuous(data, request))
+    noise <- continuous_sigma(data, request$sigma)
+    return(fit_continuous(data, request$prior, noise))
   }
   lags <- request$lag %||% candidate_lags(data)
-  markov <- choose_lag(data, lags, !identical(request$noise, 0))
+  test <- markov_tests(data)
+  markov <- choose_lag(test, lags, !identical(request$noise, 0))
   if (request$likelihood == "auto" && !pairs_wanted &&
         may_be_continuous(data, markov)) {
     found <- fit_if_unbiased(data, request)
@@ -133,35 +135,38 @@ fit_by_likelihood <- function(data, request) {
       return(found)
     }
   }
-  fit_at_lag(data, request, markov, lags)
+  fit_at_lag(data, request, test, markov, lags)
 }
 
 # The continuous fit, or NULL if sampling biases it. A constant sigma is quicker
 # to fit, and mostly settles the question.
 fit_if_unbiased <- function(data, request) {
-  for (sigma in unique(list(request$sigma %||% "constant", request$sigma))) {
-    found <- fit_continuous(data, replace(request, "sigma", list(sigma)))
-    if (sampling_bias(found, data) >= 0.2) {
-      return(NULL)
-    }
+  unbiased <- function(noise) {
+    found <- fit_continuous(data, request$prior, noise)
+    if (sampling_bias(found, data) < 0.2) found
   }
-  found$method$holds <- TRUE
+  found <- unbiased(continuous_sigma(data, request$sigma %||% "constant"))
+  if (is.null(request$sigma) && !is.null(found)) {
+    noise <- continuous_sigma(data, NULL)
+    if (length(noise$relative) > 1) found <- unbiased(noise)
+  }
+  if (!is.null(found)) found$method$holds <- TRUE
   found
 }
 
 # Memory can pass for noise in the test. If the fit then finds far less noise
 # than the test asked for, the search goes on at longer lags.
-fit_at_lag <- function(data, request, markov, lags) {
+fit_at_lag <- function(data, request, test, markov, lags) {
   if (is.null(request$lag)) {
     markov$for_memory <- markov$lag > 1
-    markov$lag <- resolvable_lag(data, markov$lag)
+    markov$lag <- resolvable_lag(data, test, markov$lag)
   }
   found <- fit_transition(data, request, markov)
   longer <- lags[lags > markov$lag]
   refuted <- isTRUE(found$method$noise_share < 0.4)
   if (refuted && markov$holds && length(longer) > 0) {
-    markov <- choose_lag(data, longer, TRUE, seen = list(negative = FALSE))
-    return(fit_at_lag(data, request, markov, longer))
+    markov <- choose_lag(test, longer, TRUE, seen = list(negative = FALSE))
+    return(fit_at_lag(data, request, test, markov, longer))
   }
   found
 }

@@ -61,13 +61,14 @@ fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
 moved_coordinates <- function(posterior) {
   size <- length(posterior$mean)
   information <- posterior$model$information
-  for (rows in rev(blocks(size, 2048))) {
+  for (rows in rev(blocks(size, 32768))) {
     variance <- posterior$variance[rows]
     felt <- variance *
       if (length(information) > 1) information[rows] else information
-    if (any(felt > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance)) break
+    moved <- rows[felt > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance]
+    if (length(moved) > 0) break
   }
-  max(rows)
+  min(2048 * ceiling(max(moved, 1) / 2048), size)
 }
 
 # The coordinates' means and precisions; an unobserved one has precision 0.
@@ -86,7 +87,8 @@ sequence_data <- function(x, n) {
   } else if (anyNA(x)) {
     n <- n * !is.na(x)
   }
-  if (max(n) * max(abs(x), 1, na.rm = TRUE)^2 > 1e150 || max(n) < 1e-150) {
+  largest <- max(x, -min(x, na.rm = TRUE), 1, na.rm = TRUE)
+  if (max(n) * largest^2 > 1e150 || max(n) < 1e-150) {
     abort("`x` and `n` are too extreme to square. Change their units.")
   }
   list(x = as.double(x), n = unname(n))
@@ -97,7 +99,7 @@ fit_coordinates <- function(prior, model) {
   leading <- model
   beyond <- 0
   if (terms < length(model$shift)) {
-    beyond <- sum((model$shift^2 / model$information)[-(1:terms)], na.rm = TRUE)
+    beyond <- sum(coordinate_squares(model)[-seq_len(terms)])
     leading <- subset_tail(model, seq_len(terms))
     if (max(leading$information) == 0) {
       abort("None of the first `terms` coordinates of `x` is observed.")

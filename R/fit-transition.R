@@ -48,7 +48,8 @@ fit_transition <- function(data, request, markov) {
 # does when the samples are nearly independent.
 time_scale_known <- function(state, model) {
   level <- model$kind == "sigma_constant"
-  if (!any(level) || model$gram[level, level] > 1000) {
+  pairs <- sum(pluck_numbers(state$lattices, "pairs"))
+  if (!any(level) || model$gram[level, level] > clamp(pairs / 20, 150, 1000)) {
     return(TRUE)
   }
   parts <- state$parts
@@ -76,7 +77,7 @@ recentre_level <- function(model, mode, known) {
 model_mode <- function(state, model) {
   parts <- state$parts
   c(
-    parts$drift[seq_len(sum(model$kind %in% c("constant", "line", "wave")))],
+    parts$drift[seq_len(sum(is_series(model$kind)))],
     0 * parts$level, if (!is.null(state$sigma_prior)) parts$shape, parts$noise
   )
 }

@@ -47,11 +47,15 @@ is_sequence <- function(fit) inherits(fit, "seriesbayes_sequence")
 
 is_drift <- function(fit) inherits(fit, "seriesbayes_drift")
 
-# Where the curve's own coefficients stand in the posterior, trend first.
-series_terms <- function(fit) {
+# Where the curve's own coefficients stand among the posterior's first `size`,
+# trend first.
+series_terms <- function(fit, size = length(fit$posterior$mean)) {
   model <- fit$posterior$model
-  own <- which(model$kind %in% c("constant", "line", "wave"))
-  if (length(own) == 0) tail_terms(model) else c(own, tail_terms(model))
+  if (is_sequence(fit)) {
+    return(seq_len(size))
+  }
+  terms <- c(which(is_series(model$kind)), tail_terms(model))
+  terms[terms <= size]
 }
 
 # On the real line, lets the band grow beyond the data about as fast as the

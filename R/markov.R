@@ -6,8 +6,9 @@
 partial_correlation <- function(sums, span) {
   total <- sum(sums[1, ])
   worth <- sum(sums[9, ])
+  unknown <- list(correlation = 0, error = Inf, variance = NA, retained = 1)
   if (worth < 50) {
-    return(list(correlation = 0, error = Inf, variance = NA, retained = 1))
+    return(unknown)
   }
   sums <- sums[, order(sums[2, ] / sums[1, ]), drop = FALSE]
   count <- sums[1, ]
@@ -30,7 +31,7 @@ partial_correlation <- function(sums, span) {
   left <- (raw - explained) / total
   variance <- sqrt(max(left[1, 1], 0)) * sqrt(max(left[2, 2], 0))
   if (variance <= 1e-9 * raw[2, 2] / total) {
-    return(list(correlation = 0, error = Inf, variance = NA, retained = 1))
+    return(unknown)
   }
   whole <- raw[2, 2] / total - (sum(sums[4, ]) / total)^2
   list(
@@ -79,13 +80,8 @@ judge_lag <- function(test, lag, allow_noise, seen) {
   now <- test(lag)
   noise_seen <- allow_noise && isTRUE(seen$negative)
   verdict <- markov_verdict(now, test(2 * lag), noise_seen)
-  if (
-    verdict == "diffusion" &&
-      !is.null(seen) &&
-      !within_error(test(4 * lag), 0.02)
-  ) {
-    verdict <- "neither"
-  }
+  doubted <- verdict == "diffusion" && !is.null(seen)
+  if (doubted && !within_error(test(4 * lag), 0.02)) verdict <- "neither"
   negative <- now$correlation < -3.5 * now$error
   noisy <- allow_noise &&
     (verdict == "noise" || verdict == "neither" && negative)
@@ -103,8 +99,7 @@ judge_lag <- function(test, lag, allow_noise, seen) {
 # The verdict at the first of `lags` at which the data pass as a diffusion, or
 # else at the nearest miss. `allow_noise` is FALSE if the user ruled noise out;
 # `seen` is a verdict against a shorter lag.
-choose_lag <- function(data, lags, allow_noise, seen = NULL) {
-  test <- markov_tests(data)
+choose_lag <- function(test, lags, allow_noise, seen = NULL) {
   tried <- list()
   for (lag in lags) {
     if (length(tried) > 0 && !is.finite(test(lag)$error)) break
@@ -136,9 +131,8 @@ markov_tests <- function(data) {
 
 # Moves far shorter than a cell or than the rounding step are counted at a
 # longer lag, which costs nothing while their variance still grows in step.
-resolvable_lag <- function(data, lag) {
+resolvable_lag <- function(data, test, lag) {
   wanted <- max(data$basis$span / 512, data$rounding)
-  test <- markov_tests(data)
   spread <- function(lag) sqrt(test(lag)$variance)
   if (data$spread >= wanted) {
     return(lag)

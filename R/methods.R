@@ -121,16 +121,12 @@ predict.seriesbayes_fit <- function(object, newdata = NULL, what = NULL, ...) {
   }
   if (is.data.frame(newdata)) newdata <- frame_positions(object, newdata)
   x <- as.double(time_numbers(newdata, "newdata"))
-  # Blocks stay in the cache; a density has too much to set up for each.
-  size <- if (what %in% c("density", "free_energy")) Inf else 32768
-  for (rows in blocks(length(x), size)) {
-    rows <- rows[!is.na(x[rows])]
-    if (length(rows) > 0) {
-      at <- check_numbers(x[rows], name = "newdata")
-      x[rows] <- curve_estimate(new_curve(object, at, what, design = FALSE))
-    }
+  if (anyNA(x)) {
+    known <- which(!is.na(x))
+    return(replace(x, known, stats::predict(object, x[known], what)))
   }
-  x
+  if (length(x) > 0) check_numbers(x, name = "newdata")
+  curve_values(object, x, what)
 }
 
 frame_positions <- function(fit, data) {
@@ -150,7 +146,10 @@ fit_paths <- function(fit) {
 
 observed_positions <- function(fit) {
   if (is_sequence(fit)) abort("The derivative of a sequence needs `newdata`.")
-  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$signal$x
+  if (!is_drift(fit)) {
+    return(fit$signal$x)
+  }
+  sample_pairs(fit_paths(fit), 1, Inf)$from
 }
 
 #' @rdname fit-methods

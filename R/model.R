@@ -20,6 +20,8 @@ tail_terms <- function(model) {
   if (length(model$shift) > head) (head + 1):length(model$shift) else integer()
 }
 
+is_series <- function(kind) kind %in% c("constant", "line", "wave")
+
 count_waves <- function(model) sum(model$kind == "wave")
 
 subset_head <- function(model, keep) {
@@ -37,6 +39,11 @@ subset_tail <- function(model, keep) {
     model$information <- model$information[keep]
   }
   model
+}
+
+# Likewise: twice the log likelihood that fitting each term perfectly gains.
+coordinate_squares <- function(model) {
+  model$shift^2 / pmax(model$information, .Machine$double.xmin)
 }
 
 # Extends the series to `waves` waves. Unless the likelihood's entries for them

@@ -13,7 +13,7 @@ point_nodes <- function(position, weights, grid) {
 
 node_positions <- function(nodes) {
   offset <- .Call(C_cell_nodes)
-  cell <- rep(seq_len(nodes$cells) - 1, each = length(offset))
+  cell <- repeat_each(seq_len(nodes$cells) - 1, length(offset))
   nodes$origin + (cell + offset) * nodes$width
 }
 
@@ -27,7 +27,7 @@ regrid <- function(all_nodes, grid) {
 # Many terms as few: nodes, in cells of at most `width`, that carry the same
 # sums of `count` and of `square` times any smooth function of `position`.
 compress_terms <- function(position, count, square, width) {
-  limits <- range(position)
+  limits <- c(min(position), max(position))
   cells <- power_of_two(diff(limits) / width + 2)
   grid <- new_grid(cells, limits[1], cells * width)
   nodes <- point_nodes(position, list(count, square), grid)

@@ -18,7 +18,8 @@ power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 
 # The first `size` elements, with zeros where there are none.
 pad_to <- function(x, size) {
-  if (length(x) == size) x else c(x, numeric(size))[seq_len(size)]
+  if (length(x) > size) x <- x[seq_len(size)]
+  if (length(x) < size) c(x, numeric(size - length(x))) else x
 }
 
 reverse_cumsum <- function(x) rev(cumsum(rev(x)))
@@ -35,6 +36,11 @@ blocks <- function(length, size) {
   lapply(seq_len(ceiling(length / size)), function(i) {
     ((i - 1) * size + 1):min(i * size, length)
   })
+}
+
+# The sum of values(rows) over the rows up to `length`. Blocks stay in the cache.
+sum_blocks <- function(length, values) {
+  sum(vapply(blocks(length, 32768), function(rows) sum(values(rows)), 1))
 }
 
 # The total weight at each index from 0 to size - 1.
@@ -92,7 +98,13 @@ interpolate_rows <- function(grid, values, at) {
     values[below + 2, , drop = FALSE] * share
 }
 
-new_frame <- function(...) list2DF(lapply(list(...), rep_len, length(..1)))
+# Columns of length 1 are repeated.
+new_frame <- function(...) {
+  rows <- length(..1)
+  list2DF(lapply(list(...), function(column) {
+    if (length(column) == rows) unname(column) else rep_len(column, rows)
+  }))
+}
 
 # The first of ever shorter steps from `here` that raises at(z)$value by a fair
 # share of its `slope` along `direction`; NULL if none does.

@@ -79,8 +79,8 @@ curve_labels <- function(fit, what) {
 # `visits`, a histogram.
 band_picture <- function(fit, what, at, level, type) {
   band <- credible_band(fit, at, level, type, what)
-  picture <- list(what = what, band = band[order(band$x), ])
-  picture$labels <- curve_labels(fit, what)
+  if (is.unsorted(band$x)) band <- band[order(band$x), ]
+  picture <- list(what = what, band = band, labels = curve_labels(fit, what))
   if (is_drift(fit)) {
     picture$visits <- visit_histogram(fit)
   } else if (what == "signal" && !is_sequence(fit)) {
@@ -90,7 +90,7 @@ band_picture <- function(fit, what, at, level, type) {
     )
   } else if (what == "signal" && is.null(at)) {
     rows <- log_rows(nrow(band), 2000)
-    picture$band <- band[rows, ]
+    picture$band <- list2DF(lapply(band, `[`, rows))
     picture$points <- new_frame(x = rows, y = fit$x[rows])
     picture$labels <- list(xlab = "Coordinate", ylab = "Mean", log = "x")
   }

@@ -42,7 +42,7 @@ zhao_log_weights <- function(truncation, size) {
 zhao_given <- function(model, q, log_weights) {
   full <- posterior_moments(model, new_components(q))
   size <- length(full$mean)
-  square <- model$shift^2 / pmax(model$information, .Machine$double.xmin)
+  square <- coordinate_squares(model)
   ratio <- model$information * exp(-(2 * q + 1) * model$log_index)
   misfit <- cumsum(log1p(ratio) + square / (1 + ratio)) +
     c(reverse_cumsum(square)[-1], 0)
@@ -53,15 +53,36 @@ zhao_given <- function(model, q, log_weights) {
   likely <- which(mass > 1e-16)
   list(
     log_evidence = log_sum_exp(log_mass), terms = likely, mass = mass[likely],
+    at_end = log_sum_exp(log_mass[size:length(log_mass)]),
     mean = kept * full$mean,
     variance = kept * (full$variance + dropped * full$mean^2)
   )
 }
 
-# The posterior and its tuning. The smoothnesses are merged one at a time, so
-# memory is linear in the coordinates.
+# The posterior and its tuning. Only leading coordinates are looked at, as many
+# as leave the later truncation points no mass that a number can hold.
 fit_zhao <- function(prior, model) {
+  size <- length(model$shift)
+  squares <- function(rows) coordinate_squares(subset_tail(model, rows))
+  for (reach in unique(pmin(8^(5:11), size))) {
+    found <- mix_zhao(prior, subset_tail(model, seq_len(reach)))
+    rest <- sum_blocks(size - reach, function(rows) squares(reach + rows))
+    share <- min(max(model$information) * reach^(-2 * min(prior$q) - 1), 1)
+    if (found$at_end + share * rest / 2 < -750) break
+  }
+  found$posterior$model <- model
+  for (part in c("mean", "variance")) {
+    found$posterior[[part]] <- pad_to(found$posterior[[part]], size)
+  }
+  found$tuned$log_evidence <- found$tuned$log_evidence - rest / 2
+  found
+}
+
+# `at_end` is the log of the mass that keeps every coordinate. The smoothnesses
+# are merged one at a time, so memory is linear in the coordinates.
+mix_zhao <- function(prior, model) {
   log_weights <- zhao_log_weights(prior$truncation, length(model$shift))
+  at_end <- -Inf
   log_mass <- rep(-Inf, length(prior$q))
   terms <- mass <- vector("list", length(prior$q))
   mean <- variance <- 0
@@ -69,6 +90,7 @@ fit_zhao <- function(prior, model) {
     given <- zhao_given(model, prior$q[i], log_weights)
     before <- log_sum_exp(log_mass)
     log_mass[i] <- log(prior$weights[i]) + given$log_evidence
+    at_end <- log_sum_exp(c(at_end, log(prior$weights[i]) + given$at_end))
     share <- normalise_logs(c(before, log_mass[i]))
     gap <- given$mean - mean
     variance <- share[1] * variance + share[2] * given$variance +
@@ -83,6 +105,7 @@ fit_zhao <- function(prior, model) {
     as.double(unlist(terms))
   )
   list(
+    at_end = at_end - log_sum_exp(log_mass),
     posterior = list(
       model = model, components = components, mean = mean,
       covariance = model$gram, variance = variance

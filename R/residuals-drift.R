@@ -100,7 +100,7 @@ expected_values <- function(process, pairs, value) {
     },
     long = function(law, pairs) {
       moves <- (law$lowest + seq_len(nrow(law$mass)) - 1) * law$width
-      start <- rep(law$u, each = length(moves))
+      start <- repeat_each(law$u, length(moves))
       means <- colSums(law$mass * value(start, start + moves))
       means[law$below] * (1 - law$share) + means[law$above] * law$share
     }

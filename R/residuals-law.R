@@ -48,7 +48,7 @@ chain_law <- function(process, pairs, duration) {
   mass <- mass[, used, drop = FALSE]
   column <- cumsum(used)
   c(lattice[c("lowest", "width", "ring")], list(
-    mass = mass / rep(pmax(colSums(mass), 1e-300), each = nrow(mass)),
+    mass = mass / repeat_each(pmax(colSums(mass), 1e-300), nrow(mass)),
     u = lattice$u[used], below = column[below], above = column[above],
     share = place - floor(place)
   ))

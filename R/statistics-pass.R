@@ -54,7 +54,8 @@ most_cells <- 16384
 # A list of tables, one for each class of durations half an octave wide. A table
 # holds `from` (cells of `width` from `origin`), `move` (cells) and `count`, the
 # `pairs` and their total `duration`, and whether moves `wrap`.
-count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
+count_moves <- function(paths, summary, lag, frame, least_cells) {
+  rounding <- summary$rounding
   pairs <- sample_pairs(paths, lag)
   if (pairs$pairs == 0) {
     return(list())
@@ -68,19 +69,12 @@ count_moves <- function(paths, lag, frame, rounding, least_cells = 256) {
   limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical
   limits <- clamp(round(2 * log2(limits)), -16, 16)
   relative <- 2^((limits[1]:limits[2]) / 2)
-  cells <- clamp(
-    power_of_two(
-      4 *
-        frame$span /
-        spread *
-        pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
-    ),
-    least_cells, most_cells
-  )
+  finer <- pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
+  cells <- power_of_two(4 * frame$span / spread * finer)
+  cells <- clamp(cells, least_cells, most_cells)
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
   # Short steps show which way round a longer move went.
-  follow <- lag > 1 &&
-    robust_spread(sample_pairs(paths)$move)$spread < paths$wrap / 8
+  follow <- lag > 1 && summary$spread < paths$wrap / 8
   wraps <- paths$wrap > 0 && !follow
   if (wraps) longest <- min(longest, frame$span / 2)
   usual <- abs(moves$centre) * relative + 12 * spread * sqrt(pmax(relative, 1))
@@ -129,11 +123,11 @@ sum_triples <- function(paths, lag, frame) {
 }
 
 # Tables of one lag, from the path if it is at hand and else from its summary.
-moves_at <- function(data, lag, least_cells = 256) {
+moves_at <- function(data, lag, least_cells) {
   if (is.null(data$paths)) {
     return(Filter(function(table) table$lag == lag, data$moves))
   }
-  count_moves(data$paths, lag, data$basis, data$rounding, least_cells)
+  count_moves(data$paths, data, lag, data$basis, least_cells)
 }
 
 triples_at <- function(data, lag) {

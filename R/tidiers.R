@@ -68,9 +68,8 @@ glance.seriesbayes_fit <- function(x, ...) {
 augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
                                     conf.level = 0.95, what = NULL, ...) {
   what <- check_what(check_format(x), what)
-  fitted <- stats::predict(x, newdata, what)
-  coordinates <- is_sequence(x) && is.null(newdata)
-  at <- if (!coordinates) newdata %||% observed_positions(x)
+  at <- newdata %||% if (!is_sequence(x)) observed_positions(x)
+  fitted <- stats::predict(x, at, what)
   table <- if (is.data.frame(at)) {
     at
   } else if (is.null(newdata)) {
@@ -151,7 +150,7 @@ as_draws_rvars.seriesbayes_fit <- function(x, ...) {
 # nolint end
 
 term_names <- function(fit) {
-  coefficient_names(fit) %||% paste0("theta[", seq_along(fit$x), "]")
+  coefficient_names(fit) %||% sprintf("theta[%d]", seq_along(fit$x))
 }
 
 # The lower and upper limits, NA where the position is.

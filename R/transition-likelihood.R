@@ -15,7 +15,7 @@ with_designs <- function(lattice, basis, terms, known) {
     shape <- shape_design(basis, u, terms$sigma_waves)
     list(
       drift = if (offset != 0) series_design(u, basis$trend, terms$waves),
-      shape = shape - rep(terms$centre, each = length(u)), known = known(u)
+      shape = shape - repeat_each(terms$centre, length(u)), known = known(u)
     )
   }
   c(lattice, list(

@@ -60,14 +60,15 @@ posterior_mean_risk <- function(theta, n, q) {
   power <- 2 * check_number(q, 0, 100) + 1
   size <- max(length(theta), 1e4)
   theta <- pad_to(theta, size)
-  precision <- seq_len(size)^power
   vapply(check_numbers(n, above = 0), function(n) {
-    lost <- 1 / (1 + n / precision)
-    kept <- n / (n + precision)
+    near <- sum_blocks(size, function(i) {
+      precision <- i^power
+      (theta[i] / (1 + n / precision))^2 + (n / (n + precision))^2 / n
+    })
     # The later variances as an integral, which is an incomplete beta function.
     shapes <- c(2 - 1 / power, 1 / power)
     later <- n^(1 / power) / power * beta(shapes[1], shapes[2]) *
       stats::pbeta(n / (n + (size + 0.5)^power), shapes[1], shapes[2])
-    sum((lost * theta)^2) + (sum(kept^2) + later) / n
+    near + later / n
   }, 1)
 }

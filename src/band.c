@@ -25,10 +25,9 @@ INLINE double supremum(int points, const double *offset,
     for (int k = 0; k < 4; k++)
       value += sign[k] * *(const quad *)(column[k] + i);
     value *= value;
-    const quad_bits above = (quad_bits)(value > most);
-    most = (quad)(((quad_bits)value & above) | ((quad_bits)most & ~above));
+    quad_raise(&most, &value);
   }
-  double largest = fmax(fmax(most[0], most[1]), fmax(most[2], most[3]));
+  double largest = quad_largest(&most);
   for (; i < points; i++) {
     double value = offset[i];
     for (int k = 0; k < 4; k++)

@@ -6,13 +6,15 @@
 
 INLINE void add_points_body(const cell_table *table, int count,
                             const double *position, const quad *weight) {
-  const double origin = table->origin, scale = 1 / table->width;
+  double offset[CELL_BLOCK];
+  int64_t cell[CELL_BLOCK];
+  cell_locate(table->origin, table->width, count, position, cell, offset);
   const int64_t mask = table->cells - 1;
   quad *const sums = table->sums;
   for (int i = 0; i < count; i++) {
-    const double place = (position[i] - origin) * scale, cell = floor(place);
-    const double u = place - cell - 0.5, u2 = u * u, u4 = u2 * u2;
-    quad *sum = sums + ((int64_t)cell & mask) * CELL_NODES;
+    const quad u = {offset[i], offset[i], offset[i], offset[i]};
+    const quad u2 = u * u, u4 = u2 * u2;
+    quad *sum = sums + (cell[i] & mask) * CELL_NODES;
     const quad w0 = weight[i], w1 = w0 * u, w2 = w0 * u2, w3 = w1 * u2;
     sum[0] += w0;
     sum[1] += w1;
@@ -32,6 +34,55 @@ VECTORISED(add_points,
 void cells_add(const cell_table *table, int count, const double *position,
                const quad *weight) {
   add_points(table, count, position, weight);
+}
+
+typedef struct {
+  cell_source add_part;
+  const void *context;
+  const cell_table *tables;
+} fill_job;
+
+static void fill_task(const void *context, ptrdiff_t index, int thread) {
+  (void)thread;
+  const fill_job *job = context;
+  job->add_part(job->context, index, job->tables + index);
+}
+
+void cells_fill(const cell_table *table, cell_source add_part,
+                const void *context, ptrdiff_t points) {
+  const int parts = machine_parts(points);
+  const size_t size = (size_t)table->cells * CELL_NODES;
+  cell_table tables[MOST_PARTS];
+  for (int part = 0; part < parts; part++) {
+    tables[part] = *table;
+    if (part > 0)
+      tables[part].sums = workspace(size, sizeof(quad));
+  }
+  machine_run(fill_task, &(fill_job){add_part, context, tables}, parts,
+              6 * (double)points / parts);
+  for (int part = 1; part < parts; part++)
+    for (size_t i = 0; i < size; i++)
+      table->sums[i] += tables[part].sums[i];
+}
+
+static void deposit_part(const void *context, ptrdiff_t part,
+                         const cell_table *table) {
+  const cell_points *p = context;
+  const ptrdiff_t parts = machine_parts(p->count);
+  const ptrdiff_t end = p->count * (part + 1) / parts;
+  quad block[CELL_BLOCK] = {{0}};
+  for (ptrdiff_t first = p->count * part / parts; first < end;
+       first += CELL_BLOCK) {
+    const int count = cell_block(end - first);
+    for (int k = 0; k < p->weights; k++)
+      for (int i = 0; i < count; i++)
+        block[i][k] = p->weight[k][(first + i) * p->stride[k]];
+    cells_add(table, count, p->position + first, block);
+  }
+}
+
+void cells_deposit(const cell_points *points, const cell_table *table) {
+  cells_fill(table, deposit_part, points, points->count);
 }
 
 double cell_node(int node) {

@@ -23,8 +23,43 @@ INLINE int cell_block(ptrdiff_t left) {
   return left < CELL_BLOCK ? (int)left : CELL_BLOCK;
 }
 
+/* For a block of points: each one's cell, plus a large multiple of any table's
+ * size that keeps it positive, and its offset from the cell's centre. */
+INLINE void cell_locate(double origin, double width, int count, const double *x,
+                        int64_t *cell, double *offset) {
+  const double scale = 1 / width;
+  for (int i = 0; i < count; i += 4) {
+    quad place;
+    quad_load(&place, x + i, count - i);
+    place = (place - origin) * scale;
+    const quad nearest = place + ROUND_OFF;
+    const quad_bits below =
+        (quad_bits)nearest + (quad_bits)(nearest - ROUND_OFF > place);
+    *(quad_bits *)(cell + i) = below;
+    *(quad *)(offset + i) = place - ((quad)below - ROUND_OFF) - 0.5;
+  }
+}
+
+/* Adds up to CELL_BLOCK points. */
 void cells_add(const cell_table *table, int count, const double *position,
                const quad *weight);
+/* Adds `points` points in machine_parts(), each of which `add_part` puts in a
+ * table of its own. Main thread only. */
+typedef void (*cell_source)(const void *context, ptrdiff_t part,
+                            const cell_table *table);
+void cells_fill(const cell_table *table, cell_source add_part,
+                const void *context, ptrdiff_t points);
+
+/* Points with up to CELL_WEIGHTS weights; a stride of 0 repeats a weight. */
+typedef struct {
+  ptrdiff_t count;
+  int weights;
+  const double *position, *weight[CELL_WEIGHTS];
+  ptrdiff_t stride[CELL_WEIGHTS];
+} cell_points;
+
+void cells_deposit(const cell_points *points, const cell_table *table);
+
 /* Turns the power sums into weights on the nodes, in place. */
 void cells_to_nodes(const cell_table *table);
 /* Where a node lies in its cell, between 0 and 1. */

@@ -34,7 +34,7 @@ static double *skellam(double total, double ratio, double floor, int *last) {
   return p;
 }
 
-bool chain_expand(const double *up, const double *down, int cells,
+bool chain_expand(const double *up, const double *down, int cells, double error,
                   chain_expansion *out) {
   double rate = 1e-12, speed = 0;
   for (int i = 0; i < cells; i++) {
@@ -49,7 +49,7 @@ bool chain_expand(const double *up, const double *down, int cells,
   out->damping = (rate - speed) / (rate + speed);
   out->gain = (1 + out->damping) / rate;
   int last;
-  out->coefficient = skellam(rate, out->damping, 1e-12, &last);
+  out->coefficient = skellam(rate, out->damping, error, &last);
   out->terms = last + 1;
   for (int n = 0; n <= last; n++)
     out->coefficient[n] -= out->damping * out->coefficient[n + 2];

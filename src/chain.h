@@ -24,9 +24,9 @@ typedef struct {
   double damping, gain; /* gain = (1 + damping) / rate */
 } chain_expansion;
 
-/* Rates are in jumps per step. Returns false if more than MOST_TERMS would be
- * needed. Main thread only. */
-bool chain_expand(const double *up, const double *down, int cells,
+/* Rates are in jumps per step, and `error` is that of a probability. Returns
+ * false if more than MOST_TERMS would be needed. Main thread only. */
+bool chain_expand(const double *up, const double *down, int cells, double error,
                   chain_expansion *out);
 
 /* The law of a symmetric walk of this variance, from 0 to *reach cells, with

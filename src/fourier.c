@@ -38,9 +38,9 @@ typedef struct {
 INLINE void read_points(const points_job *job, ptrdiff_t first,
                         point_group *g) {
   g->used = job->count - first < GROUP ? (size_t)(job->count - first) : GROUP;
-  memset(g->u, 0, sizeof g->u);
-  memcpy(g->u, job->u + first, g->used * sizeof(double));
   for (int q = 0; q < QUADS; q++) {
+    const ptrdiff_t at = first + 4 * q < job->count ? first + 4 * q : first;
+    quad_load(g->u + q, job->u + at, job->count - at);
     quad angle;
     for (int i = 0; i < 4; i++)
       angle[i] = M_PI / 2 * (g->u[q][i] - rint(g->u[q][i]));
@@ -56,6 +56,15 @@ INLINE void read_points(const points_job *job, ptrdiff_t first,
     g->c[q] = (half_c - half_s) * (half_c + half_s);
     g->s[q] = 2 * half_c * half_s;
   }
+}
+
+/* A copy of known length is much the faster. */
+INLINE void write_points(const point_group *g, const quad *values,
+                         double *out) {
+  if (g->used == GROUP)
+    memcpy(out, values, GROUP * sizeof(double));
+  else
+    memcpy(out, values, g->used * sizeof(double));
 }
 
 /* Multiplies (real + i imaginary) + (a + i b) by exp(2 pi i u). */
@@ -94,7 +103,7 @@ INLINE void values_task_body(const void *context, ptrdiff_t index, int thread) {
       values[q] =
           sqrt(2.0) * real[q] + f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
     }
-    memcpy(job->out + k * job->count + point, values, g.used * sizeof(double));
+    write_points(&g, values, job->out + k * job->count + point);
   }
 }
 VECTORISED_TASK(values_task)
@@ -117,8 +126,8 @@ INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
   for (ptrdiff_t j = 0; j < job->series.terms; j++) {
     if (j % 2 == 0)
       turn(&g, j == 0 ? sqrt(2.0) : 0, 0, real, imaginary);
-    memcpy(job->out + j * job->count + index * GROUP, j % 2 ? real : imaginary,
-           g.used * sizeof(double));
+    write_points(&g, j % 2 ? real : imaginary,
+                 job->out + j * job->count + index * GROUP);
   }
 }
 VECTORISED_TASK(design_task)

@@ -78,6 +78,14 @@ void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
     machine_run(task, context, tasks, cost);
 }
 
+int machine_parts(ptrdiff_t points) {
+  if (points < 100000)
+    return 1;
+  if (points < 32000000)
+    return points < 8000000 ? 2 : 4;
+  return points < 256000000 ? 8 : MOST_PARTS;
+}
+
 enum { HUGE_PAGE = 1 << 21 };
 
 typedef struct {

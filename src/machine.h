@@ -2,6 +2,7 @@
 #ifndef SERIESBAYES_MACHINE_H
 #define SERIESBAYES_MACHINE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +26,11 @@ void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
 void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
                       double cost);
 
+/* A pass over data is cut into parts by its size alone, so that its sums do not
+ * depend on the number of threads. */
+enum { MOST_PARTS = 32 };
+int machine_parts(ptrdiff_t points);
+
 /* Zeroed memory, aligned to a cache line, that R frees when the .Call ends.
  * Main thread only. */
 void *workspace(size_t count, size_t size);
@@ -42,6 +48,24 @@ typedef uint64_t quad_bits
 #define ROUND_OFF 6755399441055744.0
 
 #define INLINE static inline __attribute__((always_inline))
+
+/* Reads four of the `left` numbers at `x`, repeating the last if need be. */
+INLINE void quad_load(quad *to, const double *x, ptrdiff_t left) {
+  if (left >= 4)
+    *to = *(const quad *)x;
+  else
+    *to = (quad){x[0], x[left > 1], x[left - 1], x[left - 1]};
+}
+
+/* Raises each of the four in `most` to its `value` if that is larger. */
+INLINE void quad_raise(quad *most, const quad *value) {
+  const quad_bits above = (quad_bits)(*value > *most);
+  *most = (quad)(((quad_bits)*value & above) | ((quad_bits)*most & ~above));
+}
+
+INLINE double quad_largest(const quad *x) {
+  return fmax(fmax((*x)[0], (*x)[1]), fmax((*x)[2], (*x)[3]));
+}
 
 /* Defines `name`, which calls `name_body` as compiled for AVX2 where the
  * processor has it. GCC misaligns AVX spills on Windows. */

@@ -22,21 +22,17 @@ INLINE int64_t half_octave(double ratio) {
   return (bits >> 52) - 1023;
 }
 
-/* The cells of `count` points from point `first` on, plus a large multiple of
- * any table's size that keeps them positive. */
+/* The cells, as from cell_locate(), of `count` points from `first` on. */
 INLINE void find_cells(const move_plan *plan, const run *piece, ptrdiff_t first,
                        int count, int64_t *cell) {
-  double x[CELL_BLOCK] __attribute__((aligned(32)));
-  memcpy(x, piece->x + first, (size_t)count * sizeof(double));
-  for (int i = count; i % 4; i++)
-    x[i] = 0;
+  double spread[CELL_BLOCK], offset[CELL_BLOCK];
+  const double *x = piece->x + first;
   for (int i = 0; plan->rounding > 0 && i < count; i++)
-    x[i] += plan->rounding *
-            (random_hash((uint64_t)(piece->before + first + i)) - 0.5);
-  const double origin = plan->origin + plan->width / 2, scale = 1 / plan->width;
-  for (int i = 0; i < count; i += 4)
-    *(quad_bits *)(cell + i) =
-        (quad_bits)((*(quad *)(x + i) - origin) * scale + ROUND_OFF);
+    spread[i] =
+        x[i] + plan->rounding *
+                   (random_hash((uint64_t)(piece->before + first + i)) - 0.5);
+  cell_locate(plan->origin, plan->width, count, plan->rounding > 0 ? spread : x,
+              cell, offset);
 }
 
 INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
@@ -111,7 +107,7 @@ VECTORISED_TASK(count_part)
 
 void moves_count(const path_set *paths, const move_plan *plan,
                  move_class *classes) {
-  const int parts = path_parts(paths->points), count = plan->classes;
+  const int parts = machine_parts(paths->points), count = plan->classes;
   move_class *all = workspace((size_t)(parts * count), sizeof(move_class));
   for (int i = 0; i < parts * count; i++) {
     all[i] = classes[i % count];
@@ -129,6 +125,9 @@ void moves_count(const path_set *paths, const move_plan *plan,
     total->duration += all[i].duration;
   }
 }
+
+/* Strided triples are fetched this many ahead. */
+enum { AHEAD = 32 };
 
 typedef struct {
   const path_set *paths;
@@ -149,6 +148,8 @@ INLINE void triple_part_body(const void *context, ptrdiff_t index, int thread) {
     for (ptrdiff_t i = (plan.stride - piece.before % plan.stride) % plan.stride;
          i < piece.length; i += plan.stride) {
       const double *x = piece.x + i + plan.lag;
+      if (i + AHEAD * plan.stride < piece.length)
+        __builtin_prefetch(x + AHEAD * plan.stride);
       const double a = path_move(&paths, x[-plan.lag] + plan.centre, *x);
       const double b = path_move(&paths, *x + plan.centre, x[plan.lag]);
       if (fabs(a) * unit > 1 || fabs(b) * unit > 1)
@@ -163,7 +164,7 @@ VECTORISED_TASK(triple_part)
 
 void moves_triples(const path_set *paths, const triple_plan *plan,
                    double *sums) {
-  const size_t parts = (size_t)path_parts(paths->points);
+  const size_t parts = (size_t)machine_parts(paths->points);
   const size_t size = (size_t)plan->cells * TRIPLE_SUMS;
   double *all = workspace(parts * size, sizeof(double));
   machine_run(triple_part, &(triple_job){paths, plan, (quad *)all},

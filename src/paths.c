@@ -1,19 +1,11 @@
 #include "paths.h"
 
-enum { MOST_PARTS = 8 };
-
-int path_parts(ptrdiff_t points) {
-  if (points < 100000)
-    return 1;
-  return points < 8000000 ? 2 : points < 32000000 ? 4 : MOST_PARTS;
-}
-
 double path_cost(const path_set *paths, double per_point) {
-  return per_point * (double)paths->points / path_parts(paths->points);
+  return per_point * (double)paths->points / machine_parts(paths->points);
 }
 
 path_cursor path_walk(const path_set *paths, ptrdiff_t part, ptrdiff_t reach) {
-  const ptrdiff_t share = paths->points / path_parts(paths->points) + 1;
+  const ptrdiff_t share = paths->points / machine_parts(paths->points) + 1;
   return (path_cursor){paths, 0, part * share, (part + 1) * share, reach};
 }
 
@@ -35,6 +27,32 @@ bool path_next(path_cursor *cursor, run *piece) {
   return false;
 }
 
+INLINE void within_body(const double *x, ptrdiff_t *length, double lower,
+                        double upper) {
+  enum { BLOCK = 32 };
+  ptrdiff_t end = 0;
+  for (; end + BLOCK <= *length; end += BLOCK) {
+    quad_bits inside = ~(quad_bits){0};
+#pragma GCC unroll 8
+    for (int i = 0; i < BLOCK; i += 4) {
+      const quad value = *(const quad *)(x + end + i);
+      inside &= (quad_bits)(value >= lower) & (quad_bits)(value <= upper);
+    }
+    if (!(inside[0] & inside[1] & inside[2] & inside[3]))
+      break;
+  }
+  *length = end;
+}
+VECTORISED(within,
+           (const double *x, ptrdiff_t *length, double lower, double upper),
+           (x, length, lower, upper))
+
+ptrdiff_t paths_within(const double *x, ptrdiff_t length, double lower,
+                       double upper) {
+  within(x, &length, lower, upper);
+  return length;
+}
+
 INLINE double larger(double a, double b) { return a > b ? a : b; }
 INLINE double smaller(double a, double b) { return a < b ? a : b; }
 
@@ -46,6 +64,30 @@ typedef struct {
 static const path_extent no_extent = {INFINITY, -INFINITY, 0, 0,
                                       INFINITY, -INFINITY, 0, 0};
 
+INLINE void value_extent(const path_set *paths, const run *piece,
+                         path_extent *e) {
+  quad highest = piece->x[0] + (quad){0}, deepest = -highest;
+  quad longest = {0}, wrapped = {0};
+  const quad_bits magnitude = ~(quad_bits){0} >> 1;
+  for (ptrdiff_t i = 0; i < piece->length; i += 4) {
+    quad from, to;
+    quad_load(&from, piece->x + i, piece->length - i);
+    quad_load(&to, piece->x + i + 1, piece->length - i);
+    const quad depth = -to, move = (quad)((quad_bits)(to - from) & magnitude);
+    const quad turns = move * paths->frequency + ROUND_OFF - ROUND_OFF;
+    const quad rest =
+        (quad)((quad_bits)(move - paths->period * turns) & magnitude);
+    quad_raise(&highest, &to);
+    quad_raise(&deepest, &depth);
+    quad_raise(&longest, &move);
+    quad_raise(&wrapped, &rest);
+  }
+  e->lowest = smaller(e->lowest, -quad_largest(&deepest));
+  e->highest = larger(e->highest, quad_largest(&highest));
+  e->longest_move = larger(e->longest_move, quad_largest(&longest));
+  e->longest_wrapped = larger(e->longest_wrapped, quad_largest(&wrapped));
+}
+
 INLINE void extent_part_body(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
   const extent_job *job = context;
@@ -53,16 +95,7 @@ INLINE void extent_part_body(const void *context, ptrdiff_t index, int thread) {
   path_extent e = no_extent;
   run piece;
   for (path_cursor c = path_walk(&paths, index, 1); path_next(&c, &piece);) {
-    e.lowest = smaller(e.lowest, piece.x[0]);
-    e.highest = larger(e.highest, piece.x[0]);
-    for (ptrdiff_t i = 0; i < piece.length; i++) {
-      const double from = piece.x[i], to = piece.x[i + 1];
-      e.lowest = smaller(e.lowest, to);
-      e.highest = larger(e.highest, to);
-      e.longest_move = larger(e.longest_move, fabs(to - from));
-      e.longest_wrapped =
-          larger(e.longest_wrapped, fabs(path_move(&paths, from, to)));
-    }
+    value_extent(&paths, &piece, &e);
     for (ptrdiff_t i = 0; piece.time && i < piece.length; i++) {
       const double step = path_time(&paths, &piece, i, 1);
       e.shortest = smaller(e.shortest, step);
@@ -77,7 +110,7 @@ VECTORISED_TASK(extent_part)
 
 path_extent paths_extent(const path_set *paths) {
   path_extent parts[MOST_PARTS], all = no_extent;
-  const int count = path_parts(paths->points);
+  const int count = machine_parts(paths->points);
   machine_run(extent_part, &(extent_job){paths, parts}, count,
               path_cost(paths, 1.5));
   for (int i = 0; i < count; i++) {
@@ -94,20 +127,13 @@ path_extent paths_extent(const path_set *paths) {
   return all;
 }
 
-typedef struct {
-  const path_set *paths;
-  const cell_table *tables;
-} deposit_job;
-
-INLINE void deposit_part_body(const void *context, ptrdiff_t index,
-                              int thread) {
-  (void)thread;
-  const deposit_job *job = context;
-  const path_set paths = *job->paths;
+INLINE void deposit_part_body(const void *context, ptrdiff_t part,
+                              const cell_table *table) {
+  const path_set paths = *(const path_set *)context;
   const double rate = 1 / paths.step;
   quad weight[CELL_BLOCK];
   run piece;
-  for (path_cursor c = path_walk(&paths, index, 1); path_next(&c, &piece);)
+  for (path_cursor c = path_walk(&paths, part, 1); path_next(&c, &piece);)
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK) {
       const int count = cell_block(piece.length - first);
       const double *x = piece.x + first;
@@ -117,23 +143,13 @@ INLINE void deposit_part_body(const void *context, ptrdiff_t index,
         weight[i] =
             (quad){step, move, move * move * (piece.time ? 1 / step : rate), 1};
       }
-      cells_add(job->tables + index, count, x, weight);
+      cells_add(table, count, x, weight);
     }
 }
-VECTORISED_TASK(deposit_part)
+VECTORISED(deposit_part,
+           (const void *context, ptrdiff_t part, const cell_table *table),
+           (context, part, table))
 
 void paths_deposit(const path_set *paths, const cell_table *table) {
-  const int parts = path_parts(paths->points);
-  const size_t size = (size_t)table->cells * CELL_NODES;
-  cell_table tables[MOST_PARTS];
-  for (int part = 0; part < parts; part++) {
-    tables[part] = *table;
-    if (part > 0)
-      tables[part].sums = workspace(size, sizeof(quad));
-  }
-  machine_run(deposit_part, &(deposit_job){paths, tables}, parts,
-              path_cost(paths, 4));
-  for (int part = 1; part < parts; part++)
-    for (size_t i = 0; i < size; i++)
-      table->sums[i] += tables[part].sums[i];
+  cells_fill(table, deposit_part, paths, paths->points);
 }

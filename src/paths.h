@@ -33,9 +33,6 @@ INLINE double path_time(const path_set *paths, const run *piece, ptrdiff_t i,
          (piece->time ? piece->time[i + lag] - piece->time[i] : (double)lag);
 }
 
-/* A pass is cut into parts by the data's size alone, so that its sums do not
- * depend on the number of threads. */
-int path_parts(ptrdiff_t points);
 /* The time that one part takes, for machine_run(). */
 double path_cost(const path_set *paths, double per_point);
 
@@ -48,6 +45,11 @@ typedef struct {
  * piece holds `length` such points and may be read `reach` further. */
 path_cursor path_walk(const path_set *paths, ptrdiff_t part, ptrdiff_t reach);
 bool path_next(path_cursor *cursor, run *piece);
+
+/* How many leading values are plainly within the limits: whole blocks only, so
+ * a few more may be. */
+ptrdiff_t paths_within(const double *x, ptrdiff_t length, double lower,
+                       double upper);
 
 typedef struct {
   double lowest, highest;   /* values */

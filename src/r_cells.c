@@ -31,18 +31,13 @@ SEXP r_cell_nodes(void) {
  * length one. */
 SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid) {
   const cell_table table = read_cells(grid);
-  const R_xlen_t length = XLENGTH(positions);
-  quad block[CELL_BLOCK] = {{0}};
-  for (R_xlen_t first = 0; first < length; first += CELL_BLOCK) {
-    const int count = cell_block(length - first);
-    for (int k = 0; k < LENGTH(weights); k++) {
-      const double *weight = REAL_RO(VECTOR_ELT(weights, k));
-      const R_xlen_t stride = XLENGTH(VECTOR_ELT(weights, k)) > 1;
-      for (int i = 0; i < count; i++)
-        block[i][k] = weight[(first + i) * stride];
-    }
-    cells_add(&table, count, REAL_RO(positions) + first, block);
+  cell_points points = {XLENGTH(positions), LENGTH(weights),
+                        .position = REAL_RO(positions)};
+  for (int k = 0; k < points.weights; k++) {
+    points.weight[k] = REAL_RO(VECTOR_ELT(weights, k));
+    points.stride[k] = XLENGTH(VECTOR_ELT(weights, k)) > 1;
   }
+  cells_deposit(&points, &table);
   return node_weights(&table);
 }
 

@@ -42,6 +42,8 @@ SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits) {
   double *runs = workspace(room, sizeof(double)), outside = 0;
   for (R_xlen_t first = 0; first < length;) {
     R_xlen_t end = first;
+    if (!label)
+      end += paths_within(x + first, length - first, lower, upper);
     while (end < length && x[end] >= lower && x[end] <= upper &&
            (!label || label[end] == label[first]))
       end++;

@@ -34,7 +34,10 @@ static const double most_work = 2e9;
 static bool prepare(const transition_model *model, int starts, double problems,
                     transition_job *job) {
   job->model = model;
-  if (!chain_expand(model->up, model->down, model->cells, &job->expansion))
+  /* The information ignores the rare moves on which the likelihood turns. */
+  const double error = job->design ? 1e-8 : 1e-12;
+  if (!chain_expand(model->up, model->down, model->cells, error,
+                    &job->expansion))
     return false;
   job->kernel = chain_blur(model->blur, &job->reach);
   job->reach++;

@@ -82,9 +82,8 @@ test_that("plots return what they draw", {
   expect_equal(plot(sequence)$estimate, coef(sequence))
   expect_true(all(diff(plot(sequence, "shrinkage")$kept) < 0))
   marginal <- plot(signal, "smoothness")
-  expect_equal(
-    sum(diff(marginal$smoothness) * marginal$density[-1]), 1, tolerance = 0.05
-  )
+  widths <- marginal$smoothness * diff(log(marginal$smoothness))[1]
+  expect_equal(sum(widths * marginal$density), 1, tolerance = 1e-3)
   paper <- fit_drift(path, sigma = 1, prior = waaij_prior())
   expect_identical(plot(paper, "smoothness")$weight, 1)
   surface <- plot(paper, "evidence")
