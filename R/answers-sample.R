@@ -8,7 +8,7 @@ dynamics_sample <- function(fit, limits, level) {
   curve <- dynamics_curve(fit, limits = sort(limits))
   linear <- replace(curve, "transform", list(NULL))
   draws <- curve_draws(fit, linear, band_draws(level), seed = 1)
-  sample <- curve$transform(cbind(curve$mean, draws))
+  sample <- curve$transform(cbind(curve$mean, t(draws)))
   grid <- curve$grid
   if (limits[1] > limits[2]) {
     sample <- lapply(sample, flip_rows)

@@ -4,7 +4,7 @@
 # mean: `offset` in coefficients, `axes` that take the head's to independent
 # coordinates, those coordinates' `variance`, and `rest`, terms of the squared
 # distance that no centre changes. If the centre is known to be the mean plus
-# `moved`, `offset` is from there and in those coordinates, which saves the axes.
+# `moved`, `offset` is from there and in those coordinates, without any axes.
 # A sequence's unobserved coordinates count up to `last`, with centre `beyond`.
 ball_laws <- function(fit, last, each, moved = NULL, beyond = numeric()) {
   components <- main_components(fit$posterior)

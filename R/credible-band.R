@@ -73,7 +73,7 @@ folded <- function(fit, x, what) {
 
 support_points <- function(fit, x, what) {
   x <- sort(folded(fit, x, what))
-  ranks <- round(seq(1, length(x), length.out = 768))
+  ranks <- even_rows(length(x), 768)
   even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
   points <- unique(x[sort(c(ranks, even))])
   if (length(points) > 1) points else points + c(0, 1e-9 * fit$basis$span)
@@ -160,24 +160,28 @@ marginal_limits <- function(marginals, level) {
   )
 }
 
-# A band from draws, one a column. The simultaneous one stretches the pointwise
-# one about the median, so that it follows a skewed posterior, but never past
-# the draws.
+# A band from draws, one a row. The simultaneous one stretches the pointwise one
+# about the median, so that it follows a skewed posterior, but never past the
+# draws.
 sample_band <- function(estimate, draws, level, type) {
-  known <- is.finite(estimate)
-  draws <- draws[known, , drop = FALSE]
+  known <- which(is.finite(estimate))
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
-  ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * ncol(draws)), 1)
-  limits <- vapply(seq_len(nrow(draws)), function(i) {
-    sort.int(draws[i, ], partial = ranks)[ranks]
+  ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * nrow(draws)), 1)
+  limits <- vapply(known, function(i) {
+    sort.int(draws[, i], partial = ranks)[ranks]
   }, numeric(5))
   below <- limits[2, ] - limits[1, ]
   above <- limits[3, ] - limits[2, ]
   stretch <- 1
-  if (type == "simultaneous" && any(known)) {
-    gap <- draws - limits[2, ]
-    excess <- pmax(gap / (above + 1e-300), -gap / (below + 1e-300))
-    stretch <- stats::quantile(apply(excess, 2, max), level, names = FALSE)
+  if (type == "simultaneous") {
+    excess <- 0
+    for (k in seq_along(known)) {
+      gap <- draws[, known[k]] - limits[2, k]
+      excess <- pmax.int(
+        excess, gap / (above[k] + 1e-300), gap / -(below[k] + 1e-300)
+      )
+    }
+    stretch <- stats::quantile(excess, level, names = FALSE)
   }
   lower <- pmax(limits[2, ] - stretch * below, limits[4, ])
   upper <- pmin(limits[2, ] + stretch * above, limits[5, ])

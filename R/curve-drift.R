@@ -28,9 +28,9 @@
 #' the data cannot rule out a well beyond it; the density is that of the process
 #' without one.
 #'
-#' On the real line, beyond the data, the drift goes on as a
-#' straight line that never points further outwards, its band widens, and sigma
-#' keeps its last value.
+#' On the real line, beyond the data, the drift goes on as a straight line that
+#' never points further outwards, its band widens, and sigma keeps its last
+#' value.
 #'
 #' @name drift-curves
 #' @examples
@@ -112,9 +112,7 @@ log_variance_curve <- function(fit, u, design) {
   kind <- fit$posterior$model$kind
   terms <- which(startsWith(kind, "sigma"))
   trend <- sum(kind %in% c("sigma_constant", "sigma_line"))
-  centre <- c(0, basis$shape_centre %||% numeric(length(terms)))[seq_along(
-    terms
-  )]
+  centre <- pad_to(c(0, basis$shape_centre), length(terms))
   if (!basis$periodic) {
     u <- clamp(u, basis$lower, basis$upper)
   }

@@ -36,29 +36,9 @@ dynamics_curve <- function(fit, design = TRUE, limits = NULL) {
 }
 
 # The log of the stationary density per standard unit, a column for each draw.
-# On a circle it is exp(P(u)) / sigma^2 times the integral of exp(-P) over the
-# next period, with P the integral of the pull.
-log_stationary <- function(dynamics, grid, periodic, walls = NULL) {
-  spacing <- grid[2] - grid[1]
-  last <- length(grid)
-  each <- function(row) repeat_each(row, last)
-  climb <- cumulate(dynamics$pull, spacing)
-  density <- climb - dynamics$log_variance
-  if (periodic) {
-    behind <- cumulate_logs(-climb, spacing) - each(climb[last, ])
-    ahead <- cumulate_logs(-climb[last:1, , drop = FALSE], spacing)
-    ahead <- ahead[last:1, , drop = FALSE]
-    density <- density + pmax(ahead, behind) + log1p(exp(-abs(ahead - behind)))
-  }
-  if (!is.null(walls)) {
-    outwards <- list(rev(which(grid < walls[1])), which(grid > walls[2]))
-    for (side in 1:2) {
-      for (i in outwards[[side]]) {
-        density[i, ] <- pmin.int(density[i, ], density[i + 3 - 2 * side, ])
-      }
-    }
-  }
-  density - each(cumulate_logs(density, spacing)[last, ])
+log_stationary <- function(dynamics, grid, walls) {
+  beyond <- if (!is.null(walls)) c(sum(grid < walls[1]), sum(grid > walls[2]))
+  .Call(C_stationary, dynamics, grid[2] - grid[1], beyond)
 }
 
 # The stretch, in standard units, to which the process is plainly confined; NULL
@@ -89,9 +69,7 @@ stationary_curve <- function(fit, u, what) {
   curve <- dynamics_curve(fit, limits = cut)
   grid <- curve$grid
   dynamics <- curve$transform
-  log_density <- function(values) {
-    log_stationary(dynamics(values), grid, is.null(walls), walls)
-  }
+  log_density <- function(values) log_stationary(dynamics(values), grid, walls)
   fold <- function(u) if (basis$periodic) grid[1] + (u - grid[1]) %% 1 else u
   bins <- occupied_bins(fit)
   over_data <- function(density) {
@@ -115,10 +93,10 @@ stationary_curve <- function(fit, u, what) {
 }
 
 # The linear values at which to report the density. The density is so sensitive
-# to the drift on a barrier that the mean coefficients can misplace the mass
-# of a whole well. These values maximise the posterior times
-# the likelihood of `worth` independent draws from the observed histogram, which
-# moves them only where crossings are few.
+# to the drift on a barrier that the mean coefficients can misplace the mass of
+# a whole well. These values maximise the posterior times the likelihood of
+# `worth` independent draws from the observed histogram, which moves them only
+# where crossings are few.
 settle_density <- function(fit, curve, log_density, over_data, worth = 20) {
   shape <- principal_axes(fit$posterior$covariance)
   kept <- utils::tail(which(shape$variance > 0), 96)

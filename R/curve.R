@@ -41,12 +41,12 @@ curve_estimate <- function(curve) {
   (curve$link %||% identity)(curve$mean)
 }
 
-# The estimate alone. Blocks stay in the cache, but a density has too much to set
-# up for each, and so has a long sequence.
+# The estimate alone. Small blocks stay in the cache, but a density or a long
+# sequence has too much to set up for each.
 curve_values <- function(fit, at, what, link = TRUE) {
   whole <- is_sequence(fit) || what %in% c("density", "free_energy")
   values <- numeric(length(at))
-  for (rows in blocks(length(at), if (whole) 2^22 else 2^16)) {
+  for (rows in blocks(length(at), if (whole) 2^21 else 2^16)) {
     curve <- new_curve(fit, at[rows], what, design = FALSE)
     if (!link) curve$link <- NULL
     values[rows] <- curve_estimate(curve)
@@ -152,63 +152,4 @@ felt_tail <- function(fit, u, order) {
 mean_gram <- function(fit) {
   model <- fit$posterior$model
   mean(diag(model$gram)[model$kind == "wave"])
-}
-
-# The variance of a curve's linear values under the given moments.
-linear_variance <- function(curve, moments) {
-  head <- seq_len(nrow(moments$covariance))
-  leading <- curve$design[, head, drop = FALSE]
-  tail <- seq_len(ncol(curve$design) - length(head))
-  variance <- rowSums(times_design(curve, moments$covariance) * leading) +
-    drop(curve$design^2 %*% c(0 * head, moments$variance[tail])) + curve$rest
-  pmax(variance, 0)
-}
-
-curve_deviation <- function(fit, curve) {
-  sqrt(linear_variance(curve, fit$posterior))
-}
-
-# The design times each row of leading coefficients, a column for each. Summing
-# waves directly is ten times as fast as the reference BLAS.
-times_design <- function(curve, rows) {
-  waves <- curve$waves
-  direct <- seq_len(ncol(rows)) %in% waves$terms
-  values <- product(
-    curve$design[, which(!direct), drop = FALSE], rows[, !direct, drop = FALSE],
-    transposed = TRUE
-  )
-  if (!any(direct)) {
-    return(values)
-  }
-  summed <- waves$factor *
-    wave_values(t(rows[, direct, drop = FALSE]), waves$u, waves$order)
-  if (nrow(summed) == nrow(values)) {
-    return(values + summed)
-  }
-  own <- seq_along(waves$u)
-  values[own, ] <- values[own, ] + summed
-  values
-}
-
-# The same, plus noise for the terms beyond the design.
-apply_design <- function(curve, deviations, seed) {
-  values <- times_design(curve, deviations)
-  if (any(curve$rest > 0)) {
-    values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
-  }
-  values
-}
-
-# The curve for each row of `draws`, a column for each.
-drawn_curves <- function(fit, curve, draws, seed = NULL) {
-  mean <- fit$posterior$mean[seq_len(ncol(draws))]
-  deviations <- draws - repeat_each(mean, nrow(draws))
-  values <- curve$mean + apply_design(curve, deviations, seed)
-  (curve$link %||% identity)((curve$transform %||% identity)(values))
-}
-
-# `n` fixed draws of a curve, one a column.
-curve_draws <- function(fit, curve, n, seed) {
-  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
-  drawn_curves(fit, curve, draws, seed)
 }

@@ -36,7 +36,7 @@ relaxation_at <- function(process, paths, lag, observable) {
   kept <- function(start, end) 1 - (observable(end) - observable(start))^2 / 2
   observed <- kept(pairs$u, pairs$u + pairs$move)
   fitted <- expected_values(process, pairs, kept)
-  stretch <- ceiling(seq_along(observed) / length(observed) * 25)
+  stretch <- as.integer(ceiling(seq_along(observed) / length(observed) * 25))
   new_frame(
     lag = lag, duration = mean(pairs$duration), observed = mean(observed),
     fitted = mean(fitted),

@@ -74,9 +74,8 @@ file_statistics <- function(file, dt, reading) {
     final <- chunk[nrow(chunk), ]
     if (continues) chunk <- prepend_row(last, chunk)
     last <<- final
-    if (
-      length(.Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs)
-    ) {
+    runs <- .Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs
+    if (length(runs) > 0) {
       found <- path_statistics(as_paths(chunk, dt, NULL, NULL))
       total <<- if (is.null(total)) found else c(total, found)
     }

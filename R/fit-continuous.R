@@ -1,8 +1,8 @@
 # The likelihood of a continuous path: a regression of dx / dt on x, weighted by
 # dt / sigma^2. Like fit_transition(), returns the `model`, what was `tuned`,
-# the level of `sigma` that sets the standard units, and the `method`.
+# the level of `sigma` that sets the standard units, and the `method`. `noise`
+# is from continuous_sigma().
 
-# `noise` is from continuous_sigma().
 fit_continuous <- function(data, prior, noise) {
   basis <- data$basis
   setting <- drift_setting(data, noise$level)

@@ -89,13 +89,7 @@ fit_long_series <- function(moments, prior, setting) {
   }
   head_for <- function(component, sizes, tolerance) {
     sizes <- pmin(sizes, waves)
-    error <- vapply(
-      sizes,
-      split_error,
-      1,
-      moments = moments,
-      component = component
-    )
+    error <- vapply(sizes, function(n) split_error(moments, component, n), 1)
     c(sizes[error <= tolerance], max(sizes))[1]
   }
 
@@ -109,7 +103,7 @@ fit_long_series <- function(moments, prior, setting) {
   for (round in 1:6) {
     found <- tuned$components
     sizes <- c(64, 128, 256, exact_terms)
-    head <- max(head, head_for(found, sizes, if (waves > 500) 1e-2 else 1e-4))
+    head <- max(head, head_for(found, sizes, if (waves > exact_terms) 1e-2 else 1e-4))
     model <- relinearise(head, found)
     tuned <- tune(prior, evidence_problem(model), setting)
     gain <- tuned$log_evidence -

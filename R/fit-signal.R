@@ -52,18 +52,10 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   y <- points$y - centre
   response <- if (length(points$weights) > 1) points$weights * y else y
   unit <- sqrt(drop(crossprod(y)) / length(y))
-  nodes <- standard_nodes(
-    point_nodes(
-      points$x,
-      list(points$weights, response),
-      new_grid(
-        clamp(power_of_two(2 * length(y)), 512, 4096),
-        basis$origin,
-        basis$span
-      )
-    ),
-    basis
-  )
+  cells <- clamp(power_of_two(2 * length(y)), 512, 4096)
+  grid <- new_grid(cells, basis$origin, basis$span)
+  nodes <- point_nodes(points$x, list(points$weights, response), grid)
+  nodes <- standard_nodes(nodes, basis)
   places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
   resolved <- wave_counts[wave_counts >= min(1.5 * places, 2048)][1]
   moments <- regression_moments(

@@ -62,8 +62,11 @@ with_basis <- function(data, prior) {
   nodes <- data$nodes
   if (is.finite(data$period)) {
     turns <- node_positions(nodes) / data$period
-    direction <- sum(nodes$weights[, 1] * complex(argument = 2 * pi * turns))
-    origin <- if (prior$family == "sobolev") Arg(direction) / (2 * pi) else 0
+    origin <- if (prior$family == "sobolev") {
+      mean_direction(turns, nodes$weights[, 1])
+    } else {
+      0
+    }
     data$basis <- c(periodic_basis(data$period, origin * data$period), list(
       trend = as.double(prior$family != "waaij"), window = angle_window(data)
     ))

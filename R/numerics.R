@@ -38,6 +38,13 @@ blocks <- function(length, size) {
   })
 }
 
+# Up to `most` of the rows from 1 to `size`, evenly or geometrically spread.
+even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
+
+log_rows <- function(size, most) {
+  unique(round(exp(seq(0, log(size), length.out = most))))
+}
+
 # The sum of values(rows) over the rows up to `length`. Blocks stay in the cache.
 sum_blocks <- function(length, values) {
   sum(vapply(blocks(length, 32768), function(rows) sum(values(rows)), 1))
@@ -46,6 +53,16 @@ sum_blocks <- function(length, values) {
 # The total weight at each index from 0 to size - 1.
 tally <- function(index, weight, size) {
   as.vector(.Call(C_tally, index, weight, size))
+}
+
+# The weighted sum of the unit vectors at these shares of a turn.
+resultant <- function(turns, weight = 1) {
+  sum(weight * complex(argument = 2 * pi * turns))
+}
+
+# Its direction, as a share of a turn.
+mean_direction <- function(turns, weight = 1) {
+  Arg(resultant(turns, weight)) / (2 * pi)
 }
 
 weighted_quantile <- function(x, weight, probability) {
@@ -80,13 +97,11 @@ legendre_rule <- function(size) {
 }
 
 # Running trapezoid integrals down the columns, on an even grid.
-cumulate <- function(values, spacing) {
-  .Call(C_cumulate, as.matrix(values), FALSE) * spacing
-}
+cumulate <- function(values, spacing) .Call(C_cumulate, values, spacing, FALSE)
 
 # The same for exp(log_values), as logarithms.
 cumulate_logs <- function(log_values, spacing) {
-  .Call(C_cumulate, as.matrix(log_values), TRUE) + log(spacing)
+  .Call(C_cumulate, log_values, spacing, TRUE)
 }
 
 # Linear interpolation of the rows of `values`, which stand at the even `grid`.

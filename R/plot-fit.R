@@ -97,12 +97,6 @@ band_picture <- function(fit, what, at, level, type) {
   picture
 }
 
-even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
-
-log_rows <- function(size, most) {
-  unique(round(exp(seq(0, log(size), length.out = most))))
-}
-
 visit_histogram <- function(fit, bins = 64) {
   basis <- fit$basis
   centre <- (seq_len(bins) - 0.5) / bins
@@ -113,9 +107,10 @@ visit_histogram <- function(fit, bins = 64) {
     from_standard(basis, centre)
   }
   half <- basis$span / bins / 2
-  new_frame(left = x - half, right = x + half, density = share / (2 * half))[
-    share > 0,
-  ]
+  bars <- new_frame(
+    left = x - half, right = x + half, density = share / (2 * half)
+  )
+  bars[share > 0, ]
 }
 
 # Where a path never went its band can be huge, and is let run off the plot.
@@ -131,10 +126,8 @@ band_limits <- function(picture) {
     return(c(0, clamp(limits[2], highest, 2.5 * highest)))
   }
   often <- visits[visits$density > 0.02 * max(visits$density), ]
-  seen <- rowSums(
-    outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")
-  ) >
-    0
+  inside <- outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")
+  seen <- rowSums(inside) > 0
   if (sum(seen) < 2) {
     return(limits)
   }

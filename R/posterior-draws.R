@@ -27,7 +27,7 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
       return(draws)
     }
     mean <- stats::coef(fit)
-    draws <- map_draws(draws, length(mean), terms, function(draws) {
+    draws <- map_draws(draws, terms, function(draws, first) {
       mean + user_rows(fit, t(draws) - posterior$mean)
     })
     return(`colnames<-`(draws, names(mean)))
@@ -40,19 +40,7 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
   draws <- coefficient_draws(
     posterior, check_draws(n, size), ncol(curve$design)
   )
-  map_draws(draws, length(at), size, function(draws) {
-    drawn_curves(fit, curve, draws)
-  })
-}
-
-# Turns each row of `draws` into one of `width`. `columns(draws)` gives those of
-# a few rows as columns, and works on `size` numbers for each.
-map_draws <- function(draws, width, size, columns) {
-  out <- matrix(0, nrow(draws), width)
-  for (rows in blocks(nrow(draws), max(2^17 %/% size, 16))) {
-    out[rows, ] <- t(columns(draws[rows, , drop = FALSE]))
-  }
-  out
+  drawn_curves(fit, curve, draws)
 }
 
 check_draws <- function(n, size) {

@@ -5,10 +5,8 @@
 transition_residuals <- function(fit) {
   pairs <- sample_pairs(fit_paths(fit), fit$method$lag, Inf)
   process <- fitted_process(fit)
-  count <- length(pairs$from)
   # Blocks bound the working memory.
-  pairs$score <- unlist(lapply(seq(1, count, by = 5e5), function(first) {
-    rows <- first:min(first + 5e5 - 1, count)
+  pairs$score <- unlist(lapply(blocks(length(pairs$from), 5e5), function(rows) {
     block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
     normal_scores(process, standard_pairs(process, block))
   }))

@@ -62,10 +62,8 @@ law_lattice <- function(process, pairs, duration) {
   width <- min(spread(sizes$least_sigma) / 10, 0.1 / sizes$pull)
   width <- max(width, min(widest / 150, 0.4 / sizes$pull))
   cells <- 2 * ceiling(clamp(1 / width, 96, 8192) / 2)
-  centre <- stats::median(pairs$move)
-  if (process$wraps) {
-    centre <- Arg(sum(complex(argument = 2 * pi * pairs$move))) / (2 * pi)
-  }
+  some <- pairs$move[even_rows(length(pairs$move), 2e4)]
+  centre <- if (process$wraps) mean_direction(some) else stats::median(some)
   rows <- lattice_rows(pairs$move * cells, centre * cells, 1.2 * widest * cells)
   ring <- process$wraps && diff(rows) >= cells - 1
   if (ring) rows <- round(centre * cells) - cells / 2 + c(0, cells - 1)

@@ -6,11 +6,9 @@ as_coefficient <- function(value, name) {
   } else if (is.function(value)) {
     # Pieces bound the memory of a function that forms outer(x, frequencies).
     function(x) {
-      pieces <- lapply(seq(1, length(x), by = 2050), function(first) {
-        piece <- x[first:min(first + 2049, length(x))]
-        suppressWarnings(call_coefficient(value, piece, name))
-      })
-      unlist(pieces)
+      unlist(lapply(blocks(length(x), 2050), function(rows) {
+        suppressWarnings(call_coefficient(value, x[rows], name))
+      }))
     }
   } else if (is_number(value) && is.finite(value)) {
     if (name == "sigma" && value < 0) {
@@ -31,7 +29,7 @@ call_coefficient <- function(f, x, name) {
   together <- tryCatch(f(x), error = function(error) NULL)
   if (is.numeric(together) && length(together) == length(x)) {
     together <- as.double(together)
-    some <- unique(round(seq(1, length(x), length.out = 7)))
+    some <- even_rows(length(x), 7)
     single <- call_pointwise(f, x[some], name)
     size <- max(abs(single[is.finite(single)]), .Machine$double.xmin)
     if (isTRUE(all.equal(together[some], single, scale = size))) {

@@ -6,12 +6,9 @@ most_work <- 6e9
 # units of the posterior's, that it went and that are left to the mode.
 climb <- function(state) {
   deviation <- sqrt(state$variances)
-  inverse <- chol2inv(chol(
-    state$information *
-      tcrossprod(deviation) *
-      (1 + 1e-12 * diag(length(deviation))) +
-      diag(length(deviation))
-  ))
+  precision <- state$information * tcrossprod(deviation)
+  diag(precision) <- diag(precision) * (1 + 1e-12) + 1
+  inverse <- chol2inv(chol(precision))
   part <- factor(
     rep(names(state$parts), lengths(state$parts)),
     names(state$parts)
@@ -38,9 +35,7 @@ climb <- function(state) {
     state$remaining <- sum(direction * here$gradient)
     if (state$remaining < 0.05 || step == 8) break
     there <- line_search(at, here, direction, state$remaining)
-    if (is.null(there)) {
-      break
-    }
+    if (is.null(there)) break
     inverse <- bfgs_update(
       inverse,
       there$z - here$z,

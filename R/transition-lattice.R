@@ -7,8 +7,7 @@ describe_moves <- function(table, basis) {
   if (table$wraps) {
     cells <- round(basis$span / table$width)
     counts <- tally(table$move %% cells, table$count, cells)
-    angle <- 2 * pi * (seq_len(cells) - 1) / cells
-    mean <- sum(counts * complex(argument = angle))
+    mean <- resultant((seq_len(cells) - 1) / cells, counts)
     clear <- Mod(mean) > 4 * sqrt(sum(counts))
     first <- round(clear * Arg(mean) / (2 * pi) * cells) - cells / 2
     table$move <- (table$move - first) %% cells + first

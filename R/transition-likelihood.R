@@ -110,24 +110,15 @@ transition_score <- function(lattices, parts, stray) {
 }
 
 transition_information <- function(lattices, parts, stray) {
-  Reduce(
-    `+`,
-    lapply(lattices, function(lattice) {
-      chain <- new_chain(lattice, parts, stray)
-      information <- .Call(
-        C_transition_information,
-        lattice,
-        chain,
-        chain$slopes
-      ) %||%
-        abort_unconverged()
-      others <- nrow(information) - 1
-      slope <- c(
-        rep(1, others),
-        rep(noise_blur(lattice, parts), length(parts$noise))
-      )
-      kept <- seq_along(slope)
-      lattice$weight * information[kept, kept, drop = FALSE] * tcrossprod(slope)
-    })
-  )
+  Reduce(`+`, lapply(lattices, function(lattice) {
+    chain <- new_chain(lattice, parts, stray)
+    found <- .Call(C_transition_information, lattice, chain, chain$slopes) %||%
+      abort_unconverged()
+    slope <- c(
+      rep(1, nrow(found) - 1),
+      rep(noise_blur(lattice, parts), length(parts$noise))
+    )
+    kept <- seq_along(slope)
+    lattice$weight * found[kept, kept, drop = FALSE] * tcrossprod(slope)
+  }))
 }

@@ -104,34 +104,28 @@ linear_model <- function(state, task) {
   )
   shape <- sigma_shape(model$kind)
   absent <- list(smoothness = 1, scale = 1e-8)
-  model$fixed[shape] <- prior_variances(model, state$sigma_prior %||% absent)[
-    shape
-  ]
+  variances <- prior_variances(model, state$sigma_prior %||% absent)
+  model$fixed[shape] <- variances[shape]
   model
 }
 
 # Tunes the drift's prior and sigma's in turn. Until the fit has `settled` near
 # the mode, a varying sigma would only make up for errors in the drift.
 tune_priors <- function(state, task, settled) {
-  setting <- drift_setting(
-    task$data,
-    task$sigma * exp(sum(state$parts$level) / 2)
-  )
+  sigma <- task$sigma * exp(sum(state$parts$level) / 2)
+  setting <- drift_setting(task$data, sigma)
+  best_for <- function(model) {
+    tune(task$prior, evidence_problem(model), setting, quick = TRUE)$best
+  }
   model <- linear_model(state, task)
-  state$best <- tune(task$prior, evidence_problem(model), setting, TRUE)$best
+  state$best <- best_for(model)
   if (task$learn_shape && settled) {
     was_constant <- is.null(state$sigma_prior)
     model$fixed <- prior_variances(model, state$best)
     state$sigma_prior <- tune_sigma(model, was_constant)
     model <- linear_model(state, task)
-    if (was_constant != is.null(state$sigma_prior)) {
-      state$best <- tune(
-        task$prior,
-        evidence_problem(model),
-        setting,
-        TRUE
-      )$best
-    }
+    switched <- was_constant != is.null(state$sigma_prior)
+    if (switched) state$best <- best_for(model)
   }
   state$variances <- pmax(prior_variances(model, state$best), 1e-200)
   state

@@ -151,15 +151,10 @@ with_terms <- function(state, task, terms) {
   waves <- terms$waves
   sigma_waves <- terms$sigma_waves
   line <- !basis$periodic && sigma_waves > 0
-  state$terms <- c(
-    terms,
-    list(
-      centre = c(
-        if (line) state$mean_u - 0.5,
-        wave_sums(state$visits, sigma_waves)
-      )
-    )
+  centre <- c(
+    if (line) state$mean_u - 0.5, wave_sums(state$visits, sigma_waves)
   )
+  state$terms <- c(terms, list(centre = centre))
   resolved <- max(waves, sigma_waves, 0.5 / terms$widest)
   state$parts$drift <- pad_to(state$parts$drift, basis$trend + waves)
   state$parts$shape <- pad_to(state$parts$shape, line + sigma_waves)

@@ -19,9 +19,6 @@ SEXP r_cell_nodes(void);
 SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid);
 SEXP r_tally(SEXP indices, SEXP weights, SEXP size);
 
-/* r_cumulate.c */
-SEXP r_cumulate(SEXP values, SEXP logarithms);
-
 /* r_dense.c */
 SEXP r_product(SEXP left, SEXP right, SEXP transposed);
 SEXP r_cholesky(SEXP matrix);
@@ -54,6 +51,10 @@ SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target);
 
 /* r_simulate.c */
 SEXP r_simulate(SEXP settings, SEXP tabulate);
+
+/* r_stationary.c */
+SEXP r_cumulate(SEXP values, SEXP spacing, SEXP logarithms);
+SEXP r_stationary(SEXP sample, SEXP spacing, SEXP walls);
 
 /* r_transition.c */
 SEXP r_transition_score(SEXP lattice, SEXP chain, SEXP keep_law);

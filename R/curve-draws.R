@@ -1,0 +1,76 @@
+# The spread of a curve (see R/curve.R): its variance, and draws of it.
+
+# The variance of a curve's linear values under the given moments.
+linear_variance <- function(curve, moments) {
+  head <- seq_len(nrow(moments$covariance))
+  leading <- curve$design[, head, drop = FALSE]
+  tail <- seq_len(ncol(curve$design) - length(head))
+  variance <- rowSums(times_design(curve, moments$covariance) * leading) +
+    drop(curve$design^2 %*% c(0 * head, moments$variance[tail])) + curve$rest
+  pmax(variance, 0)
+}
+
+curve_deviation <- function(fit, curve) {
+  sqrt(linear_variance(curve, fit$posterior))
+}
+
+# The design times each row of leading coefficients, a column for each. Summing
+# waves directly is ten times as fast as the reference BLAS.
+times_design <- function(curve, rows) {
+  waves <- curve$waves
+  direct <- seq_len(ncol(rows)) %in% waves$terms
+  values <- product(
+    curve$design[, which(!direct), drop = FALSE], rows[, !direct, drop = FALSE],
+    transposed = TRUE
+  )
+  if (!any(direct)) {
+    return(values)
+  }
+  summed <- waves$factor *
+    wave_values(t(rows[, direct, drop = FALSE]), waves$u, waves$order)
+  if (nrow(summed) == nrow(values)) {
+    return(values + summed)
+  }
+  own <- seq_along(waves$u)
+  values[own, ] <- values[own, ] + summed
+  values
+}
+
+# The same, plus noise for the terms beyond the design.
+apply_design <- function(curve, deviations, seed) {
+  values <- times_design(curve, deviations)
+  if (any(curve$rest > 0)) {
+    values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
+  }
+  values
+}
+
+# The curve for each row of coefficient `draws`, a row for each.
+drawn_curves <- function(fit, curve, draws, seed = NULL) {
+  mean <- fit$posterior$mean[seq_len(ncol(draws))]
+  map_draws(draws, max(dim(curve$design)), function(draws, first) {
+    deviations <- draws - repeat_each(mean, nrow(draws))
+    own_seed <- if (!is.null(seed)) seed * 2^32 + first
+    values <- apply_design(curve, deviations, own_seed) + curve$mean
+    (curve$link %||% identity)((curve$transform %||% identity)(values))
+  })
+}
+
+# `n` fixed draws of a curve, one a row.
+curve_draws <- function(fit, curve, n, seed) {
+  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
+  drawn_curves(fit, curve, draws, seed)
+}
+
+# Maps the rows of `draws`, so few at a time that the work stays in the cache.
+# `columns(draws, first)` gives a column for each of the rows from `first` on,
+# and works on `size` numbers for each.
+map_draws <- function(draws, size, columns) {
+  out <- NULL
+  for (rows in blocks(nrow(draws), max(2^16 %/% size, 32))) {
+    mapped <- t(columns(draws[rows, , drop = FALSE], rows[1]))
+    if (is.null(out)) out <- matrix(0, nrow(draws), ncol(mapped))
+    out[rows, ] <- mapped
+  }
+  out
+}
