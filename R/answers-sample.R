@@ -24,8 +24,7 @@ flip_rows <- function(x) x[rev(seq_len(nrow(x))), , drop = FALSE]
 # interval of the others.
 interval_row <- function(values, level) {
   tails <- stats::quantile(
-    values[-1], (1 + c(-1, 1) * level) / 2,
-    names = FALSE, type = 1
+    values[-1], (1 + c(-1, 1) * level) / 2, names = FALSE, type = 1
   )
   new_frame(
     estimate = values[1], lower = min(tails[1], values[1], na.rm = TRUE),

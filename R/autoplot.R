@@ -28,13 +28,11 @@ autoplot.seriesbayes_fit <- function(object, what = NULL, at = NULL,
   picture <- band_picture(object, what, at, level, type)
   ggplot2::ggplot(picture$band) +
     ggplot2::geom_ribbon(
-      map_columns(x = "x", ymin = "lower", ymax = "upper"),
-      fill = ink[["band"]]
+      map_columns(x = "x", ymin = "lower", ymax = "upper"), fill = ink[["band"]]
     ) +
     data_layer(picture) +
     ggplot2::geom_line(
-      map_columns(x = "x", y = "estimate"),
-      colour = ink[["line"]]
+      map_columns(x = "x", y = "estimate"), colour = ink[["line"]]
     ) +
     (if (identical(picture$labels$log, "x")) ggplot2::scale_x_log10()) +
     ggplot2::labs(x = picture$labels$xlab, y = picture$labels$ylab)
@@ -48,8 +46,7 @@ autoplot.seriesbayes_contraction <- function(object, ...) {
   labels <- contraction_labels(object)
   plot_by_prior(means, x = "size", y = "radius") +
     ggplot2::geom_line(
-      map_columns(y = "guide"), means[!is.na(means$guide), ],
-      linetype = 2
+      map_columns(y = "guide"), means[!is.na(means$guide), ], linetype = 2
     ) +
     ggplot2::geom_line() +
     ggplot2::geom_point() +
@@ -109,7 +106,6 @@ data_layer <- function(picture) {
   }
   ggplot2::geom_rect(
     map_columns(xmin = "left", xmax = "right", ymin = "bottom", ymax = "top"),
-    bars,
-    fill = ink[["data"]], alpha = 0.4
+    bars, fill = ink[["data"]], alpha = 0.4
   )
 }

@@ -37,15 +37,9 @@ check_numbers <- function(x, above = -Inf, name = deparse(substitute(x))) {
   if (anyNA(x) || min(x) <= above || max(x) == Inf) {
     bad <- which(!is.finite(x) | x <= above)[1]
     abort(
-      "`",
-      name,
-      "` must be finite",
-      if (above > -Inf) paste(" and above", above),
-      "; element ",
-      bad,
-      " is ",
-      x[bad],
-      "."
+      "`", name, "` must be finite",
+      if (above > -Inf) paste(" and above", above), "; element ", bad, " is ",
+      x[bad], "."
     )
   }
   as.double(x)

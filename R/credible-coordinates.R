@@ -57,8 +57,7 @@ coordinate_marginals <- function(posterior, components, index) {
 coordinate_multiplier <- function(posterior, components, level) {
   size <- length(posterior$mean)
   ends <- c(
-    1:512,
-    round(512 * 1.005^seq_len(max(log(size / 512, 1.005), 0) + 1))
+    1:512, round(512 * 1.005^seq_len(max(log(size / 512, 1.005), 0) + 1))
   )
   ends <- unique(pmin(ends, size))
   count <- diff(c(0, ends))

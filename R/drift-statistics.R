@@ -100,9 +100,7 @@ c.seriesbayes_statistics <- function(...) {
   for (part in parts) {
     if (!inherits(part, "seriesbayes_statistics")) {
       abort(
-        "c() merges what drift_statistics() returns, not ",
-        describe(part),
-        "."
+        "c() merges what drift_statistics() returns, not ", describe(part), "."
       )
     }
     check_format(part)

@@ -67,8 +67,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   request <- list(
     prior = check_prior(prior, families, "a drift"),
     likelihood = check_choice(
-      likelihood,
-      c("auto", "continuous", "transition")
+      likelihood, c("auto", "continuous", "transition")
     ),
     sigma = check_sigma(sigma),
     lag = if (!is.null(lag)) check_count(lag),

@@ -97,8 +97,7 @@ fit_long_series <- function(moments, prior, setting) {
   head <- min(64, waves)
   tuned <- tune(
     prior, evidence_problem(regression_model(moments, prior, head, NULL)),
-    setting,
-    quick = TRUE
+    setting, quick = TRUE
   )
   for (round in 1:6) {
     found <- tuned$components

@@ -44,8 +44,7 @@ last_pattern <- function(moments, mean, variance, freedom) {
   strong <- square > max(50, 200 * typical, max(square) / 8)
   broad <- head * 2^utils::head(which(excess > 8), 1)
   max(
-    0,
-    1.1 * wave[strong],
+    0, 1.1 * wave[strong],
     min(broad, if (freedom > 0.55 * head) 1024 else 512) * (length(broad) > 0)
   )
 }

@@ -63,8 +63,7 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
     given_waves(prior, 2048) %||% resolved
   )
   noise <- list(
-    residual = drop(crossprod(response, y)) / unit^2,
-    observations = length(y)
+    residual = drop(crossprod(response, y)) / unit^2, observations = length(y)
   )
   found <- fit_noisy_regression(
     moments, prior, unit, noise, if (!is.null(sigma)) (sigma / unit)^2

@@ -39,8 +39,7 @@ settle_wrapping <- function(paths) {
 # basis over empty space. It is treated as a gap, and counted.
 trim_spikes <- function(paths) {
   bulk <- stats::quantile(
-    sample_pairs(paths)$from, c(0.01, 0.99),
-    names = FALSE, type = 1
+    sample_pairs(paths)$from, c(0.01, 0.99), names = FALSE, type = 1
   )
   width <- diff(bulk)
   limits <- bulk + c(-2, 2) * width

@@ -80,11 +80,7 @@ given_times <- function(series, time) {
   }
   if (length(time) != length(series)) {
     abort(
-      "`time` has ",
-      length(time),
-      " paths but `x` has ",
-      length(series),
-      "."
+      "`time` has ", length(time), " paths but `x` has ", length(series), "."
     )
   }
   unname(Map(function(times, one) {

@@ -6,8 +6,7 @@ as_date_time <- function(x) if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
 time_numbers <- function(time, name) {
   time <- as_date_time(time)
   dated <- inherits(
-    time,
-    c("Date", "POSIXct", "difftime", "yearmon", "yearqtr")
+    time, c("Date", "POSIXct", "difftime", "yearmon", "yearqtr")
   )
   if (!dated && !is.numeric(time)) {
     abort(

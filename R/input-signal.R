@@ -22,8 +22,7 @@ new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
     weights <- as.double(check_observations(weights))
     if (min(weights, na.rm = TRUE) < 0) {
       abort(
-        "`weights` must not be negative; element ",
-        which(weights < 0)[1],
+        "`weights` must not be negative; element ", which(weights < 0)[1],
         " is."
       )
     }
@@ -44,8 +43,7 @@ formula_signal <- function(formula, data, weights, caller) {
     abort("The formula must have one response and one predictor, as in y ~ x.")
   }
   new_signal(columns[[1]], columns[[2]], frame$weights, list(
-    name = names(columns)[1], axis = names(columns)[2],
-    predictor = formula[[3]]
+    name = names(columns)[1], axis = names(columns)[2], predictor = formula[[3]]
   ))
 }
 

@@ -19,8 +19,7 @@ run_tasks <- function(items, task, ..., label) {
   }
   futures <- lapply(items, function(item) {
     finished(future::future(
-      quote(do.call(task, arguments)),
-      substitute = FALSE, seed = NULL,
+      quote(do.call(task, arguments)), substitute = FALSE, seed = NULL,
       globals = list(task = task, arguments = c(list(item), arguments))
     ))
   })

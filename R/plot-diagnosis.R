@@ -100,16 +100,14 @@ draw_relaxation <- function(picture, open, diagnosis) {
     log = "xy"
   ))
   graphics::lines(
-    picture$duration, picture$fitted, "o",
-    pch = 3, col = ink[["line"]], lwd = 2
+    picture$duration, picture$fitted, "o", pch = 3, col = ink[["line"]], lwd = 2
   )
   graphics::segments(
     picture$duration, picture$lower,
     y1 = pmin(picture$upper, 10 * limits[2]), col = ink[["data"]]
   )
   graphics::points(
-    picture$duration, picture$observed,
-    pch = 16, col = ink[["data"]]
+    picture$duration, picture$observed, pch = 16, col = ink[["data"]]
   )
   draw_fit_key(pch = c(16, 3))
 }

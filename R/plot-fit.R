@@ -22,9 +22,7 @@ plot.seriesbayes_fit <- function(x, what = NULL, at = NULL, level = 0.95,
                                  type = c("simultaneous", "pointwise"), ...) {
   fit <- check_format(x)
   choices <- c(
-    curve_choices(fit),
-    "evidence",
-    "smoothness",
+    curve_choices(fit), "evidence", "smoothness",
     if (is_sequence(fit)) "shrinkage"
   )
   what <- check_choice(what %||% choices, choices, "what")
@@ -153,11 +151,7 @@ plot_band <- function(picture, ...) {
   }
   if (picture$what == "density") {
     graphics::rect(
-      visits$left,
-      0,
-      visits$right,
-      visits$density,
-      border = ink[["data"]]
+      visits$left, 0, visits$right, visits$density, border = ink[["data"]]
     )
   } else if (!is.null(visits)) {
     height <- 0.035 * diff(frame[3:4]) * visits$density / max(visits$density)

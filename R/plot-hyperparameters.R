@@ -7,15 +7,11 @@ plot_smoothness <- function(fit, ...) {
     shown <- range(which(marginal$density > 1e-4 * max(marginal$density)))
     marginal <- list2DF(marginal)[shown[1]:shown[2], ]
     open_plot(
-      range(marginal$smoothness),
-      c(0, max(marginal$density)),
-      labels,
-      ...
+      range(marginal$smoothness), c(0, max(marginal$density)), labels, ...
     )
     graphics::polygon(
       marginal$smoothness[c(1, seq_len(nrow(marginal)), nrow(marginal))],
-      c(0, marginal$density, 0),
-      col = ink[["band"]], border = NA
+      c(0, marginal$density, 0), col = ink[["band"]], border = NA
     )
     graphics::lines(marginal, col = ink[["line"]], lwd = 2)
     return(marginal)

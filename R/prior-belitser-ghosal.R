@@ -37,8 +37,7 @@
 belitser_ghosal_prior <- function(q, weights = NULL) {
   q <- check_smoothnesses(q)
   new_prior(
-    "belitser_ghosal",
-    q = q, weights = check_weights(weights, length(q), "`q`")
+    "belitser_ghosal", q = q, weights = check_weights(weights, length(q), "`q`")
   )
 }
 
@@ -48,9 +47,7 @@ continuum_prior <- function(density = NULL, range = c(0.05, 20),
                             countable = FALSE) {
   if (!is.null(density) && !is.function(density)) {
     abort(
-      "`density` must be a function or NULL; it is ",
-      describe(density),
-      "."
+      "`density` must be a function or NULL; it is ", describe(density), "."
     )
   }
   range <- check_numbers(range)

@@ -44,8 +44,7 @@ density_jumps <- function(prior) {
   change <- abs(diff(prior_density(prior, grid)))
   around <- c(change[-1], Inf) + c(Inf, change[-4095])
   at <- utils::head(
-    which(change > 4 * around & change > 1e-9 * max(change)),
-    100
+    which(change > 4 * around & change > 1e-9 * max(change)), 100
   )
   low <- grid[at]
   high <- grid[at + 1]

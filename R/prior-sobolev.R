@@ -55,8 +55,7 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   scales <- if (is.null(prior$scale)) c(0, Inf) else prior$scale / setting$unit
   profile <- function(smoothness) {
     profiles <- search_scale(
-      problem, smoothness, function(a) rep_len(scales, 2),
-      lean = lean
+      problem, smoothness, function(a) rep_len(scales, 2), lean = lean
     )
     lapply(profiles, function(p) {
       if (averaged) {
@@ -77,8 +76,7 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   learnt <- is.null(prior$smoothness) + is.null(prior$scale)
   if (quick) {
     return(c(
-      plug_in(best_profile(profiles), learnt),
-      list(profiles = profiles)
+      plug_in(best_profile(profiles), learnt), list(profiles = profiles)
     ))
   }
   if (averaged) {

@@ -39,8 +39,7 @@
 waaij_prior <- function(alpha = NULL, s = NULL, delta = 0.05,
                         discrete = FALSE) {
   new_prior(
-    "waaij",
-    alpha = if (!is.null(alpha)) check_number(alpha, 0, 100),
+    "waaij", alpha = if (!is.null(alpha)) check_number(alpha, 0, 100),
     s = if (!is.null(s)) check_number(s, 0),
     delta = check_number(delta, 0), discrete = check_flag(discrete)
   )

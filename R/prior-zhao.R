@@ -23,8 +23,7 @@ zhao_prior <- function(q, weights = NULL, truncation = 0.9) {
     truncation <- check_weights(truncation, length(truncation), "itself")
   }
   new_prior(
-    "zhao",
-    q = q, weights = check_weights(weights, length(q), "`q`"),
+    "zhao", q = q, weights = check_weights(weights, length(q), "`q`"),
     truncation = truncation
   )
 }

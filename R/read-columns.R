@@ -137,8 +137,7 @@ find_column <- function(wanted, names) {
     return(if (wanted <= length(shown)) shown[wanted])
   }
   found <- Find(length, list(
-    which(names == wanted),
-    which(tolower(names) == tolower(wanted)),
+    which(names == wanted), which(tolower(names) == tolower(wanted)),
     which(tolower(split_unit(names)$name) == tolower(wanted))
   ))
   if (length(found) > 1) {

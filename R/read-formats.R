@@ -20,8 +20,7 @@ new_layout <- function(format, names, ..., units = NA_character_,
 header_patterns <- c(
   plumed = "^#! +FIELDS\\s",
   xvg = "^(@\\s*(title|[xy]axis|TYPE|s\\d+|legend)\\b|&)",
-  cpptraj = "^#Frame\\s",
-  colvars = "^#\\s+step\\s"
+  cpptraj = "^#Frame\\s", colvars = "^#\\s+step\\s"
 )
 
 first_layout <- function(lines, reader) {
@@ -51,8 +50,7 @@ program_layout <- function(format, header, row) {
   }
   timed <- format != "plumed" || "time" %in% tolower(names)
   new_layout(
-    format, names,
-    periods = plumed_periods(header, names), header = header[1],
+    format, names, periods = plumed_periods(header, names), header = header[1],
     time = if (timed) match("time", tolower(names[format == "plumed"]), 1)
   )
 }
@@ -97,8 +95,7 @@ xvg_layout <- function(header, cells) {
   }
   if (directive("title") == "Ramachandran Plot") {
     return(new_layout(
-      "xvg", c("phi", "psi", NA),
-      units = "degrees", periods = 360, residue = 3
+      "xvg", c("phi", "psi", NA), units = "degrees", periods = 360, residue = 3
     ))
   }
   across <- split_unit(directive("xaxis\\s+label"))

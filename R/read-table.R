@@ -79,8 +79,7 @@ fread_block <- function(file, layout, rows, skip = 0, cut = NULL) {
   }
   column <- function(position) table[[match(position, select)]]
   tryCatch(
-    convert_block(column, layout, line_of = identity),
-    error = function(e) NULL
+    convert_block(column, layout, line_of = identity), error = function(e) NULL
   )
 }
 

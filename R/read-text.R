@@ -18,8 +18,7 @@ bytes_to_lines <- function(bytes) {
 as_utf8 <- function(x) {
   text <- gsub(
     "[\\xf4-\\xff][\\x80-\\xbf]*|\\xef\\xbf[\\xbe\\xbf]", "?",
-    iconv(x, "UTF-8", "UTF-8", sub = "?"),
-    perl = TRUE, useBytes = TRUE
+    iconv(x, "UTF-8", "UTF-8", sub = "?"), perl = TRUE, useBytes = TRUE
   )
   `Encoding<-`(text, "UTF-8")
 }

@@ -7,9 +7,7 @@ merge_statistics <- function(parts) {
   periods <- each("period")
   if (!isTRUE(all.equal(min(periods), max(periods)))) {
     abort(
-      "The statistics have different periods: ",
-      toString(unique(periods)),
-      "."
+      "The statistics have different periods: ", toString(unique(periods)), "."
     )
   }
   merged <- unclass(parts[[1]])
@@ -56,8 +54,7 @@ merge_tables <- function(tables, frame) {
     }
     from <- cell(table$from)
     list(
-      from = from,
-      move = cell(table$from + table$move) - from,
+      from = from, move = cell(table$from + table$move) - from,
       count = table$count
     )
   })

@@ -92,8 +92,7 @@ measure_radius <- function(fit, truth, design) {
   near <- seq_len(length(stats::coef(fit)) + 256)
   center <- true_coefficients(fit, truth)
   ball <- credible_ball(
-    fit, design$level,
-    center = pad_to(center, length(near))
+    fit, design$level, center = pad_to(center, length(near))
   )
   c(radius = sqrt(ball$radius^2 + sum(center[-near]^2)))
 }

@@ -45,8 +45,7 @@ observe_drift <- function(truth, job, design) {
   data <- stream_path(truth, steps, dt, reduce)
   list(dt = dt, fit = function(prior) {
     fit_drift(
-      data, dt,
-      period = 1, sigma = design$sigma, prior = prior,
+      data, dt, period = 1, sigma = design$sigma, prior = prior,
       likelihood = design$likelihood
     )
   })

@@ -82,8 +82,7 @@ plot.seriesbayes_contraction <- function(x, ...) {
         i <- as.integer(line$prior[1])
         graphics::lines(line$size, line$guide, col = marks$col[i], lty = 2)
         graphics::lines(
-          line$size, line$radius, "o",
-          col = marks$col[i], pch = marks$pch[i]
+          line$size, line$radius, "o", col = marks$col[i], pch = marks$pch[i]
         )
       }
     }

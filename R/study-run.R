@@ -119,8 +119,7 @@ run_study <- function(design, measure, seed) {
     model = design$model, truth = labelled(jobs$truth, design$truths),
     jobs[c("size", "interval", "replicate")],
     prior = labelled(seq_len(each), design$priors), level = design$level,
-    values,
-    row.names = NULL
+    values, row.names = NULL
   )
 }
 

@@ -95,8 +95,7 @@ drift_notes <- function(fit) {
     },
     if (method$strays > 0) {
       paste0(
-        brief(100 * method$strays),
-        "% of the moves were taken as outliers."
+        brief(100 * method$strays), "% of the moves were taken as outliers."
       )
     },
     if (fit$spikes > 0) {

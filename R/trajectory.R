@@ -10,8 +10,7 @@ new_trajectory <- function(x, time = NULL, path = NULL, period = NULL,
                            labels = list(), frames = FALSE) {
   columns <- Filter(Negate(is.null), list(time = time, x = x, path = path))
   structure(
-    columns,
-    row.names = .set_row_names(length(x)),
+    columns, row.names = .set_row_names(length(x)),
     period = period, labels = labels, frames = frames,
     class = c("seriesbayes_trajectory", "data.frame")
   )
@@ -161,8 +160,7 @@ draw_steps <- function(time, x, rows, period, col) {
   x <- x[rows]
   joined <- which(abs(diff(x)) <= min(period, Inf) / 2)
   graphics::segments(
-    time[joined], x[joined], time[joined + 1], x[joined + 1],
-    col = col
+    time[joined], x[joined], time[joined + 1], x[joined + 1], col = col
   )
   alone <- setdiff(seq_along(x), c(joined, joined + 1))
   graphics::points(time[alone], x[alone], pch = 20, cex = 0.5, col = col)

@@ -10,8 +10,7 @@ climb <- function(state) {
   diag(precision) <- diag(precision) * (1 + 1e-12) + 1
   inverse <- chol2inv(chol(precision))
   part <- factor(
-    rep(names(state$parts), lengths(state$parts)),
-    names(state$parts)
+    rep(names(state$parts), lengths(state$parts)), names(state$parts)
   )
   at <- function(z, score = NULL) {
     parts <- split(z * deviation, part)
@@ -37,9 +36,7 @@ climb <- function(state) {
     there <- line_search(at, here, direction, state$remaining)
     if (is.null(there)) break
     inverse <- bfgs_update(
-      inverse,
-      there$z - here$z,
-      here$gradient - there$gradient
+      inverse, there$z - here$z, here$gradient - there$gradient
     )
     here <- there
   }

@@ -14,9 +14,7 @@ describe_moves <- function(table, basis) {
   }
   lowest <- min(table$move)
   counts <- tally(
-    table$move - lowest,
-    table$count,
-    max(table$move) - lowest + 1
+    table$move - lowest, table$count, max(table$move) - lowest + 1
   )
   moves <- robust_spread(lowest + seq_along(counts) - 1, counts)
   table$centre <- moves$centre * table$width
@@ -38,9 +36,7 @@ new_lattice <- function(table, basis, waves, spread) {
   from <- if (basis$periodic) (from - first) %% cells else from - first
 
   rows <- lattice_rows(
-    move,
-    table$centre / width,
-    max(spread, table$spread) / width
+    move, table$centre / width, max(spread, table$spread) / width
   )
   if (table$wraps && rows[2] - rows[1] >= cells - 1) {
     rows <- round(table$centre / width) - cells / 2 + c(0, cells - 1)
@@ -58,8 +54,7 @@ new_lattice <- function(table, basis, waves, spread) {
     wraps = table$wraps,
     width = width / basis$span,
     u = to_standard(
-      basis,
-      table$origin + (first + seq_len(cells) - 0.5) * width
+      basis, table$origin + (first + seq_len(cells) - 0.5) * width
     ),
     beyond = table$pairs - sum(counts),
     pairs = table$pairs,
@@ -77,9 +72,7 @@ new_lattice <- function(table, basis, waves, spread) {
 # The moves, in cells, that the chain is followed for. They include 0.
 lattice_rows <- function(move, centre, spread) {
   seen <- clamp(
-    range(move) - centre,
-    -max(128, 16 * spread),
-    max(128, 16 * spread)
+    range(move) - centre, -max(128, 16 * spread), max(128, 16 * spread)
   )
   reach <- pmax(abs(seen) + 1.5 * spread, 5.5 * spread) + 2
   c(

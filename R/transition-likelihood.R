@@ -52,8 +52,7 @@ chain_rates <- function(lattice, parts) {
     by_pull <- rate * sign * soften^5
     list(rate = rate, excess = excess, slope = cbind(
       by_pull * factor * side$drift, if (length(parts$level) > 0) rate,
-      rate * lattice$here$shape - by_pull * pull * side$shape,
-      deparse.level = 0
+      rate * lattice$here$shape - by_pull * pull * side$shape, deparse.level = 0
     ))
   }
   up <- direction(lattice$up, 1, cells)

@@ -53,9 +53,7 @@ linearise <- function(state) {
   state$score <- transition_score(state$lattices, state$parts, state$stray) %||%
     abort_unconverged()
   information <- transition_information(
-    state$lattices,
-    state$parts,
-    state$stray
+    state$lattices, state$parts, state$stray
   )
   # Where no path goes the information is nil, yet the linearisation holds only
   # while a cell's pull changes by less than about 1 and log(sigma^2) by 5.
@@ -95,10 +93,8 @@ linear_model <- function(state, task) {
       sigma_log_index(basis, state$terms$sigma_waves)[of_sigma], 0 * parts$noise
     ),
     fixed = c(
-      state$trend_variances,
-      rep(NA, waves),
-      sigma_level_variance + 0 * parts$level,
-      NA * parts$shape,
+      state$trend_variances, rep(NA, waves),
+      sigma_level_variance + 0 * parts$level, NA * parts$shape,
       2 + 0 * parts$noise
     )
   )

@@ -96,8 +96,7 @@ typical_moves <- function(tables, basis) {
     size <- sum(kept)
     list(
       u = to_standard(
-        basis,
-        table$origin + (table$from[kept] + 0.5) * table$width
+        basis, table$origin + (table$from[kept] + 0.5) * table$width
       ),
       move = move[kept],
       count = table$count[kept] / table$lag,

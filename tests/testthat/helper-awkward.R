@@ -55,10 +55,8 @@ awkward_sequence <- function() {
   n <- 10^runif(sample(c(1, size), 1), -2, 12)
   x <- rnorm(size) * seq_len(size)^-runif(1, 0, 3) * (runif(1) < 0.8)
   priors <- list(
-    sobolev_prior(),
-    sobolev_prior(tuning = "empirical"),
-    zhao_prior(c(0.05, 20)),
-    belitser_ghosal_prior(c(0.05, 1, 20)),
+    sobolev_prior(), sobolev_prior(tuning = "empirical"),
+    zhao_prior(c(0.05, 20)), belitser_ghosal_prior(c(0.05, 1, 20)),
     sobolev_prior(terms = 3)
   )
   list(

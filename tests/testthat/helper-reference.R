@@ -74,8 +74,7 @@ dense_evidence <- function(integrals, alpha, s) {
 
 fit_waaij <- function(x, dt, ...) {
   fit_drift(
-    x,
-    dt = dt, period = 1, sigma = 1, prior = waaij_prior(...),
+    x, dt = dt, period = 1, sigma = 1, prior = waaij_prior(...),
     likelihood = "continuous"
   )
 }
@@ -208,8 +207,7 @@ integrate_smoothness <- function(x, n, density, range) {
     sum(mapply(function(from, to) {
       integrate(
         function(q) f(q) * density(q) * exp(evidence(q) - peak$objective),
-        from, to,
-        rel.tol = 1e-10, abs.tol = 1e-14
+        from, to, rel.tol = 1e-10, abs.tol = 1e-14
       )$value
     }, cuts[-length(cuts)], cuts[-1]))
   }
@@ -290,8 +288,7 @@ imhof_mass <- function(square, gap, variance, rest = numeric(3)) {
     sin(angle / 2) * exp(-decay / 2) / t
   }
   0.5 - stats::integrate(
-    integrand, 0, Inf,
-    rel.tol = 1e-8, subdivisions = 2000
+    integrand, 0, Inf, rel.tol = 1e-8, subdivisions = 2000
   )$value / pi
 }
 

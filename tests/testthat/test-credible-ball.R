@@ -52,8 +52,7 @@ test_that("a curve's ball holds its share of the draws, in its units", {
   y <- 50 * sin(pi * x / 5) + rnorm(150, sd = 20)
   cases <- list(
     list(range = c(0, 360), fit = fit_drift(
-      360 * path,
-      dt = 2, period = 360, likelihood = "continuous"
+      360 * path, dt = 2, period = 360, likelihood = "continuous"
     )),
     list(range = c(0, 20), fit = fit_signal(y, x, period = 20)),
     list(range = range(x), fit = fit_signal(y + 3 * x, x))

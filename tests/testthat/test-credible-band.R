@@ -41,8 +41,7 @@ test_that("a band at very many points matches one at few", {
   for (fit in fits[1:2]) {
     expect_equal(
       credible_band(fit, many, type = "pointwise")[1:99, ],
-      credible_band(fit, at, type = "pointwise"),
-      tolerance = 1e-3
+      credible_band(fit, at, type = "pointwise"), tolerance = 1e-3
     )
   }
 })
@@ -51,8 +50,7 @@ test_that("draws follow the seed and the posterior's moments", {
   draw <- function() withr::with_seed(3, posterior_draws(fits$signal, 5))
   expect_identical(draw(), draw())
   for (fit in list(
-    fits$sequence,
-    fit_drift(simulate_diffusion(two_modes, 50, 0.01))
+    fits$sequence, fit_drift(simulate_diffusion(two_modes, 50, 0.01))
   )) {
     draws <- posterior_draws(fit, 1e4)
     deviation <- sqrt(diag(vcov(fit)))

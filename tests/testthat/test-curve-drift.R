@@ -1,8 +1,7 @@
 set.seed(1)
 sigma <- function(x) 1.5 + 0.4 * cos(pi * x)
 circle <- fit_drift(simulate_diffusion(
-  function(x) 1.5 + 3 * sin(pi * x), 600, 0.01,
-  period = 2, sigma = sigma
+  function(x) 1.5 + 3 * sin(pi * x), 600, 0.01, period = 2, sigma = sigma
 ))
 line <- fit_drift(5 + 2 * sample_ou(5000, 0.2), 0.2, period = Inf)
 
@@ -13,8 +12,7 @@ test_that("the drift is minus the slope of the potential", {
     }
     expect_equal(
       (potential(-1e-5) - potential(1e-5)) / 2e-5,
-      predict(case[[1]], case[[2]]),
-      tolerance = 1e-6
+      predict(case[[1]], case[[2]]), tolerance = 1e-6
     )
   }
 })
@@ -45,9 +43,7 @@ test_that("every curve's bands hold their stated mass", {
       draws >= band$lower & draws <= band$upper
     }
     expect_equal(
-      mean(colSums(!inside("simultaneous")) == 0),
-      0.9,
-      tolerance = 0.025
+      mean(colSums(!inside("simultaneous")) == 0), 0.9, tolerance = 0.025
     )
     expect_equal(mean(inside("pointwise")), 0.9, tolerance = 0.015)
   }

@@ -79,8 +79,7 @@ test_that("a wrong sigma and a biased density are flagged", {
 
 test_that("a long path is sampled in stretches of disjoint pairs", {
   fit <- fit_drift(
-    list(sin(1:3001), cos(1:2001)), 1,
-    period = Inf, likelihood = "continuous"
+    list(sin(1:3001), cos(1:2001)), 1, period = Inf, likelihood = "continuous"
   )
   pairs <- disjoint_pairs(fitted_process(fit), fit$paths, 4, 500)
   expect_equal(range(pairs$order), c(0, 1249))

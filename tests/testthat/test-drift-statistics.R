@@ -3,8 +3,7 @@ x <- simulate_diffusion(two_modes, 120, 0.002)$x
 chunked <- function(x, ...) {
   ends <- round(seq(1, length(x), length.out = 4))
   do.call(
-    c,
-    lapply(1:3, function(i) drift_statistics(x[ends[i]:ends[i + 1]], ...))
+    c, lapply(1:3, function(i) drift_statistics(x[ends[i]:ends[i + 1]], ...))
   )
 }
 expect_close <- function(fit, whole, at) {
@@ -73,9 +72,7 @@ test_that("files are read in chunks without losing a step", {
   fit <- function(x) fit_drift(x, likelihood = "continuous")
   expect_identical(nobs(fit(statistics)), 6e4)
   expect_equal(
-    coef(fit(statistics)),
-    coef(fit(read_trajectory(file))),
-    tolerance = 1e-6
+    coef(fit(statistics)), coef(fit(read_trajectory(file))), tolerance = 1e-6
   )
   expect_refused(residuals(fit(statistics)), "does not hold the path")
   expect_refused(drift_statistics(write_colvar(1, file)), "two consecutive")

@@ -47,8 +47,7 @@ test_that("whole turns added at random are not taken for motion", {
   turned <- fine %% 1 + sample(-3:3, length(fine), replace = TRUE)
   expect_equal(
     coef(fit_drift(turned, 2e-4, period = 1)),
-    coef(fit_drift(fine, 2e-4, period = 1)),
-    tolerance = 1e-5
+    coef(fit_drift(fine, 2e-4, period = 1)), tolerance = 1e-5
   )
 })
 
@@ -88,10 +87,7 @@ test_that("series classes carry their times and periods", {
   minutes <- as.difftime(seq_along(coarse), units = "mins")
   same(fit_drift(coarse, time = minutes, period = 1), 100)
   frames <- new_trajectory(
-    coarse,
-    10 * seq_along(coarse),
-    period = 1,
-    frames = TRUE
+    coarse, 10 * seq_along(coarse), period = 1, frames = TRUE
   )
   same(fit_drift(frames, dt = 0.001))
   timed <- new_trajectory(coarse, seq_along(coarse), period = 1)
@@ -120,10 +116,7 @@ test_that("auto switches likelihood with the step, without a jump", {
 
 test_that("arcs that are never visited get wide bands", {
   x <- simulate_diffusion(
-    function(x) 50 * sin(2 * pi * x),
-    20,
-    1e-3,
-    start = 0.5
+    function(x) 50 * sin(2 * pi * x), 20, 1e-3, start = 0.5
   )
   band <- credible_band(fit_drift(x), c(0.5, 0))
   width <- band$upper - band$lower
@@ -169,11 +162,7 @@ test_that("every prior works with either likelihood", {
   each_likelihood(function(x, dt, likelihood) {
     for (prior in priors) {
       fit <- fit_drift(
-        x,
-        dt,
-        period = 1,
-        prior = prior,
-        likelihood = likelihood
+        x, dt, period = 1, prior = prior, likelihood = likelihood
       )
       expect_gt(cor(predict(fit, grid), two_modes(grid)), 0.7)
     }
@@ -212,8 +201,7 @@ test_that("bad input is refused with its cause", {
   expect_refused(fit(new_trajectory(x, (1:100)^2)), "uneven")
   expect_refused(
     fit_drift(
-      list(new_trajectory(x, period = 1), new_trajectory(x, period = 2)),
-      1
+      list(new_trajectory(x, period = 1), new_trajectory(x, period = 2)), 1
     ),
     "different periods"
   )

@@ -13,9 +13,7 @@ test_that("a fixed prior agrees with dense algebra", {
     diag(c(0, 1 / variance))
   shift <- crossprod(design, weights * y) / 0.09
   expect_equal(
-    unname(coef(fit)),
-    drop(solve(precision, shift)),
-    tolerance = 1e-7
+    unname(coef(fit)), drop(solve(precision, shift)), tolerance = 1e-7
   )
   expect_equal(unname(vcov(fit)), solve(precision), tolerance = 1e-7)
   evidence <- sum(dnorm(y, 0, 0.3 / sqrt(weights), log = TRUE)) + (
@@ -57,8 +55,7 @@ test_that("the fit does not depend on units, offsets, order or empty rows", {
   expect_equal(fitted(padded)[200:1], plain, tolerance = 1e-6)
   expect_identical(nobs(padded), 200L)
   expect_identical(
-    is.na(residuals(padded))[200:203],
-    c(FALSE, TRUE, TRUE, FALSE)
+    is.na(residuals(padded))[200:203], c(FALSE, TRUE, TRUE, FALSE)
   )
 })
 

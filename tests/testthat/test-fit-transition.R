@@ -30,9 +30,7 @@ test_that("irregular times, gaps, rounding and outliers are borne", {
     expect_match(summary(fit)$notes, "Rounding", all = FALSE)
   }
   spiked <- fit_drift(
-    replace(path, sample(3e5, 300), runif(300)) %% 1,
-    0.001,
-    period = 1
+    replace(path, sample(3e5, 300), runif(300)) %% 1, 0.001, period = 1
   )
   expect_right(spiked)
   expect_match(summary(spiked)$notes, "outliers", all = FALSE)
@@ -94,8 +92,7 @@ test_that("independent samples fix the density but not the time scale", {
   fit <- fit_drift(x, 1, period = 1)
   at <- seq(0.3, 0.7, 0.002)
   expect_lt(
-    sum(abs(predict(fit, at, "density") - dnorm(at, 0.5, 0.04))) / 1000,
-    0.04
+    sum(abs(predict(fit, at, "density") - dnorm(at, 0.5, 0.04))) / 1000, 0.04
   )
   expect_match(summary(fit)$notes, "time scale is unknown", all = FALSE)
   band <- credible_band(fit, 0.45)
@@ -108,8 +105,7 @@ test_that("an Ornstein-Uhlenbeck process is found at any location and scale", {
   at <- seq(-1.5, 1.5, 0.1)
   fit <- fit_drift(x, 0.5, period = Inf)
   expect_lt(
-    root_mean_square(predict(fit, at) + at) / root_mean_square(at),
-    0.07
+    root_mean_square(predict(fit, at) + at) / root_mean_square(at), 0.07
   )
   moved <- fit_drift(1e-3 + 1e-9 * x, 0.5e6, period = Inf)
   expect_equal(predict(moved, 1e-3 + 1e-9 * at) * 1e15, predict(fit, at),
@@ -131,16 +127,10 @@ test_that("a Cox-Ingersoll-Ross process is found by both likelihoods", {
   at <- seq(0.5, 1.8, 0.05)
   for (dt in c(0.001, 0.2)) {
     x <- simulate_diffusion(
-      function(x) 1 - x,
-      100 + 5e3 * dt,
-      dt,
-      Inf,
-      sigma,
-      start = 1
+      function(x) 1 - x, 100 + 5e3 * dt, dt, Inf, sigma, start = 1
     )
     fit <- fit_drift(
-      x,
-      likelihood = if (dt < 0.1) "continuous" else "transition"
+      x, likelihood = if (dt < 0.1) "continuous" else "transition"
     )
     expect_true(holds(credible_band(fit, at, 0.999), function(x) 1 - x))
     expect_equal(predict(fit, at, "sigma"), sigma(at), tolerance = 0.05)

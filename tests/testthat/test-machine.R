@@ -1,9 +1,7 @@
 results <- function(...) {
   set.seed(1)
   path <- seriesbayes::simulate_diffusion(
-    function(x) sin(2 * pi * x),
-    200,
-    1e-3
+    function(x) sin(2 * pi * x), 200, 1e-3
   )
   drift <- seriesbayes::fit_drift(path, likelihood = "transition")
   sequence <- seriesbayes::fit_sequence(rnorm(3e4) / (1:3e4), 1e6)
@@ -22,10 +20,8 @@ in_new_process <- function(task, argument = NULL) {
   saveRDS(list(task, argument, .libPaths()), files[1])
   writeLines(
     c(
-      "file <- commandArgs(TRUE)[1]",
-      "job <- readRDS(file)",
-      ".libPaths(job[[3]])",
-      "library(seriesbayes)",
+      "file <- commandArgs(TRUE)[1]", "job <- readRDS(file)",
+      ".libPaths(job[[3]])", "library(seriesbayes)",
       "saveRDS(job[[1]](job[[2]]), file)"
     ),
     files[2]

@@ -12,8 +12,7 @@ test_that("coefficients multiply the documented basis", {
   expect_equal(predict(drift, at), series(drift))
   expect_equal(predict(sequence, at), series(sequence))
   expect_identical(
-    names(coef(drift))[1:4],
-    c("constant", "sin1", "cos1", "sin2")
+    names(coef(drift))[1:4], c("constant", "sin1", "cos1", "sin2")
   )
   u <- 1 / 6 + at * 2 / 3
   design <- cbind(1, u - 0.5, paper_basis(u, length(coef(signal)) - 2))
@@ -26,8 +25,7 @@ test_that("intervals agree with the covariance", {
     expect_identical(colnames(limits), c("5 %", "95 %"))
     expect_equal(
       unname(limits[, 2] - limits[, 1]),
-      unname(2 * qnorm(0.95) * sqrt(diag(vcov(fit))[1:3])),
-      tolerance = 0.05
+      unname(2 * qnorm(0.95) * sqrt(diag(vcov(fit))[1:3])), tolerance = 0.05
     )
   }
   expect_identical(rownames(confint(drift, "cos1")), "cos1")
@@ -62,8 +60,7 @@ test_that("fits and priors print what they are", {
   expect_output(print(signal), "Signal from 100 points")
   expect_output(print(sequence), "Sequence of 60")
   expect_output(
-    print(waaij_prior(1, discrete = TRUE)),
-    "alpha 1, s learnt, discrete"
+    print(waaij_prior(1, discrete = TRUE)), "alpha 1, s learnt, discrete"
   )
   expect_output(print(belitser_ghosal_prior(1:3)), "3 values of q")
   expect_output(print(zhao_prior(2)), "q 2, random truncation")
@@ -89,9 +86,7 @@ test_that("plots return what they draw", {
   surface <- plot(paper, "evidence")
   best <- which(surface$log_evidence == 0, arr.ind = TRUE)
   expect_equal(
-    surface$scale[best[2]],
-    hyperparameters(paper)$scale,
-    tolerance = 0.5
+    surface$scale[best[2]], hyperparameters(paper)$scale, tolerance = 0.5
   )
   expect_refused(plot(signal, "shrinkage"), "`what`")
 })

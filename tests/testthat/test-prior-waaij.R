@@ -23,10 +23,8 @@ test_that("up to 500 terms the posterior is that of dense algebra", {
   withr::local_seed(1)
   cases <- list(
     list(two_modes, 1.5, alpha = 1, s = 2),
-    list(two_modes, 37.9, alpha = 0.6, s = 30),
-    list(two_modes, 200),
-    list(rough_drift, 500),
-    list(deep_wells, 65),
+    list(two_modes, 37.9, alpha = 0.6, s = 30), list(two_modes, 200),
+    list(rough_drift, 500), list(deep_wells, 65),
     list(deep_wells, 150, alpha = 2, s = 1000),
     list(deep_wells, 300, alpha = 0.55, s = 20)
   )
@@ -122,9 +120,7 @@ for (name in names(long_series)) {
     expect_within(band$estimate, drop(basis %*% wanted$mean), 1e-7)
     width <- (band$upper - band$estimate) / qnorm(0.975)
     expect_within(
-      width / deviation,
-      1,
-      if (fit$tuning$error < 1) 0.01 else 0.07
+      width / deviation, 1, if (fit$tuning$error < 1) 0.01 else 0.07
     )
   })
 }

@@ -21,20 +21,13 @@ test_that("integers, compact sequences and values on the edge are data", {
   fit <- function(x) coef(fit_drift(x, time = 1:3000, period = 360L))
   expect_identical(fit(degrees), fit(as.double(degrees)))
   expect_equal(
-    fit(replace(degrees, degrees == 0, 360)),
-    fit(degrees),
-    tolerance = 1e-6
+    fit(replace(degrees, degrees == 0, 360)), fit(degrees), tolerance = 1e-6
   )
   expect_identical(
-    coef(fit_sequence(1:20, 1L)),
-    coef(fit_sequence(1:20 + 0, 1))
+    coef(fit_sequence(1:20, 1L)), coef(fit_sequence(1:20 + 0, 1))
   )
   two <- fit_drift(
-    c(0.1, 0.2),
-    0.01,
-    period = 1,
-    sigma = 1,
-    likelihood = "continuous"
+    c(0.1, 0.2), 0.01, period = 1, sigma = 1, likelihood = "continuous"
   )
   expect_gt(predict(two, 0.1), 0)
 })

@@ -9,8 +9,7 @@ test_that("the density of psi in water is right at every stride", {
 test_that("angles that are not Markov at their step get a lag", {
   for (angle in c("phi", "psi")) {
     x <- suppressMessages(read_trajectory(
-      real_file("ala2_water_rama.xvg"),
-      angle
+      real_file("ala2_water_rama.xvg"), angle
     ))
     fit <- fit_drift(x, dt = 0.02)
     expect_gt(summary(fit)$lag, 8)

@@ -62,8 +62,7 @@ test_that("a coarse dt gives Ornstein-Uhlenbeck's law in any units", {
   set.seed(3)
   for (units in list(c(0, 1), c(1e6, 1e-3), c(0, 1e-12), c(-1e13, 1e12))) {
     path <- simulate_diffusion(
-      function(x) units[1] - x, 5e4, 1, Inf, units[2],
-      start = units[1]
+      function(x) units[1] - x, 5e4, 1, Inf, units[2], start = units[1]
     )
     z <- (path$x - units[1]) / units[2]
     expect_mean(z^2, 1 / 2)

@@ -28,8 +28,7 @@ test_that("a function is taken on one period and repeated", {
 test_that("functions that cannot be tabulated are named", {
   refused <- function(drift, message, ...) {
     expect_error(
-      simulate_diffusion(drift, 1, 1, ...), message,
-      class = "seriesbayes_error"
+      simulate_diffusion(drift, 1, 1, ...), message, class = "seriesbayes_error"
     )
   }
   refused(function(x) stop("{no}"), "`drift` failed .*[{]no[}]")

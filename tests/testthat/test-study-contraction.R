@@ -36,8 +36,7 @@ test_that("the radius holds its mass around the whole truth", {
   fit <- fit_sequence(x, 100, belitser_ghosal_prior(0.5))
   expect_equal(
     unname(measure_radius(fit, truth, list(level = 0.8))),
-    credible_ball(fit, 0.8, center = coef(truth))$radius,
-    tolerance = 1e-4
+    credible_ball(fit, 0.8, center = coef(truth))$radius, tolerance = 1e-4
   )
 })
 

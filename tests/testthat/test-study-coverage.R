@@ -1,10 +1,7 @@
 test_that("bands and balls cover truths drawn from the prior", {
   set.seed(1)
   truths <- lapply(1:200, function(i) series_truth(rnorm(256) / (1:256)^1.5))
-  study <- coverage_study(
-    truths, 100, belitser_ghosal_prior(1), 1,
-    level = 0.7
-  )
+  study <- coverage_study(truths, 100, belitser_ghosal_prior(1), 1, level = 0.7)
   expect_lt(abs(mean(study$covered) - 0.7), 0.1)
   expect_lt(abs(mean(study$ball_covered) - 0.7), 0.1)
   pointwise <- coverage_study(

@@ -36,8 +36,7 @@ test_that("a list of priors stands for the one with the most evidence", {
   candidates <- lapply(c(1, 3, 100), function(k) sobolev_prior(0.1, 1, k))
   study <- contraction_study(
     series_truth(c(1, -1, 1)), c(1e3, 1e4),
-    list(candidates, three = candidates[[2]]), 2,
-    seed = 1
+    list(candidates, three = candidates[[2]]), 2, seed = 1
   )
   expect_equal(levels(study$prior), c("best of 3", "three"))
   radii <- split(study$radius, study$prior)

@@ -10,8 +10,7 @@ test_that("the slope and its standard error are those of least squares", {
 test_that("a study prints, subsets and joins as a data frame", {
   truths <- list(rough = sobolev_truth(1, 1, 50), sobolev_truth(2, 1, 50))
   study <- contraction_study(
-    truths, c(1e4, 100), belitser_ghosal_prior(1), 2,
-    seed = 1
+    truths, c(1e4, 100), belitser_ghosal_prior(1), 2, seed = 1
   )
   expect_output(print(study), "8 fits, n = 100 to 10,000")
   expect_equal(as.character(summary(study)$truth), c("rough", "smoothness 2"))

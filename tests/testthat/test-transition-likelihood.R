@@ -50,8 +50,7 @@ test_that("a linear drift gives the Ornstein-Uhlenbeck law", {
     cells <- (found$width * span)^2 / 12 * (1 + exp(-1))
     exact <- dnorm(end, start * exp(-0.5), sqrt(1 - exp(-1) + cells))
     expect_lt(
-      sum(abs(found$law[, cell] - exact * found$width * span)) / 2,
-      0.01
+      sum(abs(found$law[, cell] - exact * found$width * span)) / 2, 0.01
     )
   }
 })
@@ -66,10 +65,7 @@ test_that("the gradient and the information match numerical derivatives", {
   )
   for (case in cases) {
     state <- transition_state(
-      case[[1]],
-      case[[2]],
-      case[[3]],
-      noise = case[[2]] / 20
+      case[[1]], case[[2]], case[[3]], noise = case[[2]] / 20
     )
     state$parts$shape <- state$parts$shape +
       rnorm(length(state$parts$shape), 0, 0.02)

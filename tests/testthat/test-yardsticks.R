@@ -36,8 +36,7 @@ test_that("the posterior mean's risk is the direct sum, tail included", {
 test_that("the posterior mean's risk is that of fit_sequence()", {
   truth <- sobolev_truth(1, terms = 200)
   study <- contraction_study(
-    truth, c(100, 1000), belitser_ghosal_prior(2), 100,
-    seed = 1
+    truth, c(100, 1000), belitser_ghosal_prior(2), 100, seed = 1
   )
   measured <- as.vector(tapply(study$error^2, study$size, mean))
   exact <- posterior_mean_risk(truth, c(100, 1000), 2)
