@@ -101,8 +101,8 @@ fit_long_series <- function(moments, prior, setting) {
   )
   for (round in 1:6) {
     found <- tuned$components
-    sizes <- c(64, 128, 256, exact_terms)
-    head <- max(head, head_for(found, sizes, if (waves > exact_terms) 1e-2 else 1e-4))
+    tolerance <- if (waves > exact_terms) 1e-2 else 1e-4
+    head <- max(head, head_for(found, c(64, 128, 256, exact_terms), tolerance))
     model <- relinearise(head, found)
     tuned <- tune(prior, evidence_problem(model), setting)
     gain <- tuned$log_evidence -

@@ -38,14 +38,14 @@ blocks <- function(length, size) {
   })
 }
 
-# Up to `most` of the rows from 1 to `size`, evenly or geometrically spread.
+# Up to `most` rows from 1 to `size`, evenly or geometrically spread.
 even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
 
 log_rows <- function(size, most) {
   unique(round(exp(seq(0, log(size), length.out = most))))
 }
 
-# The sum of values(rows) over the rows up to `length`. Blocks stay in the cache.
+# The sum of values(rows) over `length` rows, in blocks that stay in the cache.
 sum_blocks <- function(length, values) {
   sum(vapply(blocks(length, 32768), function(rows) sum(values(rows)), 1))
 }

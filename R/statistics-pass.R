@@ -63,7 +63,8 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
   typical <- stats::median(pairs$duration)
   near <- abs(log(pairs$duration / typical)) <= log(2)
   moves <- robust_spread(if (any(near)) pairs$move[near] else pairs$move)
-  spread <- sqrt(moves$spread^2 + rounding^2 / 6)
+  # Moves that are all alike still need cells of some width.
+  spread <- max(sqrt(moves$spread^2 + rounding^2 / 6), 1e-12 * frame$span)
 
   # Pairs 256 times shorter or longer than usual say almost nothing.
   limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical

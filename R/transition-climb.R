@@ -1,6 +1,3 @@
-# A search that has taken some seconds is not going to end well.
-most_work <- 6e9
-
 # Quasi-Newton ascent from the Fisher information, in units of the prior's
 # standard deviations. `moved` and `remaining` are the squared distances, in
 # units of the posterior's, that it went and that are left to the mode.
@@ -14,9 +11,7 @@ climb <- function(state) {
   )
   at <- function(z, score = NULL) {
     parts <- split(z * deviation, part)
-    score <- score %||% transition_score(state$lattices, parts, state$stray)
-    state$work <<- state$work + (score$work %||% 0)
-    if (state$work > most_work) abort_unconverged()
+    score <- score %||% score_at(state, parts)
     if (!is.null(score)) {
       list(
         z = z, parts = parts, score = score,

@@ -82,14 +82,15 @@ with_origins <- function(lattice, parts) {
 }
 
 # The log likelihood, its gradient and the share of moves that are outliers;
-# NULL if the rates are too high to follow.
-transition_score <- function(lattices, parts, stray) {
-  total <- list(log_likelihood = 0, gradient = 0, strays = 0, work = 0)
+# NULL if the rates are too high to follow. `spend` is told the work done.
+transition_score <- function(lattices, parts, stray, spend = identity) {
+  total <- list(log_likelihood = 0, gradient = 0, strays = 0)
   for (lattice in lattices) {
     chain <- new_chain(lattice, parts, stray)
     score <- if (!is.null(chain)) {
       .Call(C_transition_score, lattice, chain, FALSE)
     }
+    spend(sum(score$work, 60 * length(chain$slopes$up)))
     if (!isTRUE(is.finite(score$log_likelihood))) {
       return(NULL)
     }
@@ -101,7 +102,6 @@ transition_score <- function(lattices, parts, stray) {
     total$log_likelihood <- total$log_likelihood +
       lattice$weight * score$log_likelihood
     total$gradient <- total$gradient + lattice$weight * gradient
-    total$work <- total$work + score$work + 60 * length(chain$slopes$up)
     total$strays <- total$strays + score$strays + lattice$beyond
   }
   total$strays <- total$strays / sum(pluck_numbers(lattices, "pairs"))

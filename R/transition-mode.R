@@ -48,10 +48,23 @@ abort_unconverged <- function() {
   )
 }
 
+# Returns a function that takes note of work, in nanoseconds roughly. A search
+# that has taken some seconds is not going to end well.
+new_budget <- function(steps) {
+  left <- 5e9 + min(1e4 * steps, 2e10)
+  function(work) {
+    left <<- left - work
+    if (left < 0) abort_unconverged()
+  }
+}
+
+score_at <- function(state, parts) {
+  transition_score(state$lattices, parts, state$stray, state$spend)
+}
+
 linearise <- function(state) {
   state$lattices <- lapply(state$lattices, with_origins, state$parts)
-  state$score <- transition_score(state$lattices, state$parts, state$stray) %||%
-    abort_unconverged()
+  state$score <- score_at(state, state$parts) %||% abort_unconverged()
   information <- transition_information(
     state$lattices, state$parts, state$stray
   )

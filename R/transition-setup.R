@@ -132,7 +132,8 @@ first_state <- function(task) {
       drift = drift, level = rep(0, task$learn_level), shape = numeric(),
       noise = rep(0, task$learn_noise)
     ),
-    velocity = velocity, trend_variances = fixed, stray = 1e-5, work = 0,
+    velocity = velocity, trend_variances = fixed, stray = 1e-5,
+    spend = new_budget(task$data$steps),
     visits = fourier_sums(nodes, nodes$weights[, 3], 32) / sum(moves$count),
     mean_u = stats::weighted.mean(moves$u, moves$count)
   )

@@ -13,7 +13,10 @@ SEXP list_element(SEXP list, const char *name) {
 }
 
 double list_number(SEXP list, const char *name) {
-  return Rf_asReal(list_element(list, name));
+  const double value = Rf_asReal(list_element(list, name));
+  if (isnan(value))
+    Rf_error("internal fault: `%s` is not a number", name);
+  return value;
 }
 
 const double *list_reals(SEXP list, const char *name) {

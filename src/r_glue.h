@@ -8,6 +8,7 @@
 
 /* The element called `name`, or R_NilValue. */
 SEXP list_element(SEXP list, const char *name);
+/* Many of these become sizes, so a NaN is an error. */
 double list_number(SEXP list, const char *name);
 /* The doubles of an element, or NULL if the list has no such element. */
 const double *list_reals(SEXP list, const char *name);

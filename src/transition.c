@@ -49,7 +49,8 @@ static bool prepare(const transition_model *model, int starts, double problems,
 
   const bool ring = model->wraps && model->rows + starts - 1 >= model->cells;
   const int width = ring ? model->cells : model->rows + starts - 1;
-  job->work = (double)width * job->expansion.terms * problems;
+  job->work =
+      (double)width * (job->expansion.terms + 3 * job->reach) * problems;
   if (job->work > most_work)
     return false;
   const int threads = machine_threads(PARTS);

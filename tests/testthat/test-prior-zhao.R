@@ -53,3 +53,25 @@ test_that("a bad truncation is named", {
   expect_refused(zhao_prior(1:2, 1:3), "`weights` has length 3")
   expect_refused(fit_signal(Nile, prior = zhao_prior(1)), "not defined for a")
 })
+
+test_that("a long sequence is cut only where no truncation point has mass", {
+  set.seed(3)
+  size <- 40000
+  x <- c(1, -0.5, numeric(size - 2)) + rnorm(size, sd = 0.01)
+  for (late in c(0, 100)) {
+    x[39000] <- late
+    variance <- seq_len(size)^-1.2
+    gain <- dnorm(x, sd = sqrt(1e-4 + variance), log = TRUE) -
+      dnorm(x, sd = 0.01, log = TRUE)
+    log_mass <- dgeom(seq_len(size) - 1, 0.1, log = TRUE) + cumsum(gain)
+    mass <- proportions(exp(log_mass - max(log_mass)))
+    fit <- fit_sequence(x, 1e4, zhao_prior(0.1))
+    expect_equal(
+      coef(fit), rev(cumsum(rev(mass))) * x * variance / (variance + 1e-4)
+    )
+    expect_equal(
+      as.double(logLik(fit)),
+      max(log_mass) - log(max(mass)) + sum(dnorm(x, sd = 0.01, log = TRUE))
+    )
+  }
+})
