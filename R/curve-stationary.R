@@ -54,7 +54,7 @@ confinement <- function(fit) {
   gaps <- diff(c(seen, seen[1] + bins)) - 1
   widest <- which.max(gaps)
   width <- 1 - gaps[widest] / bins
-  duration <- fit$duration * (fit$sigma / basis$span)^2
+  duration <- standard_duration(fit, fit$sigma)
   if (sum(gaps > bins / 10) == 1 && duration > 10 * width^2) {
     seen[widest] / bins - c(width, 0)
   }

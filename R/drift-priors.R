@@ -1,11 +1,15 @@
 # The priors that both likelihoods put on the drift's trend and on sigma. In
 # standard units the span is 1 and sigma is about 1.
 
+# Of a fit, or of its data.
+standard_duration <- function(data, sigma) {
+  data$duration * (sigma / data$basis$span)^2
+}
+
 drift_setting <- function(data, sigma) {
-  span <- data$basis$span
   list(
-    unit = sigma^2 / span, prior_unit = 1, roughest = 0.5, lean = 0.5,
-    duration = data$duration * (sigma / span)^2
+    unit = sigma^2 / data$basis$span, prior_unit = 1, roughest = 0.5,
+    lean = 0.5, duration = standard_duration(data, sigma)
   )
 }
 

@@ -83,8 +83,6 @@ search_scale <- function(problem, smoothness, limits = function(a) c(0, Inf),
   })
 }
 
-pluck_numbers <- function(items, name) vapply(items, `[[`, numeric(1), name)
-
 best_profile <- function(profiles) {
   profiles[[which.max(pluck_numbers(profiles, "objective"))]]
 }

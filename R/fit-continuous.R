@@ -16,7 +16,7 @@ fit_continuous <- function(data, prior, noise) {
     fit_long_series(regression(waaij_terms(setting$duration)), prior, setting)
   } else {
     fit_regression(
-      regression(given_waves(prior, 2048) %||% 256), prior, setting,
+      regression(given_waves(prior) %||% 256), prior, setting,
       trend_variances(basis, sum(move) / sum(time)), 256
     )
   }

@@ -63,9 +63,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       likelihood = c("auto", "continuous", "transition"), ...,
                       lag = NULL, noise = NULL) {
   check_dots_empty(...)
-  families <- c("sobolev", "waaij", "belitser_ghosal", "continuum")
   request <- list(
-    prior = check_prior(prior, families, "a drift"),
+    prior = check_prior(prior, "drift"),
     likelihood = check_choice(
       likelihood, c("auto", "continuous", "transition")
     ),

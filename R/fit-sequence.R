@@ -26,8 +26,7 @@
 #' @export
 fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
   check_dots_empty(...)
-  families <- c("sobolev", "belitser_ghosal", "continuum", "zhao")
-  prior <- check_prior(prior, families, "a sequence")
+  prior <- check_prior(prior, "sequence")
   if (missing(n)) {
     if (!is.matrix(x)) abort("`n`, the precision of `x`, is missing.")
     n <- 1

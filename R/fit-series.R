@@ -2,7 +2,11 @@
 
 wave_counts <- c(32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
-given_waves <- function(prior, most) {
+enough_waves <- function(wanted) {
+  min(wave_counts[wave_counts >= wanted], max(wave_counts))
+}
+
+given_waves <- function(prior, most = max(wave_counts)) {
   if (is.null(prior$terms)) {
     return(NULL)
   }
@@ -20,7 +24,7 @@ more_waves <- function(model, best, information, most, wanted = 0) {
   last <- model$log_index[max(which(model$kind == "wave"))]
   felt <- information * best$scale^2 * exp(-power * last)
   wanted <- max(wanted, min(waves * (felt / 0.15)^(1 / power), 3 * waves, most))
-  if (wanted <= waves) waves else wave_counts[wave_counts >= wanted][1]
+  if (wanted <= waves) waves else enough_waves(wanted)
 }
 
 # The last wave beyond the head at which the residuals show a clear pattern; 0
@@ -95,7 +99,8 @@ all_waves <- function(prior, head, smoothness) {
   if (!is.null(prior$terms)) {
     return(head)
   }
-  head * max(min(round(10^(0.5 / smoothness)), 6, 2048 %/% head), 2)
+  most <- max(wave_counts)
+  head * max(min(round(10^(0.5 / smoothness)), 6, most %/% head), 2)
 }
 
 noise_variance <- function(tuned, problem) {

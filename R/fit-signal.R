@@ -36,8 +36,7 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
                        weights = NULL, data = NULL, sigma = NULL) {
   check_dots_empty(...)
   period <- check_period(period)
-  families <- c("sobolev", "belitser_ghosal", "continuum")
-  prior <- check_prior(prior, families, "a signal")
+  prior <- check_prior(prior, "signal")
   if (!is.null(sigma)) sigma <- check_number(sigma, 0)
   signal <- if (inherits(y, "formula")) {
     formula_signal(y, data %||% x, substitute(weights), parent.frame())
@@ -57,10 +56,10 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   nodes <- point_nodes(points$x, list(points$weights, response), grid)
   nodes <- standard_nodes(nodes, basis)
   places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
-  resolved <- wave_counts[wave_counts >= min(1.5 * places, 2048)][1]
+  resolved <- enough_waves(1.5 * places)
   moments <- regression_moments(
     nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, basis$trend,
-    given_waves(prior, 2048) %||% resolved
+    given_waves(prior) %||% resolved
   )
   noise <- list(
     residual = drop(crossprod(response, y)) / unit^2, observations = length(y)

@@ -4,7 +4,7 @@
 fit_transition <- function(data, request, markov) {
   task <- transition_task(data, request, markov)
   if (task$prior$family == "waaij") {
-    task$all_waves <- waaij_terms(drift_setting(data, task$sigma)$duration)
+    task$all_waves <- waaij_terms(standard_duration(data, task$sigma))
   }
   state <- find_mode(first_state(task), task)
   if (typical_pull(state)$pull > 0.6) abort_noiseless()

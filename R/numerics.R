@@ -1,7 +1,5 @@
 # Small numerical helpers.
 
-`%||%` <- function(x, y) if (is.null(x)) y else x
-
 log_sum_exp <- function(x) {
   top <- max(x)
   if (is.finite(top)) top + log(sum(exp(x - top))) else top
@@ -16,44 +14,8 @@ clamp <- function(x, lower, upper) pmin(pmax(x, lower), upper)
 
 power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 
-# The first `size` elements, with zeros where there are none.
-pad_to <- function(x, size) {
-  if (length(x) > size) x <- x[seq_len(size)]
-  if (length(x) < size) c(x, numeric(size - length(x))) else x
-}
-
-reverse_cumsum <- function(x) rev(cumsum(rev(x)))
-
-# As rep(x, each = times), which is several times slower.
-repeat_each <- function(x, times) rep.int(x, rep.int(times, length(x)))
-
 # 1 / x, but 0 for 0.
 reciprocal <- function(x) ifelse(x > 1e-300, 1 / x, 0)
-
-# The numbers from 1 to `length`, in runs of at most `size`.
-blocks <- function(length, size) {
-  size <- min(size, max(length, 1))
-  lapply(seq_len(ceiling(length / size)), function(i) {
-    ((i - 1) * size + 1):min(i * size, length)
-  })
-}
-
-# Up to `most` rows from 1 to `size`, evenly or geometrically spread.
-even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
-
-log_rows <- function(size, most) {
-  unique(round(exp(seq(0, log(size), length.out = most))))
-}
-
-# The sum of values(rows) over `length` rows, in blocks that stay in the cache.
-sum_blocks <- function(length, values) {
-  sum(vapply(blocks(length, 32768), function(rows) sum(values(rows)), 1))
-}
-
-# The total weight at each index from 0 to size - 1.
-tally <- function(index, weight, size) {
-  as.vector(.Call(C_tally, index, weight, size))
-}
 
 # The weighted sum of the unit vectors at these shares of a turn.
 resultant <- function(turns, weight = 1) {
@@ -111,14 +73,6 @@ interpolate_rows <- function(grid, values, at) {
   share <- place - below
   values[below + 1, , drop = FALSE] * (1 - share) +
     values[below + 2, , drop = FALSE] * share
-}
-
-# Columns of length 1 are repeated.
-new_frame <- function(...) {
-  rows <- length(..1)
-  list2DF(lapply(list(...), function(column) {
-    if (length(column) == rows) unname(column) else rep_len(column, rows)
-  }))
 }
 
 # The first of ever shorter steps from `here` that raises at(z)$value by a fair

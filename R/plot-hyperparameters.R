@@ -75,7 +75,7 @@ plot_evidence <- function(fit, ...) {
 
 # The outline of van Waaij's eq. 7.
 draw_waaij_set <- function(fit) {
-  duration <- fit$duration * (fit$sigma / fit$period)^2
+  duration <- standard_duration(fit, fit$sigma)
   ends <- c(0.5 + fit$prior$delta, sqrt(max(log(duration), 0)))
   if (ends[2] > ends[1]) {
     alpha <- seq(ends[1], ends[2], length.out = 50)

@@ -7,7 +7,14 @@ new_prior <- function(family, ...) {
   )
 }
 
-check_prior <- function(prior, families, model) {
+prior_families <- list(
+  drift = c("sobolev", "waaij", "belitser_ghosal", "continuum"),
+  sequence = c("sobolev", "belitser_ghosal", "continuum", "zhao"),
+  signal = c("sobolev", "belitser_ghosal", "continuum")
+)
+
+check_prior <- function(prior, model) {
+  families <- prior_families[[model]]
   if (!inherits(prior, "seriesbayes_prior")) {
     abort(
       "`prior` must come from a function such as sobolev_prior(); it is ",
@@ -16,7 +23,7 @@ check_prior <- function(prior, families, model) {
   }
   if (!prior$family %in% families) {
     abort(
-      prior$family, "_prior() is not defined for ", model, ". Use ",
+      prior$family, "_prior() is not defined for a ", model, ". Use ",
       paste0(families, "_prior()", collapse = " or "), "."
     )
   }

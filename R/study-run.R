@@ -52,14 +52,10 @@ study_truths <- function(truths) {
 
 # Each element becomes a list of candidates.
 study_priors <- function(priors, model) {
-  families <- c(
-    "sobolev", "belitser_ghosal", "continuum",
-    if (model == "drift") "waaij" else "zhao"
-  )
   if (!is_plain_list(priors)) priors <- list(priors)
   priors <- lapply(priors, function(candidates) {
     if (!is_plain_list(candidates)) candidates <- list(candidates)
-    lapply(candidates, check_prior, families, paste("a", model))
+    lapply(candidates, check_prior, model)
   })
   with_labels(priors, vapply(priors, function(candidates) {
     count <- length(candidates)

@@ -68,13 +68,25 @@ replicates <- function(default) {
 # megabytes that R took beyond what it held, C workspace included.
 measure <- function(call, where = parent.frame()) {
   before <- sum(gc(reset = TRUE)[, 2])
-  once <- function() system.time(eval(call, where), FALSE)[["elapsed"]]
+  once <- function() {
+    start <- Sys.time()
+    eval(call, where)
+    as.double(Sys.time() - start, units = "secs")
+  }
   seconds <- once()
   used <- gc()
   while (length(seconds) < 5 && sum(seconds) < 2) seconds <- c(seconds, once())
   c(seconds = median(seconds), megabytes = sum(used[, ncol(used)]) - before)
 }
 
+# A row for each call, named after it.
+measure_calls <- function(calls, where, how = measure, prefix = "") {
+  found <- t(vapply(calls, how, numeric(2), where))
+  rownames(found) <- paste0(prefix, substr(vapply(calls, deparse1, ""), 1, 50))
+  found
+}
+
 # Curves for timing that no default was tuned on.
 timing_drift <- function(x) 2.5 * cos(2 * pi * x) - 1.5 * sin(4 * pi * x + 1)
 timing_signal <- function(x) cos(8 * x) * exp(x) + x
+timing_sequence <- function(n) cos(1:n) / (1:n)^1.3 + rnorm(n, sd = 0.01)

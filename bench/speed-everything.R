@@ -26,7 +26,8 @@ model_calls <- list(
     fit <- fit_signal(y, x), vcov(fit), credible_band(fit, what = "derivative")
   ),
   sequence = alist(
-    fit <- fit_sequence(z, 1e4), fit_sequence(z, 1e4, continuum_prior()),
+    z + 1, fit <- fit_sequence(z, 1e4),
+    fit_sequence(z, 1e4, continuum_prior()),
     fit_sequence(z, 1e4, zhao_prior(1:2)), posterior_mean_risk(z, 1e4, 1),
     pinsker_filter(n, 1), pinsker_risk(n, 1),
     contraction_study(sobolev_truth(1), c(n / 10, n), replicates = 2),
@@ -39,7 +40,7 @@ timing_data <- function(n) {
     n = n, at = 1:200 / 200, x = runif(n), file = tempfile(),
     path = simulate_diffusion(timing_drift, n * 0.002, 0.002),
     uneven = (0:n + runif(n + 1, -0.01, 0.01)) * 0.002,
-    z = cos(1:n) / (1:n)^1.3 + rnorm(n, sd = 0.01)
+    z = timing_sequence(n)
   ))
   data$y <- timing_signal(data$x) + rnorm(n, sd = 0.5)
   writeLines(
@@ -60,14 +61,26 @@ time_everything <- function(sizes = c(1e3, 1e6, 1e7)) {
     on.exit(unlink(data$file))
     rows <- lapply(names(model_calls), function(model) {
       calls <- c(model_calls[[model]], common_calls)
-      found <- t(vapply(calls, measure, numeric(2), data))
-      text <- vapply(calls, deparse1, "")
-      rownames(found) <- paste0(model, ": ", substr(text, 1, 50))
-      found
+      measure_calls(calls, data, prefix = paste0(model, ": "))
     })
     found <- do.call(rbind, rows)
     colnames(found) <- paste(c("s", "MB"), n)
     found
   })
   do.call(cbind, columns)
+}
+
+largest_calls <- alist(
+  z + 1, x <- simulate_diffusion(timing_drift, n * 0.002, 0.002)$x,
+  fit_drift(x, 0.002, period = 1),
+  fit_drift(x, 0.002, period = 1, likelihood = "continuous"),
+  drift_statistics(x, 0.002, period = 1), fit_signal(z, x, period = 1),
+  fit_sequence(z, 1e4)
+)
+
+time_largest <- function() {
+  do.call(cbind, lapply(c(1e7, 1e8), function(n) {
+    data <- list2env(list(n = n, z = timing_sequence(n + 1)))
+    measure_calls(largest_calls, data)
+  }))
 }

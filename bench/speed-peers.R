@@ -74,6 +74,35 @@ time_signal <- function(n) {
   )
 }
 
+# Each call alone beside gam(), on the small inputs that cost the package most.
+time_hard <- function(n) {
+  job <- function(text) paste0(text, " : gam, n = ", n)
+  drift <- function(text, x, time) {
+    side_by_side(
+      job(text), fit_drift(x, time = time, period = 1),
+      mgcv::gam(cyclic, data = increments(x, diff(time)), method = "REML")
+    )
+  }
+  path <- function(steps, dt) {
+    simulate_diffusion(timing_drift, steps * dt, dt, wrap = TRUE)
+  }
+  coarse <- path(n, 0.1)
+  uneven <- path(10 * n, 0.001)[sort(sample(10 * n, n)), ]
+  x <- runif(n)
+  signal <- function(text, truth) {
+    y <- truth + rnorm(n, sd = 0.3)
+    side_by_side(
+      job(text), fit_signal(y, x), mgcv::gam(y ~ s(x), method = "REML")
+    )
+  }
+  rbind(
+    drift("fit, dt = 0.1", coarse$x, coarse$time),
+    drift("fit, random times", uneven$x, uneven$time),
+    signal("fit, kink", 6 * abs(x - 0.6)), signal("fit, step", 2 * (x > 0.3)),
+    signal("fit, Doppler", 6 * sqrt(x - x^2) * sin(6.6 / (x + 0.05)))
+  )
+}
+
 vectorised_mixture <- function(x, n, q) {
   i <- seq_along(x)
   evidence <- vapply(q, function(q) {
@@ -92,7 +121,7 @@ vectorised_mixture <- function(x, n, q) {
 time_peers <- function() {
   loadNamespace("Langevin")
   suppressMessages(loadNamespace("sde"))
-  z <- cos(1:1e6) / (1:1e6)^1.3 + rnorm(1e6, sd = 0.01)
+  z <- timing_sequence(1e6)
   q <- seq(0.1, 5, length.out = 100)
   long <- simulate_diffusion(timing_drift, 1e4, 0.002)
   square <- crossprod(matrix(rnorm(3e4), 10)) + diag(3000)
@@ -103,6 +132,7 @@ time_peers <- function() {
       c(1e-4, 0.01, 1e-4, 0.01, 0.01, 0.01, 0.01)
     )),
     do.call(rbind, lapply(10^(6:3), time_signal)),
+    time_hard(1e4), time_hard(1e3),
     side_by_side(
       "signal : gam, treering", credible_band(fit_signal(y ~ x, treering)),
       mgcv::gam(y ~ s(x), data = treering, method = "REML")

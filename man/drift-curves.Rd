@@ -35,9 +35,9 @@ few times. Their bands do not lean. If the path was confined to one stretch,
 the data cannot rule out a well beyond it; the density is that of the process
 without one.
 
-On the real line, beyond the data, the drift goes on as a
-straight line that never points further outwards, its band widens, and sigma
-keeps its last value.
+On the real line, beyond the data, the drift goes on as a straight line that
+never points further outwards, its band widens, and sigma keeps its last
+value.
 }
 \examples{
 path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 100, dt = 0.01)

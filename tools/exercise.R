@@ -18,6 +18,7 @@ fit_drift(c(drift_statistics(path[1:999, ]), drift_statistics(path)))
 head(residuals(fit))
 
 credible_ball(fit_signal(Nile))
+passage_time(fit, 0.2, 0.7)
 x <- (1:1501)^-1.5 + rnorm(1501, sd = 0.01)
 sequence <- fit_sequence(x, 1e4, belitser_ghosal_prior(c(0.9, 1, 1.1)))
 head(credible_band(sequence))

@@ -138,3 +138,15 @@ test_that("bad arguments are named", {
   expect_refused(credible_ball(list()), "`fit`")
   expect_refused(smallest_ball(1), "`fit`")
 })
+
+test_that("coordinates that the data leave at their prior still count", {
+  withr::local_seed(1)
+  q <- c(0.3, 0.35)
+  x <- noisy_sequence(2e4, 0.05, 0.3)
+  fit <- fit_sequence(x, 0.05, belitser_ghosal_prior(q))
+  expect_lt(fit$posterior$moved, 1.5e4)
+  wanted <- sequence_reference(x, 0.05, q)
+  expect_within(mixture_mass(credible_ball(fit, 0.5), wanted, q), 0.5, 1e-5)
+  observed <- credible_ball(fit, 0.5, tail = FALSE)
+  expect_within(mixture_mass(observed, wanted), 0.5, 1e-5)
+})

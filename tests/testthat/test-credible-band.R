@@ -70,3 +70,12 @@ test_that("bad requests are refused", {
   expect_refused(posterior_draws(fit, 1e9), "at most")
   expect_refused(posterior_draws(fit, 1, what = "derivative"), "`at`")
 })
+
+test_that("a band at a high level holds its mass too", {
+  fit <- fit_drift(simulate_diffusion(two_modes, 50, 0.01))
+  band <- credible_band(fit, 1:9 / 10, 0.999, "pointwise", "density")
+  draws <- t(posterior_draws(fit, 5e4, 1:9 / 10, "density"))
+  outside <- mean(draws < band$lower | draws > band$upper)
+  expect_gt(outside, 0.0005)
+  expect_lt(outside, 0.0015)
+})

@@ -42,3 +42,19 @@ test_that("a path whose typical move is zero is refused", {
     "vary too little|too few distinct"
   )
 })
+
+test_that("any number of gaps, at any place in a block, is found", {
+  set.seed(3)
+  for (size in c(5, 33, 64, 1000)) {
+    x <- replace(cumsum(rnorm(size)), 2 + sample(size - 2, size %/% 15), NA)
+    paths <- as_paths(x, 1, NULL, 1e3)
+    move <- diff(x)
+    paired <- c(x[-1][!is.na(move)], x[-size][!is.na(move)])
+    expect_equal(paths$steps, sum(!is.na(move)))
+    expect_equal(
+      unlist(paths$extent[c("lowest", "highest", "longest_move")]),
+      c(range(paired), max(abs(move), na.rm = TRUE)),
+      ignore_attr = TRUE
+    )
+  }
+})
