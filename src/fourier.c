@@ -41,7 +41,7 @@ INLINE void read_points(const points_job *job, ptrdiff_t first,
   for (int q = 0; q < QUADS; q++) {
     const ptrdiff_t at = first + 4 * q < job->count ? first + 4 * q : first;
     quad_load(g->u + q, job->u + at, job->count - at);
-    quad angle;
+    quad angle = {0};
     for (int i = 0; i < 4; i++)
       angle[i] = M_PI / 2 * (g->u[q][i] - rint(g->u[q][i]));
     const quad square = angle * angle;

@@ -44,15 +44,19 @@ int machine_threads(ptrdiff_t tasks) {
   return tasks < threads ? (int)tasks : threads;
 }
 
+static ptrdiff_t tasks_in(double nanoseconds, double cost) {
+  return 1 + (ptrdiff_t)(nanoseconds / (cost + 1));
+}
+
 static void run_on(int threads, machine_task task, const void *context,
                    ptrdiff_t tasks, double cost) {
-  const ptrdiff_t stride = threads * (1 + (ptrdiff_t)(1e8 / (cost + 1)));
+  const ptrdiff_t stride = threads * tasks_in(1e8, cost);
   for (ptrdiff_t first = 0; first < tasks; first += stride) {
     const ptrdiff_t end = first + stride < tasks ? first + stride : tasks;
 #ifdef _OPENMP
     if (threads > 1) {
-      const ptrdiff_t chunk = 1 + (ptrdiff_t)(2e4 / (cost + 1));
-#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
+#pragma omp parallel for num_threads(threads)                                  \
+    schedule(dynamic, tasks_in(2e4, cost))
       for (ptrdiff_t i = first; i < end; i++)
         task(context, i, omp_get_thread_num());
     } else
