@@ -19,21 +19,19 @@ curve_deviation <- function(fit, curve) {
 times_design <- function(curve, rows) {
   waves <- curve$waves
   direct <- seq_len(ncol(rows)) %in% waves$terms
-  values <- product(
-    curve$design[, which(!direct), drop = FALSE], rows[, !direct, drop = FALSE],
-    transposed = TRUE
-  )
+  others <- function() {
+    design <- curve$design[, which(!direct), drop = FALSE]
+    product(design, rows[, !direct, drop = FALSE], transposed = TRUE)
+  }
   if (!any(direct)) {
-    return(values)
+    return(others())
   }
-  summed <- waves$factor *
-    wave_values(t(rows[, direct, drop = FALSE]), waves$u, waves$order)
-  if (nrow(summed) == nrow(values)) {
-    return(values + summed)
-  }
-  own <- seq_along(waves$u)
-  values[own, ] <- values[own, ] + summed
-  values
+  summed <- wave_values(
+    t(rows[, direct, drop = FALSE]) * waves$factor, waves$u, waves$order
+  )
+  below <- nrow(curve$design) - nrow(summed)
+  if (below > 0) summed <- rbind(summed, matrix(0, below, ncol(summed)))
+  summed + others()
 }
 
 # The same, plus noise for the terms beyond the design.

@@ -6,7 +6,7 @@
 # R.utils; here base R does that part.
 library(seriesbayes)
 
-rows <- as.numeric(c(commandArgs(TRUE), 2e6)[1])
+rows <- as.numeric(c(grep("^[0-9]", commandArgs(TRUE), value = TRUE), 2e6)[1])
 data.table::setDTthreads(1)
 set.seed(1)
 noise <- function(size = pi) round(runif(rows, -size, size), 5)
