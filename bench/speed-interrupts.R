@@ -1,5 +1,7 @@
 # How long Ctrl-C can go unheard in the longest calls (Unix only).
 
+resume <- function(condition) tryInvokeRestart("resume")
+
 # Interrupts this process twenty times a second and resumes each time. Returns
 # the call's seconds and the longest between two interrupts.
 longest_wait <- function(call, where) {
@@ -20,7 +22,7 @@ longest_wait <- function(call, where) {
     },
     interrupt = function(condition) {
       times <<- c(times, now())
-      tryInvokeRestart("resume")
+      resume(condition)
     }
   )
   c(seconds = diff(range(heard)), wait = max(diff(heard)))
@@ -39,7 +41,7 @@ long_calls <- alist(
   fit <- fit_signal(z[1:8000], prior = sobolev_prior(1, 1, terms = 2048)),
   credible_band(fit), credible_ball(fit),
   fit <- fit_sequence(z, 1e4), credible_band(fit, type = "pointwise"),
-  smallest_ball(fit), posterior_draws(fit, 10), generics::tidy(fit),
+  smallest_ball(fit), posterior_draws(fit, 10),
   fit_sequence(z, 1e4, continuum_prior()), fit_sequence(z, 1e4, zhao_prior(1))
 )
 
@@ -47,5 +49,9 @@ time_interrupts <- function() {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   data <- list2env(list(z = timing_sequence(1e7)))
-  measure_calls(long_calls, data, longest_wait)
+  # An interrupt can also arrive while the last one is being handled.
+  withCallingHandlers(
+    measure_calls(long_calls, data, longest_wait),
+    interrupt = resume
+  )
 }
