@@ -32,16 +32,19 @@ credible_band <- function(fit, at = NULL, level = 0.95,
   }
   x <- if (is.null(at)) default_grid(fit) else check_positions(at)
   # Beyond this many points the band's width is interpolated.
-  points <- if (length(x) > 2048) support_points(fit, x, what) else x
+  place <- if (length(x) > 2048) folded(fit, x, what)
+  points <- if (is.null(place)) x else support_points(place, fit$basis$span)
   curve <- new_curve(fit, points, what)
   band <- curve_band(fit, curve, level, type)
-  if (length(x) > 2048) {
+  if (!is.null(place)) {
     estimate <- curve_values(fit, x, what, link = FALSE)
     known <- is.finite(band$estimate)
-    place <- folded(fit, x, what)
     band <- c(list(estimate = estimate), lapply(band[-1], function(edge) {
-      gap <- (edge - band$estimate)[known]
-      estimate + stats::approx(points[known], gap, place, rule = 2)$y
+      gaps <- (edge - band$estimate)[known]
+      gap <- stats::approxfun(points[known], gaps, rule = 2)
+      estimate + unlist(lapply(blocks(length(x), 32768), function(rows) {
+        gap(place[rows])
+      }))
     }))
   }
   band <- lapply(band, curve$link %||% identity)
@@ -71,12 +74,12 @@ folded <- function(fit, x, what) {
   if (fit$basis$periodic && what != "potential") x %% fit$basis$span else x
 }
 
-support_points <- function(fit, x, what) {
-  x <- sort(folded(fit, x, what))
+support_points <- function(x, span) {
+  x <- sort(c(min(x), max(x), x[even_rows(length(x), 1e6)]))
   ranks <- even_rows(length(x), 768)
   even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
   points <- unique(x[sort(c(ranks, even))])
-  if (length(points) > 1) points else points + c(0, 1e-9 * fit$basis$span)
+  if (length(points) > 1) points else points + c(0, 1e-9 * span)
 }
 
 # list(estimate, lower, upper), before the curve's link.
