@@ -42,9 +42,7 @@ credible_band <- function(fit, at = NULL, level = 0.95,
     band <- c(list(estimate = estimate), lapply(band[-1], function(edge) {
       gaps <- (edge - band$estimate)[known]
       gap <- stats::approxfun(points[known], gaps, rule = 2)
-      estimate + unlist(lapply(blocks(length(x), 32768), function(rows) {
-        gap(place[rows])
-      }))
+      estimate + map_blocks(length(x), function(rows) gap(place[rows]))
     }))
   }
   band <- lapply(band, curve$link %||% identity)

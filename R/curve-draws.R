@@ -15,7 +15,7 @@ curve_deviation <- function(fit, curve) {
 }
 
 # The design times each row of leading coefficients, a column for each. Summing
-# waves directly is ten times as fast as the reference BLAS.
+# waves directly is faster than the reference BLAS.
 times_design <- function(curve, rows) {
   waves <- curve$waves
   direct <- seq_len(ncol(rows)) %in% waves$terms
@@ -43,8 +43,9 @@ apply_design <- function(curve, deviations, seed) {
   values
 }
 
-# The curve for each row of coefficient `draws`, a row for each.
-drawn_curves <- function(fit, curve, draws, seed = NULL) {
+# `n` draws of a curve, one a row. A NULL `seed` follows set.seed().
+curve_draws <- function(fit, curve, n, seed) {
+  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
   mean <- fit$posterior$mean[seq_len(ncol(draws))]
   map_draws(draws, max(dim(curve$design)), function(draws, first) {
     deviations <- draws - repeat_each(mean, nrow(draws))
@@ -52,12 +53,6 @@ drawn_curves <- function(fit, curve, draws, seed = NULL) {
     values <- apply_design(curve, deviations, own_seed) + curve$mean
     (curve$link %||% identity)((curve$transform %||% identity)(values))
   })
-}
-
-# `n` fixed draws of a curve, one a row.
-curve_draws <- function(fit, curve, n, seed) {
-  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
-  drawn_curves(fit, curve, draws, seed)
 }
 
 # Maps the rows of `draws`, so few at a time that the work stays in the cache.

@@ -146,10 +146,7 @@ fit_paths <- function(fit) {
 
 observed_positions <- function(fit) {
   if (is_sequence(fit)) abort("The derivative of a sequence needs `newdata`.")
-  if (!is_drift(fit)) {
-    return(fit$signal$x)
-  }
-  sample_pairs(fit_paths(fit), 1, Inf)$from
+  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$signal$x
 }
 
 #' @rdname fit-methods

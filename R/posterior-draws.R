@@ -36,11 +36,8 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
   n <- check_draws(n, length(at))
   check_count(length(at), most = 1e5, name = "length(at)")
   curve <- new_curve(fit, at, what)
-  size <- max(dim(curve$design), length(at))
-  draws <- coefficient_draws(
-    posterior, check_draws(n, size), ncol(curve$design)
-  )
-  drawn_curves(fit, curve, draws)
+  check_draws(n, max(dim(curve$design)))
+  curve_draws(fit, curve, n, seed = NULL)
 }
 
 check_draws <- function(n, size) {

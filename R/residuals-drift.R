@@ -6,10 +6,10 @@ transition_residuals <- function(fit) {
   pairs <- sample_pairs(fit_paths(fit), fit$method$lag, Inf)
   process <- fitted_process(fit)
   # Blocks bound the working memory.
-  pairs$score <- unlist(lapply(blocks(length(pairs$from), 5e5), function(rows) {
+  pairs$score <- map_blocks(length(pairs$from), size = 5e5, function(rows) {
     block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
     normal_scores(process, standard_pairs(process, block))
-  }))
+  })
   pairs
 }
 

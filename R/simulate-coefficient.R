@@ -6,9 +6,9 @@ as_coefficient <- function(value, name) {
   } else if (is.function(value)) {
     # Pieces bound the memory of a function that forms outer(x, frequencies).
     function(x) {
-      unlist(lapply(blocks(length(x), 2050), function(rows) {
+      map_blocks(length(x), size = 2050, function(rows) {
         suppressWarnings(call_coefficient(value, x[rows], name))
-      }))
+      })
     }
   } else if (is_number(value) && is.finite(value)) {
     if (name == "sigma" && value < 0) {

@@ -28,9 +28,14 @@ log_rows <- function(size, most) {
   unique(round(exp(seq(0, log(size), length.out = most))))
 }
 
-# The sum of values(rows) over `length` rows, in blocks that stay in the cache.
+# The results of each(rows) over `length` rows, end to end. By default the
+# blocks stay in the cache.
+map_blocks <- function(length, each, size = 32768) {
+  unlist(lapply(blocks(length, size), each))
+}
+
 sum_blocks <- function(length, values) {
-  sum(vapply(blocks(length, 32768), function(rows) sum(values(rows)), 1))
+  sum(map_blocks(length, function(rows) sum(values(rows))))
 }
 
 # The total weight at each index from 0 to size - 1.

@@ -31,16 +31,12 @@ static SEXP zeroed(SEXP value) {
   return value;
 }
 
-SEXP zero_vector(R_xlen_t length) {
-  return zeroed(Rf_allocVector(REALSXP, length));
-}
-
 SEXP zero_matrix(int rows, int columns) {
   return zeroed(Rf_allocMatrix(REALSXP, rows, columns));
 }
 
 double *new_reals(SEXP list, int slot, R_xlen_t length) {
-  SET_VECTOR_ELT(list, slot, zero_vector(length));
+  SET_VECTOR_ELT(list, slot, zeroed(Rf_allocVector(REALSXP, length)));
   return REAL(VECTOR_ELT(list, slot));
 }
 

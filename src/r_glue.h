@@ -16,7 +16,6 @@ const double *list_reals(SEXP list, const char *name);
 /* Put a zeroed vector or matrix at list[slot] and return its doubles. */
 double *new_reals(SEXP list, int slot, R_xlen_t length);
 double *new_matrix(SEXP list, int slot, int rows, int columns);
-SEXP zero_vector(R_xlen_t length);
 SEXP zero_matrix(int rows, int columns);
 
 /* A fixed seed, or for NULL one taken from R's generator. */

@@ -245,6 +245,14 @@ expect_double_sum <- function(fit, wanted) {
   expect_within(replace(0 * of_k, found$terms, found$weight), of_k, 1e-10)
 }
 
+# A fit whose data move fewer than `most` coordinates, and its reference.
+partly_moved <- function(size, n, q, most) {
+  x <- noisy_sequence(size, n, q[1])
+  fit <- fit_sequence(x, n, belitser_ghosal_prior(q))
+  testthat::expect_lt(fit$posterior$moved, most)
+  list(fit = fit, wanted = sequence_reference(x, n, q))
+}
+
 # Coordinate bands ----
 
 # P(theta[i] <= limit[i]), with a column for each component.

@@ -51,12 +51,9 @@ test_that("confint() is the pointwise band", {
 
 test_that("limits hold their mass where the data no longer move the prior", {
   withr::local_seed(1)
-  q <- c(1, 1.3)
-  x <- noisy_sequence(4e4, 100, 1)
-  fit <- fit_sequence(x, 100, belitser_ghosal_prior(q))
-  expect_lt(fit$posterior$moved, 5000)
-  wanted <- sequence_reference(x, 100, q)
-  band <- credible_band(fit, level = 0.9, type = "pointwise")
+  case <- partly_moved(4e4, 100, c(1, 1.3), most = 5000)
+  wanted <- case$wanted
+  band <- credible_band(case$fit, level = 0.9, type = "pointwise")
   expect_within(mass_below(band$lower, wanted) %*% wanted$weight, 0.05, 1e-3)
   expect_within(mass_below(band$upper, wanted) %*% wanted$weight, 0.95, 1e-3)
 })
