@@ -25,12 +25,12 @@
 #' barrier_height(fit_drift(path), from = -1, to = 1)
 #' @export
 barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
-  check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
   direction <- check_choice(direction, c("lowest", "increasing", "decreasing"))
-  over_journeys(fit, from, to, function(start, end) {
+  over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
     ways <- end - start
-    if (fit$basis$periodic) {
+    if (fit$domain$periodic) {
       ways <- c(
         if (direction != "decreasing") turn_between(start, end),
         if (direction != "increasing") -turn_between(end, start)
@@ -39,25 +39,23 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
     if (ways[1] == 0) {
       abort("`from` and `to` are the same state, so no barrier lies between.")
     }
-    each <- lapply(ways, function(way) barrier_along(fit, start, way, level))
+    sample$potential <- .Call(C_potential, sample) * fit$domain$span^2
+    each <- lapply(ways, barrier_along, start, sample, fit$domain, level)
     each[[which.min(vapply(each, function(rows) rows$estimate[1], 1))]]
   })
 }
 
 # The barrier over a signed standard length `way`.
-barrier_along <- function(fit, start, way, level) {
-  sample <- dynamics_sample(fit, start + c(0, way), level)
-  descent <- function(slope) cumulate(slope, sample$spacing)
-  profiles <- list(
-    kT = sample$log_variance - descent(sample$pull),
-    potential = -descent(sample$pull * exp(sample$log_variance) / 2)
-  )
+barrier_along <- function(way, start, sample, domain, level) {
+  parts <- c(kT = "free_energy", potential = "potential")
+  sample <- sample_between(sample, domain, start, start + way, parts)
+  profiles <- stats::setNames(sample[parts], names(parts))
   do.call(rbind, lapply(names(profiles), function(unit) {
     profile <- profiles[[unit]]
     top <- sample$grid[which.max(profile[, 1])]
     cbind(
       direction = if (way > 0) "increasing" else "decreasing", unit = unit,
-      top = state_position(fit$basis, top),
+      top = state_position(domain, top),
       interval_row(apply(profile, 2, max) - profile[1, ], level)
     )
   }))

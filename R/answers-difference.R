@@ -24,10 +24,10 @@
 difference_band <- function(fit, other, at = NULL, level = 0.95,
                             type = c("simultaneous", "pointwise"),
                             what = NULL) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   if (missing(other)) abort("`other`, the fit to compare with, is missing.")
-  check_fit(other, sub("seriesbayes_", "", class(fit)[1]))
-  periods <- c(fit$period, other$period)
+  other <- check_fit(other, model_name(fit))
+  periods <- c(domain_period(fit$domain), domain_period(other$domain))
   if (!isTRUE(all.equal(periods[1], periods[2], tolerance = 1e-6))) {
     abort("`fit` and `other` have different periods: ", toString(periods), ".")
   }
@@ -51,10 +51,10 @@ difference_band <- function(fit, other, at = NULL, level = 0.95,
 
 shared_grid <- function(fit, other) {
   grid <- default_grid(fit)
-  if (fit$basis$periodic) {
+  if (fit$domain$periodic) {
     return(grid)
   }
-  windows <- cbind(fit$basis$window, other$basis$window)
+  windows <- cbind(fit$domain$window, other$domain$window)
   lowest <- max(windows[1, ])
   highest <- min(windows[2, ])
   if (lowest >= highest) {

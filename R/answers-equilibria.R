@@ -22,25 +22,24 @@
 #' equilibria(fit_drift(path))
 #' @export
 equilibria <- function(fit, level = 0.95) {
-  check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
-  basis <- fit$basis
-  limits <- to_standard(basis, basis$window)
-  sample <- dynamics_sample(fit, limits, level)
-  pull <- sample$pull
+  domain <- fit$domain
+  limits <- to_standard(domain, domain$window)
+  sample <- generator_sample(fit, level, limits)
   # A zero on the seam is then found exactly once.
-  if (basis$periodic) pull[nrow(pull), ] <- pull[1, ]
-  crossings <- zero_crossings(pull, sample$grid, basis$periodic)
+  if (domain$periodic) sample$drift[length(sample$grid), ] <- sample$drift[1, ]
+  crossings <- zero_crossings(sample, domain$periodic)
   zeros <- crossings[crossings$column == 1, ]
   drawn <- crossings[crossings$column > 1, ]
-  reach <- zero_reach(zeros$u, limits, basis$periodic)
+  reach <- zero_reach(zeros$u, limits, domain$periodic)
   rows <- lapply(seq_len(nrow(zeros)), function(i) {
     u <- zeros$u[i]
-    found <- matching_zeros(drawn, zeros[i, ], reach[i, ], basis$periodic)
+    found <- matching_zeros(drawn, zeros[i, ], reach[i, ], domain$periodic)
     cbind(
       type = if (zeros$stable[i]) "stable" else "unstable",
-      interval_row(from_standard(basis, c(u, found)), level),
-      probability = length(found) / (ncol(pull) - 1)
+      interval_row(from_standard(domain, c(u, found)), level),
+      probability = length(found) / (ncol(sample$drift) - 1)
     )
   })
   none <- data.frame(
@@ -50,20 +49,21 @@ equilibria <- function(fit, level = 0.95) {
   do.call(rbind, c(list(none), rows))
 }
 
-# Where each column changes sign, with the integral of the pull up to there
-# (`climb`) and, on a circle, over a whole `turn`.
-zero_crossings <- function(pull, grid, periodic) {
-  last <- nrow(pull)
-  spacing <- grid[2] - grid[1]
-  positive <- pull > 0
+# Where each column's drift changes sign, with the potential there and, on a
+# circle, its rise over a whole `turn`.
+zero_crossings <- function(sample, periodic) {
+  drift <- sample$drift
+  last <- nrow(drift)
+  positive <- drift > 0
   at <- which(positive[-1, ] != positive[-last, ], arr.ind = TRUE)
-  before <- pull[at]
-  after <- pull[cbind(at[, 1] + 1, at[, 2])]
-  climb <- cumulate(pull, spacing)
+  before <- drift[at]
+  after <- drift[cbind(at[, 1] + 1, at[, 2])]
+  potential <- .Call(C_potential, sample)
   new_frame(
-    column = at[, 2], u = grid[at[, 1]] + spacing * before / (before - after),
-    stable = before > 0, climb = climb[at],
-    turn = periodic * climb[last, at[, 2]]
+    column = at[, 2],
+    u = sample$grid[at[, 1]] + sample$spacing * before / (before - after),
+    stable = before > 0, potential = potential[at],
+    turn = periodic * potential[last, at[, 2]]
   )
 }
 
@@ -83,7 +83,7 @@ zero_reach <- function(u, limits, periodic) {
 matching_zeros <- function(drawn, zero, reach, periodic) {
   turns <- periodic * round(zero$u - drawn$u)
   offset <- drawn$u + turns - zero$u
-  depth <- (drawn$climb + turns * drawn$turn) * if (zero$stable) 1 else -1
+  depth <- (drawn$potential + turns * drawn$turn) * if (zero$stable) -1 else 1
   near <- which(
     drawn$stable == zero$stable & offset >= reach[1] & offset <= reach[2]
   )

@@ -24,59 +24,23 @@
 #' passage_time(fit_drift(path), from = -1, to = 1)
 #' @export
 passage_time <- function(fit, from, to, level = 0.95) {
-  check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
-  times <- if (fit$basis$periodic) circle_passage else line_passage
-  over_journeys(fit, from, to, function(start, end) {
-    interval_row(times(fit, start, end, level) * fit$basis$span^2, level)
+  domain <- fit$domain
+  over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
+    # The process moves between `end` and either its copy or a wall.
+    if (domain$periodic) {
+      start <- end - turn_between(start, end)
+      other <- end - 1
+    } else {
+      other <- generator_limits(domain)[1 + (end < start)]
+    }
+    if (start == end) {
+      return(interval_row(0, level))
+    }
+    parts <- c("free_energy", "log_variance")
+    sample <- sample_between(sample, domain, other, end, parts)
+    times <- .Call(C_passage_times, sample, domain$periodic)
+    interval_row(drop(interpolate_rows(sample$grid, times, start)), level)
   })
-}
-
-# Below, times are for standard lengths, one for each column of a
-# dynamics_sample(). With P the integral of the pull, the scale density is
-# exp(-P) and the speed density is 2 exp(P) / sigma^2; these are their logs.
-scale_and_speed <- function(sample) {
-  climb <- cumulate(sample$pull, sample$spacing)
-  list(scale = -climb, speed = log(2) + climb - sample$log_variance)
-}
-
-# Logs of the integrals from each row to the last.
-remaining_logs <- function(log_values, spacing) {
-  flip_rows(cumulate_logs(flip_rows(log_values), spacing))
-}
-
-# Times beyond what a number holds stay finite until they are interpolated.
-time_at <- function(sample, log_times, start) {
-  drop(interpolate_rows(sample$grid, exp(pmin(log_times, 700)), start))
-}
-
-# The integral from start to end of the scale density times the speed measure
-# behind.
-line_passage <- function(fit, start, end, level) {
-  if (start == end) {
-    return(0)
-  }
-  wall <- state_limits(fit)[1 + (end < start)]
-  sample <- dynamics_sample(fit, c(wall, end), level)
-  density <- scale_and_speed(sample)
-  behind <- cumulate_logs(density$speed, sample$spacing)
-  time_at(sample, remaining_logs(density$scale + behind, sample$spacing), start)
-}
-
-# The exit time from the turn between `end` and its copy, by Green's function,
-# whose terms are all positive.
-circle_passage <- function(fit, start, end, level) {
-  turn <- turn_between(end, start)
-  if (turn == 0) {
-    return(0)
-  }
-  sample <- dynamics_sample(fit, end %% 1 + 0:1, level)
-  spacing <- sample$spacing
-  density <- scale_and_speed(sample)
-  below <- cumulate_logs(density$scale, spacing)
-  above <- remaining_logs(density$scale, spacing)
-  whole <- rep(above[1, ], each = nrow(above))
-  side <- function(logs) time_at(sample, logs - whole, end %% 1 + turn)
-  side(above + cumulate_logs(below + density$speed, spacing)) +
-    side(below + remaining_logs(above + density$speed, spacing))
 }

@@ -24,7 +24,8 @@ autoplot.seriesbayes_fit <- function(object, what = NULL, at = NULL,
                                      type = c("simultaneous", "pointwise"),
                                      ...) {
   check_dots_empty(...)
-  what <- check_what(check_format(object), what)
+  object <- upgrade(object)
+  what <- check_what(object, what)
   picture <- band_picture(object, what, at, level, type)
   ggplot2::ggplot(picture$band) +
     ggplot2::geom_ribbon(

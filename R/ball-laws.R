@@ -43,17 +43,17 @@ with_head <- function(law, covariance, metric, axes) {
 
 # On the real line, a root of the head's mean squares over the data's range.
 range_metric <- function(fit) {
-  basis <- fit$basis
-  if (basis$periodic) {
+  domain <- fit$domain
+  if (domain$periodic) {
     return(NULL)
   }
   waves <- count_waves(fit$posterior$model)
   points <- 4 * waves + 64
-  u <- basis$lower + (basis$upper - basis$lower) * (1:points - 0.5) / points
+  u <- domain$lower + (domain$upper - domain$lower) * (1:points - 0.5) / points
   grid <- new_grid(power_of_two(16 * waves), 0, 1)
   nodes <- point_nodes(u, list(1 / points), grid)
   weight <- nodes$weights[, 1]
-  moments <- regression_moments(nodes, weight, weight, basis$trend, waves)
+  moments <- regression_moments(nodes, weight, weight, fit$basis$trend, waves)
   cholesky(regression_gram(moments, waves))
 }
 
@@ -146,7 +146,7 @@ ball_search <- function(laws, mass) {
   }
   gradient <- function(moved) {
     ball <- solve(moved)
-    density <- pull <- 0
+    density <- gradient_sum <- 0
     for (i in seq_along(laws)) {
       law <- laws[[i]]
       slope <- law$weight *
@@ -155,9 +155,9 @@ ball_search <- function(laws, mass) {
       own <- slope[-1] * law_coordinates(law, moved)
       head <- seq_len(nrow(law$axes))
       own[head] <- crossprod(law$axes, own[head])
-      pull <- pull + own
+      gradient_sum <- gradient_sum + own
     }
-    -2 * pull / max(density, 1e-9 / ball$value)
+    -2 * gradient_sum / max(density, 1e-9 / ball$value)
   }
   list(value = function(moved) solve(moved)$value, gradient = gradient)
 }

@@ -1,30 +1,22 @@
-# The series basis. In standard units u = (x - origin) / span it is a constant,
-# on the real line also u - 1/2, and the waves sqrt(2) sin(2 pi u),
-# sqrt(2) cos(2 pi u), sqrt(2) sin(4 pi u), ...
+# The series basis. In the standard coordinate u it is a constant, on the real
+# line also u - 1/2, and the waves sqrt(2) sin(2 pi u), sqrt(2) cos(2 pi u),
+# sqrt(2) sin(4 pi u), ...
 
-periodic_basis <- function(period, origin = 0) {
-  list(periodic = TRUE, origin = origin, span = period, lower = 0, upper = 1)
-}
-
-# The data fill the middle of a longer period, so that the curve's two ends need
-# not meet. Beyond them it goes on along its chord between the `anchors`.
-line_basis <- function(lowest, highest, anchors = c(lowest, highest)) {
-  span <- 1.5 * (highest - lowest)
-  origin <- lowest - span / 6
+#   trend         how many of the constant and the line there are
+#   unit          one standard unit of a coefficient, in the user's units
+#   prior_unit    the unit in which the prior's scale is stated, likewise
+#   centre        what was taken from the curve first, likewise
+#   anchors       on the real line, the standard ends of a chord; beyond the data
+#   continuation  the curve goes on with this share of the chord's slope,
+#   spread        give or take this
+# A drift whose sigma varies may add `sigma_centre`, the averages that are taken
+# from the functions of log(sigma^2).
+new_basis <- function(trend, unit = 1, prior_unit = 1, centre = 0,
+                      anchors = NULL, continuation = 0) {
   list(
-    periodic = FALSE, origin = origin, span = span, lower = 1 / 6,
-    upper = 5 / 6, anchors = (anchors - origin) / span
+    trend = trend, unit = unit, prior_unit = prior_unit, centre = centre,
+    anchors = anchors, continuation = continuation, spread = 0
   )
-}
-
-to_standard <- function(basis, x) (x - basis$origin) / basis$span
-
-from_standard <- function(basis, u) basis$origin + basis$span * u
-
-standard_nodes <- function(nodes, basis) {
-  nodes$origin <- to_standard(basis, nodes$origin)
-  nodes$width <- nodes$width / basis$span
-  nodes
 }
 
 wave_frequency <- function(waves) ceiling(seq_len(waves) / 2)
@@ -87,22 +79,18 @@ wave_values <- function(waves, u, order, polynomial = numeric(3)) {
   .Call(C_fourier_values, waves, polynomial, u)
 }
 
-within_data <- function(basis, u) {
-  basis$periodic || min(u) >= basis$lower - 1e-9 && max(u) <= basis$upper + 1e-9
-}
-
-# Continues a series beyond the data with `share` of its chord's slope.
+# Continues a series beyond the data along its chord.
 # `inside(u, order)` gives its values or its design, a row for each u.
-continue_series <- function(inside, basis, u, order, share) {
-  if (within_data(basis, u)) {
+continue_series <- function(inside, domain, basis, u, order) {
+  if (within_data(domain, u)) {
     return(inside(u, order))
   }
-  edge <- clamp(u, basis$lower, basis$upper)
+  edge <- clamp(u, domain$lower, domain$upper)
   out <- inside(edge, order)
-  far <- which(u < basis$lower - 1e-9 | u > basis$upper + 1e-9)
+  far <- which(u < domain$lower - 1e-9 | u > domain$upper + 1e-9)
   beyond <- (u - edge)[far]
   ends <- inside(basis$anchors, 0)
-  slope <- share * (ends[2, ] - ends[1, ]) / diff(basis$anchors)
+  slope <- basis$continuation * (ends[2, ] - ends[1, ]) / diff(basis$anchors)
   out[far, ] <- switch(order + 2,
     out[far, ] + inside(edge[far], 0) * beyond + outer(beyond^2 / 2, slope),
     out[far, ] + outer(beyond, slope),
@@ -112,12 +100,16 @@ continue_series <- function(inside, basis, u, order, share) {
 }
 
 # Two terms that are zero over the data and grow linearly below and above them.
-outside_design <- function(basis, u, order) {
-  below <- pmax(basis$lower - u, 0)
-  above <- pmax(u - basis$upper, 0)
+outside_design <- function(domain, u, order) {
+  below <- pmax(domain$lower - u, 0)
+  above <- pmax(u - domain$upper, 0)
   switch(order + 2,
     cbind(-below^2, above^2) / 2,
     cbind(below, above),
     cbind(-(below > 1e-9), above > 1e-9)
   )
+}
+
+series_kinds <- function(trend, waves, prefix = "") {
+  paste0(prefix, c(c("constant", "line")[seq_len(trend)], rep("wave", waves)))
 }

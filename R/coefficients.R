@@ -6,19 +6,21 @@
 user_rows <- function(fit, rows) {
   terms <- series_terms(fit, nrow(rows))
   out <- rows[terms, , drop = FALSE]
-  for (level in time_scale_term(fit)) {
+  for (level in time_scale_term(fit$posterior$model, fit$observation)) {
     out <- out + outer(fit$posterior$mean[terms], rows[level, ])
   }
-  rotate_waves(fit$basis, out) * fit$unit
+  rotate_waves(fit, out) * fit$basis$unit
 }
 
-rotate_waves <- function(basis, rows) {
-  if (!basis$periodic || basis$origin == 0) {
+rotate_waves <- function(fit, rows) {
+  domain <- fit$domain
+  trend <- fit$basis$trend
+  if (!domain$periodic || domain$origin == 0) {
     return(rows)
   }
-  k <- seq_len((nrow(rows) - basis$trend) / 2)
-  sine <- basis$trend + 2 * k - 1
-  turn <- 2 * k * basis$origin / basis$span
+  k <- seq_len((nrow(rows) - trend) / 2)
+  sine <- trend + 2 * k - 1
+  turn <- 2 * k * domain$origin / domain$span
   a <- rows[sine, , drop = FALSE]
   b <- rows[sine + 1, , drop = FALSE]
   rows[sine, ] <- cospi(turn) * a + sinpi(turn) * b
@@ -31,8 +33,8 @@ mean_coefficients <- function(fit) {
     return(fit$posterior$mean)
   }
   mean <- as.matrix(fit$posterior$mean[series_terms(fit)])
-  mean <- drop(rotate_waves(fit$basis, mean)) * fit$unit
-  mean[1] <- mean[1] + (fit$centre %||% 0)
+  mean <- drop(rotate_waves(fit, mean)) * fit$basis$unit
+  mean[1] <- mean[1] + fit$basis$centre
   mean
 }
 
@@ -46,7 +48,7 @@ user_moments <- function(fit, moments = fit$posterior) {
   list(
     offset = drop(user_rows(fit, as.matrix(offset))),
     covariance = user_rows(fit, t(user_rows(fit, moments$covariance))),
-    variance = moments$variance * fit$unit^2
+    variance = moments$variance * fit$basis$unit^2
   )
 }
 

@@ -26,7 +26,7 @@
 #' smallest_ball(fit)$radius
 #' @export
 credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   level <- check_number(level, 0, 1)
   mean <- stats::coef(fit)
   size <- length(mean)
@@ -46,7 +46,7 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
 #' @rdname credible_ball
 #' @export
 smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   mass <- check_number(mass, 0, 1)
   mean <- stats::coef(fit)
   last <- if (check_flag(tail)) Inf else length(mean)

@@ -13,8 +13,9 @@
 #' @param level The posterior mass, a number between 0 and 1.
 #' @param type `"simultaneous"` or `"pointwise"`.
 #' @param what The curve, or `NULL` for the first of: `"drift"`, `"sigma"`,
-#'   `"potential"`, `"density"` or `"free_energy"` for a diffusion (see
-#'   [drift-curves]), and otherwise `"signal"` or `"derivative"`.
+#'   `"diffusion"`, `"potential"`, `"density"` or `"free_energy"` for a
+#'   diffusion (see [drift-curves]), and otherwise `"signal"` or
+#'   `"derivative"`.
 #' @return A data frame with columns `x`, `estimate`, `lower` and `upper`.
 #' @examples
 #' fit <- fit_signal(Nile)
@@ -23,7 +24,8 @@
 #' @export
 credible_band <- function(fit, at = NULL, level = 0.95,
                           type = c("simultaneous", "pointwise"), what = NULL) {
-  check_fit(fit)
+  local_serial_blas()
+  fit <- check_fit(fit)
   level <- check_number(level, 0, 1)
   type <- check_choice(type, c("simultaneous", "pointwise"))
   what <- check_what(fit, what)
@@ -33,7 +35,7 @@ credible_band <- function(fit, at = NULL, level = 0.95,
   x <- if (is.null(at)) default_grid(fit) else check_positions(at)
   # Beyond this many points the band's width is interpolated.
   place <- if (length(x) > 2048) folded(fit, x, what)
-  points <- if (is.null(place)) x else support_points(place, fit$basis$span)
+  points <- if (is.null(place)) x else support_points(place, fit$domain$span)
   curve <- new_curve(fit, points, what)
   band <- curve_band(fit, curve, level, type)
   if (!is.null(place)) {
@@ -54,22 +56,19 @@ check_positions <- function(at, name = deparse(substitute(at))) {
 }
 
 as_user_positions <- function(fit, x) {
-  attributes(x) <- attributes(fit$labels$dates)
+  attributes(x) <- attributes(fit$data$labels$dates)
   x
 }
 
 default_grid <- function(fit) {
-  window <- fit$basis$window %||% c(0, 1)
-  waves <- if (fit$prior$family == "waaij") {
-    0
-  } else {
-    count_waves(fit$posterior$model)
-  }
+  window <- fit$domain$window
+  adaptive <- is.null(family_of(fit$prior)$all_terms)
+  waves <- adaptive * count_waves(fit$posterior$model)
   seq(window[1], window[2], length.out = clamp(2 * waves, 256, 1024) + 1)
 }
 
 folded <- function(fit, x, what) {
-  if (fit$basis$periodic && what != "potential") x %% fit$basis$span else x
+  if (fit$domain$periodic && what != "potential") x %% fit$domain$span else x
 }
 
 support_points <- function(x, span) {

@@ -38,7 +38,7 @@ coordinate_limits <- function(posterior, components, level) {
       lapply(ratios, function(ratio) ratio(rows) * deviation(rows))
     }))
   }
-  do.call(Map, c(list(f = c), limits))
+  bind_parts(limits)
 }
 
 coordinate_marginals <- function(posterior, components, index) {

@@ -10,10 +10,6 @@ linear_variance <- function(curve, moments) {
   pmax(variance, 0)
 }
 
-curve_deviation <- function(fit, curve) {
-  sqrt(linear_variance(curve, fit$posterior))
-}
-
 # The design times each row of leading coefficients, a column for each. Summing
 # waves directly is faster than the reference BLAS.
 times_design <- function(curve, rows) {

@@ -6,8 +6,8 @@
 #'
 #' * `"drift"`: in units of `x` per unit of time. In Stratonovich's convention
 #'   the drift is less by `sigma * sigma' / 2`.
-#' * `"sigma"`: in units of `x` per square root of time. The diffusion
-#'   coefficient is `sigma^2 / 2`.
+#' * `"sigma"`: in units of `x` per square root of time.
+#' * `"diffusion"`: the diffusion coefficient `sigma^2 / 2`.
 #' * `"potential"`: minus the integral of the drift, so that the drift is minus
 #'   its slope, with average zero over the data. If the drift has a mean, the
 #'   potential is tilted and does not repeat from one period to the next. Only
@@ -20,13 +20,12 @@
 #' * `"free_energy"`: minus the logarithm of the density, in units of kT, with
 #'   average zero over the data.
 #'
-#' The drift's estimate is its posterior mean, and those of sigma and the
-#' potential are the curves of the mean coefficients. So are the density and the
-#' free energy, except that they lean towards the observed histogram as 20
-#' independent observations would; this matters only if a barrier was crossed a
-#' few times. Their bands do not lean. If the path was confined to one stretch,
-#' the data cannot rule out a well beyond it; the density is that of the process
-#' without one.
+#' The drift's estimate is its posterior mean, and the others are the curves of
+#' the mean coefficients. A run that crossed a barrier only a few times can have
+#' a histogram far from that density, as runs simulated from the posterior do.
+#' If the path was confined to one stretch, the data cannot rule out a well
+#' beyond it; the density, the free energy, [barrier_height()] and
+#' [passage_time()] are those of the process without one.
 #'
 #' On the real line, beyond the data, the drift goes on as a straight line that
 #' never points further outwards, its band widens, and sigma keeps its last
@@ -40,15 +39,20 @@
 #' plot(fit, what = "potential")
 NULL
 
-drift_curve <- function(fit, u, what, design) {
+drift_curve <- function(fit, x, what, design) {
+  u <- to_standard(fit$domain, x)
   switch(what,
-    drift = timed_curve(fit, series_curve(fit, u, 0, design), fit$unit),
+    drift = timed_curve(fit, series_curve(fit, u, 0, design), fit$basis$unit),
     potential = timed_curve(
-      fit, potential_curve(fit, u, design), -fit$unit * fit$basis$span
+      fit, potential_curve(fit, u, design), -fit$basis$unit * fit$domain$span
     ),
     sigma = c(
       scale_curve(log_variance_curve(fit, u, design), 0.5),
-      list(link = function(x) fit$sigma * exp(x))
+      list(link = function(x) fit$observation$sigma * exp(x))
+    ),
+    diffusion = c(
+      log_variance_curve(fit, u, design),
+      list(link = function(x) fit$observation$sigma^2 / 2 * exp(x))
     ),
     stationary_curve(fit, u, what)
   )
@@ -56,9 +60,9 @@ drift_curve <- function(fit, u, what, design) {
 
 # The bins that the data occupy, in standard units within the user's window.
 occupied_bins <- function(fit) {
-  bins <- which(fit$occupation > 0)
-  x <- window_position(fit$basis, (bins - 0.5) / length(fit$occupation))
-  list(u = to_standard(fit$basis, x), share = fit$occupation[bins])
+  bins <- which(fit$data$occupation > 0)
+  x <- window_position(fit$domain, (bins - 0.5) / length(fit$data$occupation))
+  list(u = to_standard(fit$domain, x), share = fit$data$occupation[bins])
 }
 
 potential_curve <- function(fit, u, design) {
@@ -77,28 +81,25 @@ potential_curve <- function(fit, u, design) {
 }
 
 # The term that scales time, which only the transition likelihood has.
-time_scale_term <- function(fit) {
-  if (identical(fit$method$likelihood, "transition")) {
-    which(fit$posterior$model$kind == "sigma_constant")
-  } else {
-    integer()
-  }
+time_scale_term <- function(model, observation) {
+  timed <- identical(observation$likelihood, "transition")
+  which(timed & model$kind == "sigma_constant")
 }
 
 # A curve in standard time, in the user's: times `unit` and the time scale. Only
 # a time scale in serious doubt needs more than a linear term.
 timed_curve <- function(fit, curve, unit) {
   curve <- scale_curve(curve, unit)
-  level <- time_scale_term(fit)
+  level <- time_scale_term(fit$posterior$model, fit$observation)
   if (length(level) == 0 || is.null(curve$design)) {
     return(curve)
   }
-  if (fit$posterior$covariance[level, level] < 0.1^2) {
+  if (fit$posterior$covariance[level, level] < tolerances$linear_time_scale^2) {
     curve$design[, level] <- curve$mean
     return(curve)
   }
-  row <- matrix(replace(numeric(level), level, 1), 1)
-  curve <- stack_curves(curve, list(mean = 0, design = row, rest = 0))
+  curve <- stack_curves(curve, term_curve(fit, level))
+  curve$mean[length(curve$mean)] <- 0
   curve$transform <- function(values) {
     last <- nrow(values)
     values[-last, , drop = FALSE] * repeat_each(exp(values[last, ]), last - 1)
@@ -108,21 +109,22 @@ timed_curve <- function(fit, curve, unit) {
 
 # The logarithm of sigma^2, relative to the fit's typical value.
 log_variance_curve <- function(fit, u, design) {
-  basis <- fit$basis
+  domain <- fit$domain
   kind <- fit$posterior$model$kind
   terms <- which(startsWith(kind, "sigma"))
   trend <- sum(kind %in% c("sigma_constant", "sigma_line"))
-  centre <- pad_to(c(0, basis$shape_centre), length(terms))
-  if (!basis$periodic) {
-    u <- clamp(u, basis$lower, basis$upper)
+  centre <- pad_to(c(0, fit$basis$sigma_centre), length(terms))
+  if (!domain$periodic) {
+    u <- clamp(u, domain$lower, domain$upper)
   }
   coefficients <- fit$posterior$mean[terms]
   curve <- list(
     mean = series_values(coefficients, u, trend) - sum(centre * coefficients)
   )
-  if (!is.null(fit$known_sigma)) {
-    sigma <- sigma_values(fit$known_sigma, window_position(basis, u))
-    curve$mean <- 2 * log(sigma / fit$sigma)
+  known <- fit$observation$known
+  if (!is.null(known)) {
+    curve$mean <- known_log_variance(known, domain)(u) -
+      2 * log(fit$observation$sigma)
   }
   if (design) {
     curve$design <- matrix(0, length(u), length(kind))

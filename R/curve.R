@@ -7,12 +7,11 @@
 #   link       optional: a rising function to apply to each value
 #   transform  optional: takes the linear values, a column for each draw, to the
 #              curve's values at the points asked for
-#   centre     optional: the linear values to report in place of `mean`
 # Only `mean` is computed if `design` is FALSE.
 
 curve_choices <- function(fit) {
   if (is_drift(fit)) {
-    c("drift", "sigma", "potential", "density", "free_energy")
+    c("drift", "sigma", "diffusion", "potential", "density", "free_energy")
   } else {
     c("signal", "derivative")
   }
@@ -23,20 +22,20 @@ check_what <- function(fit, what) {
 }
 
 new_curve <- function(fit, at, what, design = TRUE) {
-  u <- to_standard(fit$basis, at)
   if (is_drift(fit)) {
-    return(drift_curve(fit, u, what, design))
+    return(drift_curve(fit, at, what, design))
   }
+  u <- to_standard(fit$domain, at)
   order <- as.double(what == "derivative")
   curve <- series_curve(fit, u, order, design)
-  curve <- scale_curve(curve, fit$unit / fit$basis$span^order)
-  curve$mean <- curve$mean + (1 - order) * (fit$centre %||% 0)
+  curve <- scale_curve(curve, fit$basis$unit / fit$domain$span^order)
+  curve$mean <- curve$mean + (1 - order) * fit$basis$centre
   curve
 }
 
 curve_estimate <- function(curve) {
   if (!is.null(curve$transform)) {
-    curve$mean <- drop(curve$transform(as.matrix(curve$centre %||% curve$mean)))
+    curve$mean <- drop(curve$transform(as.matrix(curve$mean)))
   }
   (curve$link %||% identity)(curve$mean)
 }
@@ -64,6 +63,13 @@ scale_curve <- function(curve, factor) {
   curve
 }
 
+# One term of the head, or 0 if `term` is empty.
+term_curve <- function(fit, term) {
+  design <- matrix(0, 1, length(fit$posterior$model$fixed))
+  design[term] <- 1
+  list(mean = sum(fit$posterior$mean[term]), design = design, rest = 0)
+}
+
 # The second may not depend on the first's waves.
 stack_curves <- function(first, second) {
   stacked <- list(mean = c(first$mean, second$mean), waves = first$waves)
@@ -79,10 +85,11 @@ stack_curves <- function(first, second) {
 # The fit's own series in standard units; `order` is as in R/basis.R.
 series_curve <- function(fit, u, order = 0, design = TRUE) {
   posterior <- fit$posterior
+  domain <- fit$domain
   basis <- fit$basis
-  coefficients <- felt_coefficients(fit, order)
+  coefficients <- significant_coefficients(fit, order)
   continued <- function(inside) {
-    continue_series(inside, basis, u, order, basis$continuation %||% 0)
+    continue_series(inside, domain, basis, u, order)
   }
   curve <- list(mean = drop(continued(function(u, order) {
     as.matrix(series_values(coefficients, u, basis$trend, order))
@@ -90,27 +97,27 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   if (!design) {
     return(curve)
   }
-  tail <- felt_tail(fit, u, order)
+  tail <- significant_tail(fit, u, order)
   head <- length(posterior$model$fixed)
   used <- series_terms(fit, head + tail$terms)
   curve$design <- matrix(0, length(u), head + tail$terms)
   curve$design[, used] <- continued(function(u, order) {
     series_design(u, basis$trend, length(used) - basis$trend, order)
   })
-  if (within_data(basis, u)) {
+  if (within_data(domain, u)) {
     waves <- used[seq_along(used) > basis$trend]
     curve$waves <- list(terms = waves, u = u, order = order, factor = 1)
   }
   outside <- which(posterior$model$kind == "outside")
   if (length(outside) > 0) {
-    curve$design[, outside] <- basis$spread * outside_design(basis, u, order)
+    curve$design[, outside] <- basis$spread * outside_design(domain, u, order)
   }
   curve$rest <- rep(tail$rest, length(u))
   curve
 }
 
 # A long sequence ends in terms that rounding would lose.
-felt_coefficients <- function(fit, order) {
+significant_coefficients <- function(fit, order) {
   mean <- fit$posterior$mean
   if (!is_sequence(fit)) {
     return(mean[series_terms(fit)])
@@ -119,13 +126,13 @@ felt_coefficients <- function(fit, order) {
   sizes <- vapply(each, function(rows) {
     sum(abs(mean[rows])) * max(rows)^max(order, 0)
   }, 1)
-  felt <- max(which(reverse_cumsum(sizes) > 1e-16 * max(sizes)), 1)
-  pad_to(mean, max(each[[felt]]))
+  last <- max(which(reverse_cumsum(sizes) > 1e-16 * max(sizes)), 1)
+  pad_to(mean, max(each[[last]]))
 }
 
 # How many tail terms a design needs, and the variance of the others, which
 # either is negligible or varies too fast to be correlated between the points.
-felt_tail <- function(fit, u, order) {
+significant_tail <- function(fit, u, order) {
   posterior <- fit$posterior
   tail <- length(posterior$variance)
   if (tail == 0) {

@@ -4,9 +4,11 @@
 # The test that chooses the lag, at the data's own step. Rounding alone
 # correlates neighbouring moves, so rounded data are left to the fit's choice.
 test_step <- function(fit) {
-  found <- partial_correlation(triples_at(fit, 1), fit$basis$span)
-  z <- beyond_tolerance(found$correlation, found$error, 0.004)
-  testable <- is.finite(found$error) && !isTRUE(fit$method$rounding > 0)
+  found <- markov_tests(c(fit$data, fit["domain"]))(1)
+  z <- beyond_tolerance(
+    found$correlation, found$error, tolerances$no_correlation
+  )
+  testable <- is.finite(found$error) && fit$observation$rounding == 0
   list(
     statistic = found$correlation,
     p_value = if (testable) chi_square_p(z) else NA_real_
@@ -23,7 +25,7 @@ slow_observable <- function(u, periodic) {
     raw <- function(u) cospi(2 * u - phase)
   }
   centre <- mean(raw(u))
-  spread <- stats::sd(raw(u))
+  spread <- max(stats::sd(raw(u)), 1e-12)
   function(u) (raw(u) - centre) / spread
 }
 
@@ -33,9 +35,8 @@ slow_observable <- function(u, periodic) {
 # difference comes from the means of 25 stretches.
 relaxation_at <- function(process, paths, lag, observable) {
   pairs <- standard_pairs(process, sample_pairs(paths, lag, 2e4))
-  kept <- function(start, end) 1 - (observable(end) - observable(start))^2 / 2
-  observed <- kept(pairs$u, pairs$u + pairs$move)
-  fitted <- expected_values(process, pairs, kept)
+  observed <- 1 - (observable(pairs$u + pairs$move) - observable(pairs$u))^2 / 2
+  fitted <- 1 - expected_squares(process, pairs, observable) / 2
   stretch <- as.integer(ceiling(seq_along(observed) / length(observed) * 25))
   new_frame(
     lag = lag, duration = mean(pairs$duration), observed = mean(observed),
@@ -45,8 +46,8 @@ relaxation_at <- function(process, paths, lag, observable) {
 }
 
 test_relaxation <- function(process, paths, lag) {
-  u <- to_standard(process$basis, sample_pairs(paths)$from)
-  observable <- slow_observable(u, process$basis$periodic)
+  u <- to_standard(process$domain, sample_pairs(paths)$from)
+  observable <- slow_observable(u, process$domain$periodic)
   longest <- max(min(paths$steps / 100, max(paths$runs[3, ]) / 3), lag)
   # The fit's lag, and about eight more in a geometric series through it.
   ratio <- max(2, longest^(1 / 8))
@@ -86,13 +87,13 @@ test_relaxation <- function(process, paths, lag) {
 # Kiefer and Wolfowitz for as many draws as the data have spans of twice the
 # `slowest` relaxation time, after allowing each run that time to settle.
 test_density <- function(process, paths, slowest) {
-  basis <- process$basis
+  domain <- process$domain
   pairs <- standard_pairs(process, sample_pairs(paths, 1, 1e5))
-  limits <- range(state_position(basis, pairs$u))
+  limits <- range(state_position(domain, pairs$u))
   edges <- seq(limits[1], limits[2], length.out = 37)
   # Two more bins take what lies to either side.
   bin_of <- function(u) {
-    x <- state_position(basis, u)
+    x <- state_position(domain, u)
     as.double(findInterval(x, edges, rightmost.closed = TRUE))
   }
   observed <- tally(bin_of(pairs$u), rep(1, length(pairs$u)), 38)

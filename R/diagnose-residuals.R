@@ -69,15 +69,15 @@ test_shape <- function(score) {
 }
 
 # Many moderate jumps show in the count beyond 3.5, and one large one in the
-# maximum. Steps that the fit left out as `spikes` are jumps for certain.
-test_jumps <- function(score, spikes) {
+# maximum. Steps that the fit `dropped` are jumps for certain.
+test_jumps <- function(score, dropped) {
   size <- abs(score)
   tail <- function(limit) {
     chance <- 2.1 * stats::pnorm(-limit)
     stats::pbinom(sum(size >= limit) - 1, length(size), chance, FALSE)
   }
   p_value <- smallest_p(c(tail(3.5), tail(max(size, 1))))
-  list(statistic = max(size), p_value = if (spikes > 0) 0 else p_value)
+  list(statistic = max(size), p_value = if (dropped > 0) 0 else p_value)
 }
 
 # Autocorrelations of `values` up to 20 pairs apart. The test is of the first
@@ -107,10 +107,10 @@ test_correlation <- function(values, pairs, nearest, tolerance) {
 
 # The scores' mean and spread in the two halves of the data, compared within
 # bins of position so that it does not matter where each half went.
-test_halves <- function(pairs, basis) {
+test_halves <- function(pairs, domain) {
   count <- length(pairs$score)
   bins <- clamp(floor(count / 100), 1, 8)
-  x <- window_position(basis, pairs$u)
+  x <- window_position(domain, pairs$u)
   bin <- factor(ceiling(rank(x, ties.method = "first") / count * bins))
   half <- factor(seq_len(count) > count / 2, c(FALSE, TRUE))
   by_cell <- function(values, f) tapply(values, list(bin, half), f)

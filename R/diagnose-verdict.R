@@ -2,19 +2,19 @@
 
 # What the fit itself found against a diffusion at the data's step, or NULL.
 step_finding <- function(fit) {
-  method <- fit$method
+  observation <- fit$observation
   remedies <- c(
-    if (isTRUE(method$lag_for_memory)) {
-      paste("pairs", method$lag, "steps apart")
+    if (observation$memory) {
+      paste("pairs", observation$lag, "steps apart")
     },
-    if (isTRUE(method$noise > 0)) {
-      paste("measurement noise of sd", brief(method$noise))
+    if (observation$noise > 0) {
+      paste("measurement noise of sd", brief(observation$noise))
     }
   )
-  if (isFALSE(method$holds)) {
+  if (isFALSE(observation$markov)) {
     paste0(
-      "Moves are correlated at lag ", method$lag, ", and the fit found no lag ",
-      "that holds. Try a longer `lag` or another coordinate."
+      "Moves are correlated at lag ", observation$lag, ", and the fit found ",
+      "no lag that holds. Try a longer `lag` or another coordinate."
     )
   } else if (length(remedies) > 0) {
     paste0(
@@ -95,6 +95,9 @@ overall_verdict <- function(x) {
   failed <- x$checks$name[x$checks$pass %in% FALSE]
   others <- setdiff(failed, "step")
   fit <- paste0("The fit", if (x$lag > 1) paste(" at lag", x$lag))
+  if (all(is.na(x$checks$pass))) {
+    return("Nothing was tested: the fit holds no path, or under 30 moves.")
+  }
   if (x$pass) {
     return("The data are consistent with the fitted diffusion.")
   }

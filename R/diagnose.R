@@ -27,8 +27,9 @@
 #'
 #' The result is the same on every call and leaves `.Random.seed` alone.
 #'
-#' @param fit A fit from [fit_drift()], made from paths and not from
-#'   [drift_statistics()].
+#' @param fit A fit from [fit_drift()]. If it was made from
+#'   [drift_statistics()], or has under 30 moves that do not overlap, no check
+#'   can be made.
 #' @param plot `TRUE` or `FALSE`: whether to draw the plots as well.
 #' @param x What `diagnose()` returns.
 #' @param ... For `plot()`, graphical parameters for every panel. Otherwise
@@ -52,6 +53,7 @@ diagnose <- function(fit, plot = interactive()) {
       "from fit_drift(). For this fit, plot residuals(fit) against fitted(fit)."
     )
   }
+  fit <- upgrade(fit)
   check_flag(plot)
   tests <- run_checks(fit)
   p_value <- pluck_numbers(tests, "p_value")
@@ -65,11 +67,11 @@ diagnose <- function(fit, plot = interactive()) {
   diagnosis <- structure(
     list(
       pass = all(checks$pass, na.rm = TRUE), checks = checks,
-      lag = fit$method$lag, finding = finding, changed = tests$halves$changed,
+      lag = fit$observation$lag, finding = finding, changed = tests$halves$changed,
       pictures = Filter(Negate(is.null), lapply(tests, `[[`, "picture")),
       labels = c(
         curve_labels(fit, "density"),
-        list(time_unit = fit$labels[["time_unit"]])
+        list(time_unit = fit$data$labels[["time_unit"]])
       )
     ),
     class = "seriesbayes_diagnosis"
@@ -85,17 +87,14 @@ false_alarms <- c(
 )
 
 run_checks <- function(fit, most = 1e5) {
-  paths <- fit_paths(fit)
-  lag <- fit$method$lag
+  paths <- fit$data$paths
+  lag <- fit$observation$lag
+  if (sum((paths$runs[3, ] - 1) %/% lag) < 30) {
+    return(lapply(false_alarms, function(share) untested))
+  }
   process <- fitted_process(fit)
   pairs <- scored_pairs(process, paths, lag, most)
   score <- pairs$score
-  if (length(score) < 30) {
-    abort(
-      "diagnose() needs at least 30 moves that do not overlap; `fit` has ",
-      length(score), "."
-    )
-  }
   # A change of drift shows only over much time, so these pairs span all of it.
   stride <- min(ceiling(paths$steps / most), max(paths$runs[3, ]) %/% 10)
   spanning <- pairs
@@ -105,10 +104,11 @@ run_checks <- function(fit, most = 1e5) {
   relaxation <- test_relaxation(process, paths, lag)
   list(
     step = test_step(fit), spread = test_spread(score),
-    shape = test_shape(score), jumps = test_jumps(score, fit$spikes),
+    shape = test_shape(score),
+    jumps = test_jumps(score, fit$observation$dropped),
     memory = test_correlation(score, pairs, nearest, 0.002),
     volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002),
     density = test_density(process, paths, relaxation$slowest %||% NA),
-    relaxation = relaxation, halves = test_halves(spanning, fit$basis)
+    relaxation = relaxation, halves = test_halves(spanning, fit$domain)
   )
 }

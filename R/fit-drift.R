@@ -1,25 +1,28 @@
 #' Estimate the drift of a diffusion
 #'
 #' Fits `dX = drift(X) dt + sigma(X) dW`, in Ito's convention, to one or more
-#' sampled paths on a circle or on the real line.
+#' sampled paths on a circle or on the real line. A message says what was set
+#' aside or allowed for, and whether the data limit how far the fit can be
+#' trusted; `summary()` repeats it.
 #'
 #' # Likelihoods
 #' `"continuous"` is the likelihood of a path observed without a break, with its
 #' integrals replaced by sums. It is biased unless the steps are very short.
 #' `"transition"` is the likelihood of the observed moves under the diffusion's
-#' own transition law, in a Gaussian approximation around its mode; it is right
-#' at any sampling interval. `"auto"` takes the continuous one only where its
-#' bias is under a fifth of the posterior's standard deviation and the data show
-#' no noise, inertia, rounding or outlying jumps. `summary()` says which was
-#' used. At the switch the two estimates differ by about 2% of the band's width
-#' at most, and the widths typically by 3%.
+#' own transition law, in a Laplace approximation; it is right at any sampling
+#' interval. `"auto"` takes the continuous one where its bias is under a fifth
+#' of the posterior's standard deviation and the data show no noise, inertia,
+#' rounding or outlying jumps, and where the path is so nearly noiseless that no
+#' lattice resolves its transition law. `summary()` says which was used.
 #'
 #' # Data that are not a diffusion at their own step
 #' The moves into and out of a point are independent in a diffusion. If they are
-#' not, the fit allows for measurement noise or uses all the pairs at the first
-#' lag of 2, 4, 8, ... that passes, weighted so that their overlap is not
-#' counted twice. `summary()` reports both, and says so if no lag passes. Moves
-#' that the law cannot explain, up to 2% of them, are treated as outliers.
+#' not, the fit allows for measurement noise, or uses all the pairs at the first
+#' lag of 2, 4, 8, ... at which they are: a pairwise composite likelihood,
+#' weighted so that the pairs' overlap is not counted twice. Any observation may
+#' be wild, with a probability that is learnt from isolated spikes. Independent
+#' samples fix the stationary density but not the time scale, and their drift
+#' gets a wide band.
 #'
 #' # Wrapping
 #' Angles may be wrapped into any interval, or unwrapped. Moves are taken the
@@ -34,12 +37,14 @@
 #'   their times or `time` is given. If they count frames or steps, it is the
 #'   time that one takes.
 #' @param time A rising numeric, `Date` (days) or `POSIXct` (seconds) vector, or
-#'   a list of them for a list of paths.
+#'   a list of them for a list of paths. No step joins two values that have the
+#'   same time.
 #' @param period A positive number, or `Inf` for the real line. Needed unless
 #'   the data carry it.
 #' @param sigma `NULL` to learn it as a function of the state, which shrinks to
 #'   a constant when the data allow; `"constant"` to learn one number; or a
-#'   known positive number or vectorised function.
+#'   known positive number or vectorised function. A function is tabulated over
+#'   the data's range or one period when the fit is made.
 #' @param prior From [sobolev_prior()], [waaij_prior()],
 #'   [belitser_ghosal_prior()] or [continuum_prior()].
 #' @param likelihood `"auto"`, `"continuous"` or `"transition"`.
@@ -48,9 +53,9 @@
 #'   choose it.
 #' @param noise The standard deviation of the measurement noise: a number, 0 for
 #'   none, or `NULL` to learn it.
-#' @return A fit, for [credible_band()], [credible_ball()], [posterior_draws()],
-#'   [hyperparameters()], [diagnose()], [passage_time()] and the
-#'   [model methods][fit-methods]. A fit that does not converge is an error.
+#' @return A [fit][seriesbayes_fit], for [credible_band()], [credible_ball()],
+#'   [posterior_draws()], [hyperparameters()], [diagnose()], [passage_time()]
+#'   and the [model methods][fit-methods].
 #' @seealso [drift-curves] for the potential and the stationary density.
 #' @examples
 #' path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 100, dt = 0.01)
@@ -63,6 +68,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       likelihood = c("auto", "continuous", "transition"), ...,
                       lag = NULL, noise = NULL) {
   check_dots_empty(...)
+  local_serial_blas()
   request <- list(
     prior = check_prior(prior, "drift"),
     likelihood = check_choice(
@@ -72,29 +78,63 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     lag = if (!is.null(lag)) check_count(lag),
     noise = if (!is.null(noise)) check_noise(noise)
   )
-  if (is.null(sigma) && prior$family == "waaij") request$sigma <- "constant"
+  family <- family_of(prior)
+  if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
   data <- drift_data(x, dt, time, if (!missing(period)) period, request)
   found <- fit_by_likelihood(data, request)
 
-  basis <- c(data$basis, found$basis)
-  model <- if (basis$periodic) found$model else append_outside(found$model)
-  unit <- found$sigma^2 / basis$span
-  fit <- new_fit(
-    "drift", prior, new_posterior(model, found$tuned$components), found$tuned,
-    basis = basis, unit = unit,
-    prior_unit = if (prior$family == "sobolev") 1 else unit,
-    period = data$period, sigma = found$sigma,
-    known_sigma = if (is.function(request$sigma)) request$sigma,
-    method = found$method, nobs = data$steps, duration = data$duration,
-    spikes = data$spikes, start = data$start, occupation = occupation(data),
-    labels = data$labels, paths = data$paths
+  domain <- data$domain
+  model <- if (domain$periodic) found$model else append_outside(found$model)
+  posterior <- new_posterior(model, found$tuned$components)
+  observation <- found$observation
+  for (term in time_scale_term(model, observation)) {
+    observation$sigma <- observation$sigma * exp(posterior$mean[term] / 2)
+    posterior <- centre_term(posterior, term)
+  }
+  unit <- observation$sigma^2 / domain$span
+  basis <- new_basis(
+    data$trend, unit, if (family$invariant) 1 else unit, anchors = data$anchors
   )
-  if (!basis$periodic) {
+  basis$sigma_centre <- found$sigma_centre
+  occupation <- occupation(data$nodes)
+  domain$visited <- visited_stretch(domain, occupation, some_pairs(data))
+  observation$dropped <- data$dropped
+  observation$known <- data$known
+  fit <- new_fit(
+    "drift", match.call(), prior, domain, basis, posterior, found$tuned,
+    observation, list(
+      nobs = data$steps, labels = data$labels, duration = data$duration,
+      start = data$start, occupation = occupation, paths = data$paths
+    )
+  )
+  if (!domain$periodic) {
     # A chord that points outwards would make a simulation run away.
     ends <- series_curve(fit, basis$anchors, design = FALSE)$mean
     fit$basis$continuation <- as.double(ends[2] < ends[1])
   }
+  notes <- drift_notes(observation)
+  if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
   with_outside_spread(fit)
+}
+
+# How a drift fit sees its data:
+#   sigma, known  the typical sigma, and tabulate_sigma() of a given one
+#   markov        whether the data pass as a diffusion at `lag`; NA if untested
+#   memory        whether they failed at a shorter lag
+#   noise         the measurement noise's standard deviation
+#   rounding      the step to which values were rounded, or 0
+#   outliers      the share of moves that the diffusion does not explain
+#   dropped       the steps to or from wild values outside the domain
+#   noiseless     whether the transition law was too narrow for a lattice
+new_observation <- function(sigma, ...) {
+  utils::modifyList(
+    list(
+      sigma = sigma, likelihood = "continuous", lag = 1, markov = NA,
+      memory = FALSE, noise = 0, rounding = 0, outliers = 0, dropped = 0,
+      time_scale_known = TRUE, noiseless = FALSE
+    ),
+    list(...)
+  )
 }
 
 check_sigma <- function(sigma) {
@@ -114,73 +154,45 @@ check_noise <- function(noise) {
   if (is_number(noise) && noise == 0) 0 else check_number(noise, 0)
 }
 
+# Each likelihood returns the Gaussian `model`, what was `tuned`, and the
+# `observation`.
 fit_by_likelihood <- function(data, request) {
   pairs_wanted <- isTRUE(request$lag > 1) || isTRUE(request$noise > 0)
+  continuous <- function(sigma = continuous_sigma(data, request$sigma)) {
+    fit_continuous(data, request$prior, sigma, request$likelihood == "auto")
+  }
   if (request$likelihood == "continuous") {
     if (pairs_wanted) {
       abort("`lag` and `noise` need the transition likelihood, not this one.")
     }
-    noise <- continuous_sigma(data, request$sigma)
-    return(fit_continuous(data, request$prior, noise))
+    return(continuous())
   }
-  lags <- request$lag %||% candidate_lags(data)
-  test <- markov_tests(data)
-  markov <- choose_lag(test, lags, !identical(request$noise, 0))
-  if (request$likelihood == "auto" && !pairs_wanted &&
-        may_be_continuous(data, markov)) {
-    found <- fit_if_unbiased(data, request)
-    if (!is.null(found)) {
-      return(found)
-    }
+  free <- request$likelihood == "auto" && !pairs_wanted
+  markov <- choose_lag(data, request)
+  found <- if (free && may_be_continuous(data, markov)) {
+    fit_if_unbiased(data, request$sigma, continuous)
   }
-  fit_at_lag(data, request, test, markov, lags)
-}
-
-# The continuous fit, or NULL if sampling biases it. A constant sigma is quicker
-# to fit, and mostly settles the question.
-fit_if_unbiased <- function(data, request) {
-  unbiased <- function(noise) {
-    found <- fit_continuous(data, request$prior, noise)
-    if (sampling_bias(found, data) < 0.2) found
-  }
-  found <- unbiased(continuous_sigma(data, request$sigma %||% "constant"))
-  if (is.null(request$sigma) && !is.null(found)) {
-    noise <- continuous_sigma(data, NULL)
-    if (length(noise$relative) > 1) found <- unbiased(noise)
-  }
-  if (!is.null(found)) found$method$holds <- TRUE
-  found
-}
-
-# Memory can pass for noise in the test. If the fit then finds far less noise
-# than the test asked for, the search goes on at longer lags.
-fit_at_lag <- function(data, request, test, markov, lags) {
-  if (is.null(request$lag)) {
-    markov$for_memory <- markov$lag > 1
-    markov$lag <- resolvable_lag(data, test, markov$lag)
-  }
-  found <- fit_transition(data, request, markov)
-  longer <- lags[lags > markov$lag]
-  refuted <- isTRUE(found$method$noise_share < 0.4)
-  if (refuted && markov$holds && length(longer) > 0) {
-    markov <- choose_lag(test, longer, TRUE, seen = list(negative = FALSE))
-    return(fit_at_lag(data, request, test, markov, longer))
+  found <- found %||% fit_transition(data, request, markov)
+  if (is.null(found)) {
+    if (!free) abort_noiseless()
+    found <- continuous()
+    found$observation$noiseless <- TRUE
   }
   found
 }
 
-may_be_continuous <- function(data, markov) {
-  all(
-    markov$holds, markov$lag == 1, is.null(markov$noise), !data$jumps,
-    data$rounding < data$spread / 25, data$spread < data$basis$span / 40
+abort_noiseless <- function() {
+  abort(
+    "The moves of `x` vary too little, against their size or its range, for ",
+    "the transition likelihood. Check `period` and `sigma`, or leave ",
+    "`likelihood`, `lag` and `noise` at their defaults."
   )
 }
 
 # The share of the time spent in each of 256 bins, in standard units.
-occupation <- function(data) {
-  u <- node_positions(data$nodes)
-  by_cell <- matrix(data$nodes$weights[, 1], ncol = data$nodes$cells)
-  centre <- colMeans(matrix(u, ncol = data$nodes$cells))
+occupation <- function(nodes) {
+  by_cell <- matrix(nodes$weights[, 1], ncol = nodes$cells)
+  centre <- nodes$origin + (seq_len(nodes$cells) - 0.5) * nodes$width
   time <- tally(floor(centre %% 1 * 256), pmax(colSums(by_cell), 0), 256)
   time / sum(time)
 }

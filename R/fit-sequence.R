@@ -15,8 +15,8 @@
 #' @param prior From [sobolev_prior()], [belitser_ghosal_prior()],
 #'   [continuum_prior()] or [zhao_prior()].
 #' @param ... Must be empty.
-#' @return A fit, for [credible_band()], [credible_ball()], [smallest_ball()],
-#'   [posterior_draws()], [hyperparameters()] and the
+#' @return A [fit][seriesbayes_fit], for [credible_band()], [credible_ball()],
+#'   [smallest_ball()], [posterior_draws()], [hyperparameters()] and the
 #'   [model methods][fit-methods].
 #' @examples
 #' theta <- sin(1:500) / (1:500)^1.5
@@ -38,20 +38,17 @@ fit_sequence <- function(x, n, prior = sobolev_prior(), ...) {
     matrix(0, 0, 0), data$n * seen, character(), log(seq_len(size)), numeric(),
     information = data$n
   )
-  found <- if (prior$family == "zhao") {
-    fit_zhao(prior, model)
-  } else {
-    fit_coordinates(prior, model)
-  }
+  own_fit <- family_of(prior)$fit_coordinates
+  found <- if (is.null(own_fit)) fit_coordinates(prior, model) else own_fit(model)
   found$posterior$moved <- moved_coordinates(found$posterior)
   precisions <- data$n[data$n > 0]
   observed <- if (length(data$n) == 1) size else length(precisions)
   evidence_offset <- observed * mean(log(precisions / (2 * pi))) / 2
   found$tuned$log_evidence <- found$tuned$log_evidence + evidence_offset
   new_fit(
-    "sequence", prior, found$posterior, found$tuned,
-    basis = c(periodic_basis(1), list(trend = 1)), unit = 1, prior_unit = 1,
-    nobs = observed, x = data$x, n = data$n, labels = list()
+    "sequence", match.call(), prior, circle_domain(1), new_basis(1),
+    found$posterior, found$tuned, list(),
+    list(nobs = observed, labels = list(), y = data$x, precision = data$n)
   )
 }
 
@@ -62,9 +59,9 @@ moved_coordinates <- function(posterior) {
   information <- posterior$model$information
   for (rows in rev(blocks(size, 32768))) {
     variance <- posterior$variance[rows]
-    felt <- variance *
+    snr <- variance *
       if (length(information) > 1) information[rows] else information
-    moved <- rows[felt > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance]
+    moved <- rows[snr > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance]
     if (length(moved) > 0) break
   }
   min(2048 * ceiling(max(moved, 1) / 2048), size)
@@ -104,7 +101,7 @@ fit_coordinates <- function(prior, model) {
       abort("None of the first `terms` coordinates of `x` is observed.")
     }
   }
-  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1, lean = 0)
+  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1, tilt = 0)
   tuned <- tune(prior, evidence_problem(leading), setting)
   tuned$components$terms <- terms
   tuned$log_evidence <- tuned$log_evidence - beyond / 2

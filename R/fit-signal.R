@@ -35,6 +35,7 @@
 fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
                        weights = NULL, data = NULL, sigma = NULL) {
   check_dots_empty(...)
+  local_serial_blas()
   period <- check_period(period)
   prior <- check_prior(prior, "signal")
   if (!is.null(sigma)) sigma <- check_number(sigma, 0)
@@ -44,7 +45,8 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
     new_signal(y, x, weights)
   }
   points <- signal_points(signal)
-  basis <- signal_basis(points, period)
+  domain <- signal_domain(points, period)
+  trend <- 2 - domain$periodic
 
   # The response is centred and has unit spread inside.
   centre <- mean(points$y)
@@ -52,13 +54,13 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   response <- if (length(points$weights) > 1) points$weights * y else y
   unit <- sqrt(drop(crossprod(y)) / length(y))
   cells <- clamp(power_of_two(2 * length(y)), 512, 4096)
-  grid <- new_grid(cells, basis$origin, basis$span)
+  grid <- new_grid(cells, domain$origin, domain$span)
   nodes <- point_nodes(points$x, list(points$weights, response), grid)
-  nodes <- standard_nodes(nodes, basis)
+  nodes <- standard_nodes(nodes, domain)
   places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
   resolved <- enough_waves(1.5 * places)
   moments <- regression_moments(
-    nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, basis$trend,
+    nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, trend,
     given_waves(prior) %||% resolved
   )
   noise <- list(
@@ -69,40 +71,39 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   )
   found$tuned$log_evidence <- found$tuned$log_evidence +
     length(y) * mean(log(points$weights)) / 2 -
-    (length(y) - basis$trend) * log(unit)
+    (length(y) - trend) * log(unit)
 
   model <- widen_trend(found$model, found$tuned$components)
-  if (!basis$periodic) model <- append_outside(model)
+  if (!domain$periodic) model <- append_outside(model)
+  basis <- new_basis(trend, unit, 1, centre, c(domain$lower, domain$upper), 1)
   with_outside_spread(new_fit(
-    "signal", prior, new_posterior(model, found$tuned$components), found$tuned,
-    basis = basis, unit = unit, prior_unit = 1, centre = centre,
-    period = period, sigma = unit * sqrt(found$variance), nobs = length(y),
-    signal = signal, labels = signal$labels
+    "signal", match.call(), prior, domain, basis,
+    new_posterior(model, found$tuned$components), found$tuned,
+    list(sigma = unit * sqrt(found$variance)), c(list(nobs = length(y)), signal)
   ))
 }
 
-signal_basis <- function(points, period) {
+signal_domain <- function(points, period) {
   limits <- c(min(points$x), max(points$x))
-  if (is.finite(period)) {
-    check_resolution(limits, period, "x")
-    c(periodic_basis(period), list(trend = 1, window = limits))
-  } else {
-    basis <- line_basis(limits[1], limits[2])
-    c(basis, list(trend = 2, window = limits, continuation = 1))
+  if (!is.finite(period)) {
+    return(line_domain(limits[1], limits[2]))
   }
+  check_resolution(limits, period, "x")
+  circle_domain(period, window = limits)
 }
 
 # Returns the model and components for unit noise, the noise `variance`, and the
 # log density of the data with the trend integrated out under a flat prior.
 fit_noisy_regression <- function(moments, prior, unit, noise, variance) {
   flat <- rep(Inf, moments$trend)
-  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5, lean = 0)
+  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5, tilt = 0)
+  most <- tolerances$signal_waves
   dof <- noise$observations - moments$trend
   # The integral over the noise level needs a scale that is relative to it.
-  relative <- prior$family == "sobolev" && is.null(prior$scale)
+  relative <- family_of(prior)$invariant && is.null(prior$scale)
   if (is.null(variance)) {
     free <- if (relative) prior else sobolev_prior(terms = prior$terms)
-    found <- fit_regression(moments, free, setting, flat, 512, noise)
+    found <- fit_regression(moments, free, setting, flat, most, noise)
     variance <- found$variance
     if (relative) {
       found$model$gram <- found$model$gram / variance
@@ -117,7 +118,7 @@ fit_noisy_regression <- function(moments, prior, unit, noise, variance) {
   for (part in c("total", "weight", "shift", "border")) {
     moments[[part]] <- moments[[part]] / variance
   }
-  found <- fit_regression(moments, prior, setting, flat, 512)
+  found <- fit_regression(moments, prior, setting, flat, most)
   found$variance <- variance
   found$tuned$log_evidence <- found$tuned$log_evidence -
     (noise$residual / variance + dof * log(2 * pi) +

@@ -1,36 +1,33 @@
 # A fit is a plain list:
-#   format      the version of this layout
-#   prior, posterior
-#   tuning      what tune() found: components, log_evidence, learnt, edge, ...
-#   basis       see R/basis.R; `trend` counts its constant and line
-#   unit        one standard unit of a coefficient, in the user's units
-#   prior_unit  the unit in which the prior's scale is stated, likewise
-#   nobs, labels, and what is particular to the model
+#   format       the version of this layout; see R/storage.R
+#   call, prior  what was asked
+#   domain       see R/domain.R; a drift's also has the `visited` stretch
+#   basis        see R/basis.R
+#   posterior    see R/engine-posterior.R
+#   tuning       components, log_evidence, effective_df, learnt and edge, and
+#                where they apply `marginal` and `error`; see tune()
+#   observation  how the data arise from the curve: the typical `sigma`, and for
+#                a drift what R/fit-drift.R lists
+#   data         nobs and labels; a signal's x, y and weights; a sequence's y
+#                and precision; a drift's paths, duration, start and occupation
 
-storage_format <- 1L
-
-new_fit <- function(class, prior, posterior, tuned, ...) {
-  tuned$freedom <- tuned$best$freedom
+new_fit <- function(class, call, prior, domain, basis, posterior, tuned,
+                    observation, data) {
+  # do.call() leaves the whole function in the call.
+  if (is.function(call[[1]])) call[[1]] <- as.name(paste0("fit_", class))
+  tuned$effective_df <- tuned$best$effective_df
   tuned$best <- tuned$profiles <- NULL
   structure(
     list(
-      format = storage_format, prior = prior, posterior = posterior,
-      tuning = tuned, ...
+      format = storage_format, call = call, prior = prior, domain = domain,
+      basis = basis, posterior = posterior, tuning = tuned,
+      observation = observation, data = data
     ),
     class = c(paste0("seriesbayes_", class), "seriesbayes_fit")
   )
 }
 
-check_format <- function(object) {
-  if (!identical(object$format, storage_format)) {
-    abort(
-      "This object is in storage format ", describe(object$format), ", from a ",
-      "newer seriesbayes. Update the package."
-    )
-  }
-  object
-}
-
+# Returns the fit in the present format.
 check_fit <- function(fit, class = "fit", name = deparse(substitute(fit))) {
   if (!inherits(fit, paste0("seriesbayes_", class))) {
     abort(
@@ -40,8 +37,10 @@ check_fit <- function(fit, class = "fit", name = deparse(substitute(fit))) {
       "; it is ", describe(fit), "."
     )
   }
-  check_format(fit)
+  upgrade(fit)
 }
+
+model_name <- function(fit) sub("seriesbayes_", "", class(fit)[1])
 
 is_sequence <- function(fit) inherits(fit, "seriesbayes_sequence")
 
@@ -61,12 +60,30 @@ series_terms <- function(fit, size = length(fit$posterior$mean)) {
 # On the real line, lets the band grow beyond the data about as fast as the
 # curve varies within them.
 with_outside_spread <- function(fit) {
-  if (!fit$basis$periodic) {
-    u <- seq(fit$basis$lower, fit$basis$upper, length.out = 33)
-    fit$basis$spread <- 0
+  if (!fit$domain$periodic) {
+    u <- seq(fit$domain$lower, fit$domain$upper, length.out = 33)
     curve <- series_curve(fit, u)
-    size <- diff(range(curve$mean)) + 2 * max(curve_deviation(fit, curve))
-    fit$basis$spread <- 2 * size
+    deviation <- sqrt(linear_variance(curve, fit$posterior))
+    fit$basis$spread <- 2 * (diff(range(curve$mean)) + 2 * max(deviation))
   }
   fit
 }
+
+#' What a fit holds
+#'
+#' A fit is a plain list that [saveRDS()] can keep, and that every later release
+#' opens. Read it with [summary()][summary.seriesbayes_fit] and the
+#' [model methods][fit-methods]; the layout within its parts may change.
+#'
+#' | part | content |
+#' | --- | --- |
+#' | `format` | the version of the layout |
+#' | `call`, `prior` | what was asked |
+#' | `domain`, `basis` | where the curve lives, and its series' units |
+#' | `posterior` | a mixture of Gaussians over the coefficients |
+#' | `tuning` | the hyperparameters and the log evidence |
+#' | `observation` | sigma, and a drift's likelihood, lag and noise |
+#' | `data` | the observations, unless the fit is from [drift_statistics()] |
+#'
+#' @name seriesbayes_fit
+NULL

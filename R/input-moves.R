@@ -7,8 +7,16 @@ sample_pairs <- function(paths, lag = 1, most = 8192) {
 
 # The centre of some moves, and their standard deviation if they were normal.
 robust_spread <- function(move, weight = rep(1, length(move))) {
-  centre <- weighted_quantile(move, weight, 0.5)
-  spread <- weighted_quantile(abs(move - centre), weight, 0.7) / 1.036
+  quantile <- if (missing(weight)) {
+    function(x, share) {
+      rank <- floor(share * length(x)) + 1
+      sort.int(x, partial = rank)[rank]
+    }
+  } else {
+    function(x, share) weighted_quantile(x, weight, share)
+  }
+  centre <- quantile(move, 0.5)
+  spread <- quantile(abs(move - centre), 0.7) / stats::qnorm(0.85)
   if (spread == 0) spread <- sqrt(sum(weight * (move - centre)^2) / sum(weight))
   list(centre = centre, spread = spread)
 }
@@ -35,20 +43,23 @@ settle_wrapping <- function(paths) {
   paths
 }
 
-# A value far from all others that is reached in one jump would stretch the
-# basis over empty space. It is treated as a gap, and counted.
-trim_spikes <- function(paths) {
-  bulk <- stats::quantile(
-    sample_pairs(paths)$from, c(0.01, 0.99), names = FALSE, type = 1
-  )
-  width <- diff(bulk)
-  limits <- bulk + c(-2, 2) * width
+# Wild values must not set the domain, which is the range of the moves that a
+# diffusion could make: at the most, one whose samples are independent. Values
+# beyond it become gaps, and the steps that this costs are counted.
+drop_wild_values <- function(paths) {
   extent <- paths$extent
-  beyond <- extent$lowest < limits[1] || extent$highest > limits[2]
-  if (!beyond || width == 0 || extent$longest_move < 2 * width) {
+  spread <- sqrt(2) * robust_spread(sample_pairs(paths)$from)$spread
+  limit <- wild_limit(spread, extent$highest - extent$lowest, paths$steps)
+  if (!isTRUE(extent$longest_move > limit)) {
     return(paths)
   }
-  trimmed <- with_runs(paths, limits)
-  trimmed$spikes <- paths$steps - trimmed$steps
-  trimmed
+  found <- .Call(
+    C_path_outliers, paths, list(centre = 0, limit = limit, step = Inf)
+  )
+  if (found$lowest > found$highest) {
+    return(paths)
+  }
+  kept <- with_runs(paths, c(found$lowest, found$highest))
+  kept$dropped <- paths$steps - kept$steps
+  kept
 }

@@ -28,7 +28,7 @@ as_paths <- function(x, dt, time, period) {
       paths$labels$time_unit
   }
   paths <- settle_times(with_runs(paths), dt)
-  if (is.finite(period)) settle_wrapping(paths) else trim_spikes(paths)
+  if (is.finite(period)) settle_wrapping(paths) else drop_wild_values(paths)
 }
 
 carried_period <- function(series) {
@@ -111,11 +111,14 @@ with_runs <- function(paths, limits = NULL) {
     abort("`x` is empty or has no two consecutive values that are not NA.")
   }
   paths$extent <- .Call(C_path_extent, paths)
-  if (is.null(paths$times)) {
-    paths$extent$duration <- paths$steps * paths$step
-    paths$extent$squared_steps <- paths$steps * paths$step^2
-    paths$extent$shortest <- paths$extent$longest <- paths$step
-  }
+  if (is.null(paths$times)) with_equal_steps(paths, paths$step) else paths
+}
+
+with_equal_steps <- function(paths, step) {
+  paths$times <- NULL
+  paths$step <- paths$extent$shortest <- paths$extent$longest <- step
+  paths$extent[c("duration", "squared_steps", "log_steps")] <-
+    paths$steps * c(step, step^2, log(step))
   paths
 }
 
@@ -124,6 +127,7 @@ settle_times <- function(paths, dt) {
   if (is.null(paths$times)) {
     return(paths)
   }
+  if (identical(paths$extent$shortest, 0)) paths <- split_at_repeats(paths)
   extent <- paths$extent
   if (!is.finite(extent$squared_steps) || extent$shortest <= 0) {
     abort_times(paths)
@@ -140,11 +144,18 @@ settle_times <- function(paths, dt) {
   } else if (!regular) {
     return(paths)
   }
-  paths$times <- NULL
-  paths$step <- paths$extent$shortest <- paths$extent$longest <- step
-  paths$extent$duration <- paths$steps * step
-  paths$extent$squared_steps <- paths$steps * step^2
-  paths
+  with_equal_steps(paths, step)
+}
+
+# No step joins two values with the same time.
+split_at_repeats <- function(paths) {
+  if (identical(paths$extent$longest, 0)) abort("`time` never rises.")
+  paths$breaks <- Map(function(time, path) {
+    apart <- diff(time) %in% 0
+    if (!is.null(path)) apart <- apart | path[-1] != path[-length(path)]
+    cumsum(c(TRUE, apart))
+  }, paths$times, paths$breaks)
+  with_runs(paths)
 }
 
 abort_times <- function(paths) {
@@ -159,9 +170,8 @@ abort_times <- function(paths) {
     )
     if (!is.finite(time[bad])) abort("`time` is ", time[bad], where, ".")
     abort(
-      "`time` ", if (time[bad] < time[bad - 1]) "goes back" else "repeats",
-      where, " (", time[bad - 1], " to ", time[bad], "). Pass separate runs ",
-      "as a list, and ages as negative times."
+      "`time` goes back", where, " (", time[bad - 1], " to ", time[bad],
+      "). Pass separate runs as a list, and ages as negative times."
     )
   }
   abort("The steps in `time` are too long to square. Change their units.")

@@ -12,10 +12,12 @@
 #' * `residuals()` are the observations less the fitted values. For a diffusion
 #'   they are normal scores of the moves under the fitted transition law, one
 #'   for each pair at the fit's lag; see [diagnose()].
-#' * `logLik()` is the log marginal likelihood. It is relative to Wiener measure
-#'   for the continuous likelihood, and otherwise the log density of the data,
-#'   or of the moves given their starts. With [sobolev_prior()] and
-#'   [waaij_prior()] it is taken at the best hyperparameters, which `df` counts.
+#' * `logLik()` is the log marginal likelihood: the log density of the data, or
+#'   of a path's moves given their starts, in the data's own units. Only with
+#'   `likelihood = "continuous"` is it relative to Wiener measure, as in van
+#'   Waaij's paper. With [sobolev_prior()] and [waaij_prior()] it is taken at
+#'   the best hyperparameters, which `df` counts.
+#' * `update()` fits again with some arguments changed.
 #' * `simulate()` draws new data from the fitted curve or sequence.
 #'
 #' @param object A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
@@ -27,7 +29,7 @@
 #' @param seed A number for [set.seed()], or `NULL`.
 #' @param ... For `simulate()` of a diffusion, arguments of
 #'   [simulate_diffusion()] such as `duration` and `dt`, which default to the
-#'   data's. Otherwise it must be empty.
+#'   data's. For `update()`, the arguments to change. Otherwise it must be empty.
 #' @return What the generics promise. `simulate()` gives a data frame with a
 #'   column for each data set, or for a diffusion a trajectory of `nsim` paths.
 #' @name fit-methods
@@ -41,14 +43,15 @@ NULL
 #' @rdname fit-methods
 #' @export
 coef.seriesbayes_fit <- function(object, ...) {
-  check_format(object)
+  object <- upgrade(object)
   stats::setNames(mean_coefficients(object), coefficient_names(object))
 }
 
 #' @rdname fit-methods
 #' @export
 vcov.seriesbayes_fit <- function(object, ...) {
-  size <- length(series_terms(check_format(object)))
+  object <- upgrade(object)
+  size <- length(series_terms(object))
   if (size > 1e4) {
     abort(
       "vcov() is limited to 10,000 coefficients; this fit has ",
@@ -81,6 +84,7 @@ between_components <- function(posterior) {
 #' @rdname fit-methods
 #' @export
 confint.seriesbayes_fit <- function(object, parm, level = 0.95, ...) {
+  object <- upgrade(object)
   level <- check_number(level, 0, 1)
   mean <- stats::coef(object)
   limits <- if (is_sequence(object)) {
@@ -112,7 +116,8 @@ confint.seriesbayes_fit <- function(object, parm, level = 0.95, ...) {
 #' @export
 predict.seriesbayes_fit <- function(object, newdata = NULL, what = NULL, ...) {
   check_dots_empty(...)
-  what <- check_what(check_format(object), what)
+  object <- upgrade(object)
+  what <- check_what(object, what)
   if (is.null(newdata)) {
     if (is_sequence(object) && what == "signal") {
       return(object$posterior$mean)
@@ -130,7 +135,7 @@ predict.seriesbayes_fit <- function(object, newdata = NULL, what = NULL, ...) {
 }
 
 frame_positions <- function(fit, data) {
-  predictor <- fit$labels$predictor %||% quote(x)
+  predictor <- fit$data$labels$predictor %||% quote(x)
   if (all(all.vars(predictor) %in% names(data))) {
     return(eval(predictor, data, globalenv()))
   }
@@ -138,7 +143,7 @@ frame_positions <- function(fit, data) {
 }
 
 fit_paths <- function(fit) {
-  fit$paths %||% abort(
+  fit$data$paths %||% abort(
     "This fit was made from drift_statistics() and does not hold the path. ",
     "Fit a part of the path itself for residuals and diagnostics."
   )
@@ -146,7 +151,7 @@ fit_paths <- function(fit) {
 
 observed_positions <- function(fit) {
   if (is_sequence(fit)) abort("The derivative of a sequence needs `newdata`.")
-  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$signal$x
+  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$data$x
 }
 
 #' @rdname fit-methods
@@ -156,34 +161,46 @@ fitted.seriesbayes_fit <- function(object, ...) stats::predict(object)
 #' @rdname fit-methods
 #' @export
 residuals.seriesbayes_fit <- function(object, ...) {
-  if (is_drift(check_format(object))) {
+  object <- upgrade(object)
+  if (is_drift(object)) {
     return(transition_residuals(object)$score)
   }
-  (object$signal$y %||% object$x) - stats::fitted(object)
+  object$data$y - stats::fitted(object)
 }
 
 #' @rdname fit-methods
 #' @export
 logLik.seriesbayes_fit <- function(object, ...) {
+  object <- upgrade(object)
   structure(
-    check_format(object)$tuning$log_evidence,
-    df = object$tuning$learnt, nobs = object$nobs, class = "logLik"
+    object$tuning$log_evidence,
+    df = object$tuning$learnt, nobs = object$data$nobs, class = "logLik"
   )
 }
 
 #' @rdname fit-methods
 #' @export
-nobs.seriesbayes_fit <- function(object, ...) object$nobs
+nobs.seriesbayes_fit <- function(object, ...) upgrade(object)$data$nobs
+
+#' @rdname fit-methods
+#' @export
+update.seriesbayes_fit <- function(object, ...) {
+  if (is.null(upgrade(object)$call)) {
+    abort("This fit is from a release that kept no call. Fit the data again.")
+  }
+  NextMethod()
+}
 
 #' @rdname fit-methods
 #' @export
 simulate.seriesbayes_fit <- function(object, nsim = 1, seed = NULL, ...) {
   nsim <- check_count(nsim)
   if (!is.null(seed)) set.seed(check_number(seed))
-  if (is_drift(check_format(object))) {
+  object <- upgrade(object)
+  if (is_drift(object)) {
     like_data <- list(
-      drift = object, paths = nsim, duration = object$duration,
-      dt = object$duration / object$nobs
+      drift = object, paths = nsim, duration = object$data$duration,
+      dt = object$data$duration / object$data$nobs
     )
     return(do.call(simulate_diffusion, utils::modifyList(like_data, list(...))))
   }
@@ -191,9 +208,9 @@ simulate.seriesbayes_fit <- function(object, nsim = 1, seed = NULL, ...) {
   mean <- stats::fitted(object)
   check_draws(nsim, length(mean))
   precision <- if (is_sequence(object)) {
-    object$n
+    object$data$precision
   } else {
-    (object$signal$weights %||% 1) / object$sigma^2
+    (object$data$weights %||% 1) / object$observation$sigma^2
   }
   deviation <- ifelse(precision > 0, 1 / sqrt(precision), NA)
   sets <- lapply(seq_len(nsim), function(i) {

@@ -58,14 +58,6 @@ legendre_rule <- function(size) {
   list(node = rev(found$values + 1) / 2, weight = found$vectors[1, ]^2)
 }
 
-# Running trapezoid integrals down the columns, on an even grid.
-cumulate <- function(values, spacing) .Call(C_cumulate, values, spacing, FALSE)
-
-# The same for exp(log_values), as logarithms.
-cumulate_logs <- function(log_values, spacing) {
-  .Call(C_cumulate, log_values, spacing, TRUE)
-}
-
 # Linear interpolation of the rows of `values`, which stand at the even `grid`.
 interpolate_rows <- function(grid, values, at) {
   place <- (at - grid[1]) / (grid[2] - grid[1])
@@ -73,16 +65,4 @@ interpolate_rows <- function(grid, values, at) {
   share <- place - below
   values[below + 1, , drop = FALSE] * (1 - share) +
     values[below + 2, , drop = FALSE] * share
-}
-
-# The first of ever shorter steps from `here` that raises at(z)$value by a fair
-# share of its `slope` along `direction`; NULL if none does.
-line_search <- function(at, here, direction, slope) {
-  for (length in 0.35^(0:11)) {
-    there <- at(here$z + length * direction)
-    if (isTRUE(there$value > here$value + 0.1 * length * slope)) {
-      return(there)
-    }
-  }
-  NULL
 }

@@ -20,7 +20,7 @@
 #' @export
 plot.seriesbayes_fit <- function(x, what = NULL, at = NULL, level = 0.95,
                                  type = c("simultaneous", "pointwise"), ...) {
-  fit <- check_format(x)
+  fit <- upgrade(x)
   choices <- c(
     curve_choices(fit), "evidence", "smoothness",
     if (is_sequence(fit)) "shrinkage"
@@ -51,25 +51,14 @@ with_unit <- function(name, unit) {
 }
 
 curve_labels <- function(fit, what) {
-  labels <- fit$labels
-  if (!is_drift(fit)) {
-    name <- labels[["name"]] %||% "Function"
-    return(list(
-      xlab = labels[["axis"]] %||% "t",
-      ylab = if (what == "derivative") paste("Derivative of", name) else name
-    ))
+  if (is_drift(fit)) {
+    return(drift_labels(fit, what))
   }
-  unit <- labels[["unit"]] %||% paste(labels[["name"]] %||% "x", "units")
-  time <- labels[["time_unit"]] %||% "time"
+  labels <- fit$data$labels
+  name <- labels[["name"]] %||% "Function"
   list(
-    xlab = with_unit(labels[["name"]] %||% "x", labels[["unit"]]),
-    ylab = switch(what,
-      drift = with_unit("Drift", paste(unit, "/", time)),
-      sigma = with_unit("Sigma", paste0(unit, " / sqrt(", time, ")")),
-      potential = with_unit("Potential", paste0(unit, "^2 / ", time)),
-      density = with_unit("Stationary density", paste("1 /", unit)),
-      free_energy = with_unit("Free energy", "kT")
-    )
+    xlab = labels[["axis"]] %||% "t",
+    ylab = if (what == "derivative") paste("Derivative of", name) else name
   )
 }
 
@@ -82,33 +71,17 @@ band_picture <- function(fit, what, at, level, type) {
   if (is_drift(fit)) {
     picture$visits <- visit_histogram(fit)
   } else if (what == "signal" && !is_sequence(fit)) {
-    rows <- even_rows(length(fit$signal$y), 2e4)
+    rows <- even_rows(length(fit$data$y), 2e4)
     picture$points <- new_frame(
-      x = as_user_positions(fit, fit$signal$x[rows]), y = fit$signal$y[rows]
+      x = as_user_positions(fit, fit$data$x[rows]), y = fit$data$y[rows]
     )
   } else if (what == "signal" && is.null(at)) {
     rows <- log_rows(nrow(band), 2000)
     picture$band <- list2DF(lapply(band, `[`, rows))
-    picture$points <- new_frame(x = rows, y = fit$x[rows])
+    picture$points <- new_frame(x = rows, y = fit$data$y[rows])
     picture$labels <- list(xlab = "Coordinate", ylab = "Mean", log = "x")
   }
   picture
-}
-
-visit_histogram <- function(fit, bins = 64) {
-  basis <- fit$basis
-  centre <- (seq_len(bins) - 0.5) / bins
-  share <- colSums(matrix(fit$occupation, ncol = bins))
-  x <- if (basis$periodic) {
-    window_position(basis, centre)
-  } else {
-    from_standard(basis, centre)
-  }
-  half <- basis$span / bins / 2
-  bars <- new_frame(
-    left = x - half, right = x + half, density = share / (2 * half)
-  )
-  bars[share > 0, ]
 }
 
 # Where a path never went its band can be huge, and is let run off the plot.
@@ -169,8 +142,8 @@ plot_band <- function(picture, ...) {
 }
 
 plot_shrinkage <- function(fit, ...) {
-  rows <- log_rows(length(fit$x), 2000)
-  kept <- new_frame(x = rows, kept = fit$posterior$mean[rows] / fit$x[rows])
+  rows <- log_rows(length(fit$data$y), 2000)
+  kept <- new_frame(x = rows, kept = fit$posterior$mean[rows] / fit$data$y[rows])
   open_plot(range(rows), c(0, 1), list(
     xlab = "Coordinate", ylab = "Posterior mean / observation", log = "x"
   ), ...)

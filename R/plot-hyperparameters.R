@@ -34,23 +34,24 @@ evidence_surface <- function(fit) {
   range <- range(components$smoothness) * c(0.4, 1.8)
   smoothness <- seq(range[1], range[2], length.out = 24)
   problem <- evidence_problem(fit$posterior$model)
-  ridge <- pluck_numbers(search_scale(problem, smoothness[c(1, 18)]), "scale")
+  ends <- search_scale(problem, new_search_set(smoothness[c(1, 18)]))
+  ridge <- pluck_numbers(ends, "scale")
   limits <- log(range(components$scale))
   limits <- clamp(log(range(ridge, components$scale)), limits - 5, limits + 5)
   scale <- exp(seq(limits[1] - 1.5, limits[2] + 1, length.out = 80))
   value <- t(log_evidence(problem, smoothness, scale))
   list(
-    smoothness = smoothness, scale = scale * fit$unit / fit$prior_unit,
+    smoothness = smoothness, scale = scale * fit$basis$unit / fit$basis$prior_unit,
     log_evidence = value - max(value)
   )
 }
 
 plot_evidence <- function(fit, ...) {
   surface <- evidence_surface(fit)
-  waaij <- fit$prior$family == "waaij"
+  family <- family_of(fit$prior)
   open_plot(range(surface$smoothness), range(surface$scale), list(
-    xlab = if (waaij) "Smoothness alpha" else "Smoothness",
-    ylab = if (waaij) "Scale s" else "Scale", log = "y", xaxs = "i", yaxs = "i",
+    xlab = family$axes[1], ylab = family$axes[2], log = "y", xaxs = "i",
+    yaxs = "i",
     main = "Log evidence, less its maximum", font.main = 1, cex.main = 1
   ), ...)
   levels <- -c(50, 20, 10, 5, 2, 1)
@@ -63,7 +64,14 @@ plot_evidence <- function(fit, ...) {
     surface$smoothness, surface$scale, value,
     levels = levels, add = TRUE, col = "grey25", labcex = 0.7
   )
-  if (waaij) draw_waaij_set(fit)
+  if (!is.null(family$outline)) {
+    duration <- standard_duration(
+      fit$data$duration, fit$observation$sigma, fit$domain
+    )
+    graphics::polygon(
+      family$outline(duration), border = ink[["accent"]], lty = 2
+    )
+  }
   tuned <- hyperparameters(fit)
   graphics::points(
     tuned$smoothness, tuned$scale,
@@ -71,18 +79,4 @@ plot_evidence <- function(fit, ...) {
     cex = 1.6 * sqrt(tuned$weight / max(tuned$weight))
   )
   surface
-}
-
-# The outline of van Waaij's eq. 7.
-draw_waaij_set <- function(fit) {
-  duration <- standard_duration(fit, fit$sigma)
-  ends <- c(0.5 + fit$prior$delta, sqrt(max(log(duration), 0)))
-  if (ends[2] > ends[1]) {
-    alpha <- seq(ends[1], ends[2], length.out = 50)
-    limits <- vapply(alpha, waaij_scales, numeric(2), duration)
-    graphics::polygon(
-      c(alpha, rev(alpha)), c(limits[1, ], rev(limits[2, ])),
-      border = ink[["accent"]], lty = 2
-    )
-  }
 }

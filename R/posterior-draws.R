@@ -13,7 +13,7 @@
 #' matplot(years, t(posterior_draws(fit, 20, at = years)), type = "l")
 #' @export
 posterior_draws <- function(fit, n, at = NULL, what = NULL) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   if (missing(n)) abort("`n`, the number of draws, is missing.")
   what <- check_what(fit, what)
   posterior <- fit$posterior
@@ -55,10 +55,11 @@ check_draws <- function(n, size) {
 #' hyperparameters(fit_signal(Nile))
 #' @export
 hyperparameters <- function(fit) {
-  components <- check_fit(fit)$tuning$components
+  fit <- check_fit(fit)
+  components <- fit$tuning$components
   new_frame(
     smoothness = components$smoothness,
-    scale = components$scale * fit$unit / fit$prior_unit,
+    scale = components$scale * fit$basis$unit / fit$basis$prior_unit,
     weight = components$weight
   )
 }

@@ -83,16 +83,45 @@ check_weights <- function(weights, size, of,
   values / sum(values)
 }
 
-tune_mixture <- function(prior, problem, setting, ...) {
+belitser_ghosal_family <- function(prior) {
+  q <- prior$q[prior$weights > 0]
+  list(
+    title = "Belitser-Ghosal", models = c("drift", "signal", "sequence"),
+    details = function() format_smoothnesses(prior$q),
+    search_set = function(setting) {
+      unit_scale_set(q, log(prior$weights[prior$weights > 0]), setting)
+    },
+    tune = function(problem, setting, ...) {
+      scale <- 1 / setting$prior_unit
+      evidence <- drop(log_evidence(problem, prior$q, scale))
+      mix_smoothness(problem, prior$q, scale, log(prior$weights) + evidence)
+    },
+    # Theorems 2.1 and 3.1.
+    slope = function(smoothness, model) {
+      if (model != "sequence") {
+        NA_real_
+      } else if (length(q) == 1) {
+        fixed_slope(q, smoothness)
+      } else {
+        minimax_if(any(abs(q - smoothness) < 1e-9), smoothness)
+      }
+    }
+  )
+}
+
+format_smoothnesses <- function(q) {
+  if (length(q) == 1) format_value("q", q) else paste(length(q), "values of q")
+}
+
+unit_scale_set <- function(q, log_weight, setting) {
   scale <- 1 / setting$prior_unit
-  evidence <- drop(log_evidence(problem, prior$q, scale))
-  mix_smoothness(problem, prior$q, scale, log(prior$weights) + evidence)
+  new_search_set(sort(q), scale, scale, log_weight[order(q)])
 }
 
 mix_smoothness <- function(problem, q, scale, log_mass) {
-  limits <- function(smoothness) c(scale, scale)
+  likeliest <- new_search_set(q[which.max(log_mass)], scale, scale)
   list(
-    best = search_scale(problem, q[which.max(log_mass)], limits)[[1]],
+    best = search_scale(problem, likeliest)[[1]],
     components = new_components(q, scale, normalise_logs(log_mass)),
     log_evidence = log_sum_exp(log_mass), learnt = 0, edge = character()
   )

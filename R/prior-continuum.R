@@ -1,5 +1,30 @@
 # Integrating over a continuum of smoothnesses.
 
+continuum_family <- function(prior) {
+  ends <- prior$range
+  list(
+    title = "Belitser-Ghosal", models = c("drift", "signal", "sequence"),
+    details = function() {
+      c(
+        paste("q from", ends[1], "to", ends[2]),
+        if (prior$countable) "dense countable set" else "prior density"
+      )
+    },
+    search_set = function(setting) {
+      q <- ends[1] + diff(ends) * (1:256 / 257)^2
+      density <- prior_density(prior, q)
+      if (max(density) == 0) density[] <- 1
+      unit_scale_set(q[density > 0], log(density[density > 0]), setting)
+    },
+    tune = function(...) tune_continuum(prior, ...),
+    # Theorem 7.1.
+    slope = function(smoothness, model) {
+      within <- !is.unsorted(c(ends[1], smoothness, ends[2]))
+      minimax_if(model == "sequence" && prior$countable && within, smoothness)
+    }
+  )
+}
+
 tune_continuum <- function(prior, problem, setting, ...) {
   scale <- 1 / setting$prior_unit
   log_prior <- function(q) log(prior_density(prior, q))
@@ -108,11 +133,11 @@ dyadic_sum <- function(log_f, range, integral) {
   place <- (integral$node - range[1]) / diff(range)
   width <- sqrt(sum(share * (place - sum(share * place))^2))
   depth <- clamp(ceiling(log2(16 / width)), 10, 40)
-  felt <- range(place[integral$value > max(integral$value) - 45 - 2 * depth])
-  felt <- clamp(felt + c(-2, 2) * width, 0, 1)
-  depth <- min(depth, floor(log2(2048 / diff(felt))))
+  bulk <- range(place[integral$value > max(integral$value) - 45 - 2 * depth])
+  bulk <- clamp(bulk + c(-2, 2) * width, 0, 1)
+  depth <- min(depth, floor(log2(2048 / diff(bulk))))
   levels <- lapply(seq_len(depth), function(level) {
-    ends <- round(felt * 2^(level - 1) - 0.5)
+    ends <- round(bulk * 2^(level - 1) - 0.5)
     points <- (ends[1]:ends[2] + 0.5) / 2^(level - 1)
     points[points > 0 & points < 1]
   })

@@ -7,10 +7,10 @@ roughest_place <- function(prior, model, best, moments) {
     return(1)
   }
   waves <- which(model$kind == "wave")
-  deviation <- sqrt(prior_variances(model, best))[waves]
+  deviation <- prior_deviations(model, best)[waves]
   # Terms that the data do not move add nothing.
-  felt <- diag(model$gram)[waves] * deviation^2 > 0.02
-  size <- min(max(which(felt), 2), 256)
+  moved <- diag(model$gram)[waves] * deviation^2 > 0.02
+  size <- min(max(which(moved), 2), 256)
   deviation <- deviation[seq_len(size)]
   waves <- waves[seq_len(size)]
   u <- seq_len(2 * size) / (2 * size)
@@ -20,7 +20,7 @@ roughest_place <- function(prior, model, best, moments) {
   variance <- rowSums(wave_values(explained, u, 0) * design)
   noise <- drop(design %*% (moments$mean[waves] / deviation))
   largest <- max(abs(noise) / sqrt(pmax(variance, max(variance, 1e-9) / 4)))
-  usual <- sqrt(2 * log(max(best$freedom, 8))) - 0.2
+  usual <- sqrt(2 * log(max(best$effective_df, 8))) - 0.2
   # At a kink the test falls as the effective number of terms to the power 3/2.
   clamp((largest / usual)^1.5, 1, 2.2)^(best$smoothness + 0.5)
 }

@@ -46,23 +46,51 @@ smoothest <- 6
 # With more waves than this, matrix work is most of a fit's time.
 costly_waves <- 150
 
+sobolev_family <- function(prior) {
+  fixed <- !is.null(prior$smoothness) && !is.null(prior$scale)
+  list(
+    title = "Sobolev", models = c("drift", "signal", "sequence"),
+    details = function() {
+      c(
+        format_value("smoothness", prior$smoothness),
+        format_value("scale", prior$scale),
+        if (!fixed) paste(prior$tuning, "tuning")
+      )
+    },
+    invariant = TRUE,
+    search_set = function(setting) {
+      grid <- log_grid(setting$roughest, smoothest, 9)
+      sobolev_set(prior, setting, prior$smoothness %||% grid)
+    },
+    tune = function(...) tune_sobolev(prior, ...),
+    slope = function(smoothness, model) {
+      known <- fixed && is.null(prior$terms) && model == "sequence"
+      if (known) fixed_slope(prior$smoothness, smoothness) else NA_real_
+    }
+  )
+}
+
 # The hyperprior's density in the log scale and the log smoothness is
-# sqrt(freedom) * exp(lean * (sqrt(freedom) - smoothness)), where freedom is the
-# effective number of terms and the model sets the lean.
+# sqrt(f) * exp(tilt * (sqrt(f) - smoothness)), where f is the effective degrees
+# of freedom and the model sets the tilt.
+sobolev_set <- function(prior, setting, smoothness) {
+  averaged <- prior$tuning == "hierarchical"
+  tilt <- averaged * setting$tilt
+  scale <- if (!is.null(prior$scale)) prior$scale / setting$unit
+  new_search_set(
+    smoothness, scale %||% 0, scale %||% Inf, -tilt * smoothness,
+    power = averaged / 2, reward = tilt
+  )
+}
+
 tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   averaged <- prior$tuning == "hierarchical"
-  lean <- c(power = 0.5, reward = setting$lean) * averaged
-  scales <- if (is.null(prior$scale)) c(0, Inf) else prior$scale / setting$unit
   profile <- function(smoothness) {
-    profiles <- search_scale(
-      problem, smoothness, function(a) rep_len(scales, 2), lean = lean
-    )
-    lapply(profiles, function(p) {
-      if (averaged) {
-        p$objective <- log_sum_exp(p$log_mass) - setting$lean * p$smoothness
-      }
+    set <- sobolev_set(prior, setting, smoothness)
+    Map(function(p, log_weight) {
+      if (averaged) p$objective <- log_sum_exp(p$log_mass) + log_weight
       p
-    })
+    }, search_scale(problem, set), set$log_weight)
   }
   range <- c(setting$roughest, smoothest)
   costly <- length(problem$shift) > costly_waves && !is.null(setting$near)
@@ -90,7 +118,7 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
 
 # Profiles on a rising grid that is fine enough around the best smoothness.
 explore_smoothness <- function(profile, range) {
-  grid <- exp(seq(log(range[1]), log(range[2]), length.out = 6))
+  grid <- log_grid(range[1], range[2], 6)
   profiles <- profile(grid)
   for (round in 1:10) {
     value <- pluck_numbers(profiles, "objective")
@@ -107,7 +135,7 @@ explore_smoothness <- function(profile, range) {
 # Where each profile is costly the posterior is narrow: an even grid from `near`
 # up the slope and over the peak.
 walk_smoothness <- function(profile, range, near) {
-  lattice <- exp(seq(log(range[1]), log(range[2]), length.out = 16))
+  lattice <- log_grid(range[1], range[2], 16)
   start <- clamp(findInterval(near, lattice), 1, 15)
   tried <- start + 0:1
   profiles <- profile(lattice[tried])

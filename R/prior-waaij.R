@@ -45,6 +45,40 @@ waaij_prior <- function(alpha = NULL, s = NULL, delta = 0.05,
   )
 }
 
+waaij_family <- function(prior) {
+  list(
+    title = "van Waaij", models = "drift",
+    details = function() {
+      c(
+        format_value("alpha", prior$alpha), format_value("s", prior$s),
+        if (prior$discrete) "discrete set"
+      )
+    },
+    all_terms = waaij_terms,
+    search_set = function(setting) {
+      duration <- setting$duration
+      waaij_set(prior, waaij_smoothness(prior, duration), duration)
+    },
+    tune = function(...) tune_waaij(prior, ...),
+    # The three cases of Theorem 1.
+    slope = function(smoothness, model) {
+      proven <- if (is.null(prior$alpha)) {
+        is.null(prior$s) || smoothness >= 0.5 + prior$delta
+      } else {
+        is.null(prior$s) && prior$alpha > 0.5 && smoothness <= prior$alpha + 0.5
+      }
+      minimax_if(proven, smoothness)
+    },
+    axes = c("Smoothness alpha", "Scale s"),
+    outline = function(duration) {
+      ends <- c(0.5 + prior$delta, sqrt(max(log(duration), 0)))
+      alpha <- seq(ends[1], max(ends), length.out = 50)
+      set <- waaij_set(waaij_prior(), alpha, duration)
+      list(x = c(alpha, rev(alpha)), y = exp(c(set$lower, rev(set$upper))))
+    }
+  )
+}
+
 # floor(T), forgiving the rounding in a sum of time steps.
 waaij_terms <- function(duration) {
   terms <- floor(duration * (1 + 1e-10))
@@ -81,18 +115,18 @@ waaij_smoothness <- function(prior, duration) {
   grid
 }
 
-waaij_scales <- function(alpha, duration) {
-  duration^c(-1 / (4 + 4 * alpha), alpha)
+# Eq. 7.
+waaij_set <- function(prior, alpha, duration) {
+  duration <- max(duration, 1)
+  new_search_set(
+    alpha, prior$s %||% duration^(-1 / (4 + 4 * alpha)),
+    prior$s %||% duration^alpha, multiples = prior$discrete
+  )
 }
 
 tune_waaij <- function(prior, problem, setting, quick, earlier) {
-  duration <- max(setting$duration, 1)
-  limits <- function(alpha) {
-    rep_len(prior$s %||% waaij_scales(alpha, duration), 2)
-  }
-  profile <- function(alpha) {
-    search_scale(problem, alpha, limits, multiples = prior$discrete)
-  }
+  set_at <- function(alpha) waaij_set(prior, alpha, setting$duration)
+  profile <- function(alpha) search_scale(problem, set_at(alpha))
   grid <- waaij_smoothness(prior, setting$duration)
   profiles <- earlier$profiles %||% profile(grid)
   best <- if (prior$discrete || quick) {
@@ -100,7 +134,7 @@ tune_waaij <- function(prior, problem, setting, quick, earlier) {
   } else {
     refine_smoothness(profile, profiles)
   }
-  ends <- limits(best$smoothness)
+  ends <- exp(unlist(set_at(best$smoothness)[c("lower", "upper")]))
   if (prior$discrete) {
     ends[2] <- ends[1] * floor(ends[2] / ends[1] * (1 + 1e-12))
   }

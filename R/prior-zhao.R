@@ -28,6 +28,19 @@ zhao_prior <- function(q, weights = NULL, truncation = 0.9) {
   )
 }
 
+zhao_family <- function(prior) {
+  list(
+    title = "Zhao", models = "sequence",
+    details = function() c(format_smoothnesses(prior$q), "random truncation"),
+    fit_coordinates = function(model) fit_zhao(prior, model),
+    # Remark 2.2.
+    slope = function(smoothness, model) {
+      q <- prior$q[prior$weights > 0]
+      minimax_if(isTRUE(all.equal(q, smoothness)), smoothness)
+    }
+  )
+}
+
 # The log prior of k, up to where what is left is lost to rounding.
 zhao_log_weights <- function(truncation, size) {
   if (length(truncation) > 1) {
@@ -37,82 +50,41 @@ zhao_log_weights <- function(truncation, size) {
   log1p(-truncation) + (k - 1) * log(truncation)
 }
 
-# The posterior for one q: the mass of each k and the coordinates' moments.
-zhao_given <- function(model, q, log_weights) {
-  full <- posterior_moments(model, new_components(q))
-  size <- length(full$mean)
-  square <- coordinate_squares(model)
-  ratio <- model$information * exp(-(2 * q + 1) * model$log_index)
-  misfit <- cumsum(log1p(ratio) + square / (1 + ratio)) +
-    c(reverse_cumsum(square)[-1], 0)
-  log_mass <- log_weights - misfit[pmin(seq_along(log_weights), size)] / 2
-  mass <- normalise_logs(log_mass)
-  kept <- reverse_cumsum(mass)[seq_len(size)]
-  dropped <- c(0, cumsum(mass))[seq_len(size)]
-  likely <- which(mass > 1e-16)
-  list(
-    log_evidence = log_sum_exp(log_mass), terms = likely, mass = mass[likely],
-    at_end = log_sum_exp(log_mass[size:length(log_mass)]),
-    mean = kept * full$mean,
-    variance = kept * (full$variance + dropped * full$mean^2)
-  )
-}
-
 # The posterior and its tuning. Only leading coordinates are looked at, as many
 # as leave the later truncation points no mass that a number can hold.
 fit_zhao <- function(prior, model) {
   size <- length(model$shift)
   squares <- function(rows) coordinate_squares(subset_tail(model, rows))
+  each_q <- new_components(prior$q, 1, prior$weights)
   for (reach in unique(pmin(8^(5:11), size))) {
-    found <- mix_zhao(prior, subset_tail(model, seq_len(reach)))
+    leading <- subset_tail(model, seq_len(reach))
+    found <- .Call(
+      C_truncated_posterior, leading, each_q,
+      zhao_log_weights(prior$truncation, reach)
+    )
     rest <- sum_blocks(size - reach, function(rows) squares(reach + rows))
-    share <- min(max(model$information) * reach^(-2 * min(prior$q) - 1), 1)
-    if (found$at_end + share * rest / 2 < -750) break
+    roughest <- list(smoothness = min(prior$q), scale = 1)
+    last <- prior_deviations(subset_tail(model, reach), roughest)
+    share <- min(max(model$information) * last^2, 1)
+    if (found$log_whole + share * rest / 2 < -750) break
   }
-  found$posterior$model <- model
-  for (part in c("mean", "variance")) {
-    found$posterior[[part]] <- pad_to(found$posterior[[part]], size)
-  }
-  found$tuned$log_evidence <- found$tuned$log_evidence - rest / 2
-  found
-}
-
-# `at_end` is the log of the mass that keeps every coordinate. The smoothnesses
-# are merged one at a time, so memory is linear in the coordinates.
-mix_zhao <- function(prior, model) {
-  log_weights <- zhao_log_weights(prior$truncation, length(model$shift))
-  at_end <- -Inf
-  log_mass <- rep(-Inf, length(prior$q))
-  terms <- mass <- vector("list", length(prior$q))
-  mean <- variance <- 0
-  for (i in which(prior$weights > 0)) {
-    given <- zhao_given(model, prior$q[i], log_weights)
-    before <- log_sum_exp(log_mass)
-    log_mass[i] <- log(prior$weights[i]) + given$log_evidence
-    at_end <- log_sum_exp(c(at_end, log(prior$weights[i]) + given$at_end))
-    share <- normalise_logs(c(before, log_mass[i]))
-    gap <- given$mean - mean
-    variance <- share[1] * variance + share[2] * given$variance +
-      prod(share) * gap^2
-    mean <- share[1] * mean + share[2] * given$mean
-    terms[[i]] <- given$terms
-    mass[[i]] <- given$mass
-  }
-  weight <- normalise_logs(log_mass)
-  components <- new_components(
-    rep(prior$q, lengths(terms)), 1, rep(weight, lengths(terms)) * unlist(mass),
-    as.double(unlist(terms))
-  )
+  weight <- normalise_logs(found$log_mass)
+  points <- lengths(found$points)
   list(
-    at_end = at_end - log_sum_exp(log_mass),
     posterior = list(
-      model = model, components = components, mean = mean,
-      covariance = model$gram, variance = variance
+      model = model,
+      components = new_components(
+        rep(prior$q, points), 1, rep(weight, points) * unlist(found$mass),
+        unlist(found$points)
+      ),
+      mean = pad_to(found$mean, size), covariance = model$gram,
+      variance = pad_to(found$variance, size)
     ),
     tuned = list(
-      best = list(freedom = sum(variance * model$information)),
+      best = list(effective_df = sum(found$variance * leading$information)),
       components = new_components(prior$q, 1, weight),
-      log_evidence = log_sum_exp(log_mass), learnt = 0, edge = character()
+      log_evidence = log_sum_exp(found$log_mass) - rest / 2, learnt = 0,
+      edge = character()
     )
   )
 }

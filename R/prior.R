@@ -1,4 +1,11 @@
-# What the models ask of a prior.
+# A prior is a list of its arguments and the name of its `family`. All that the
+# package asks of it is in the list that `<family>_family(prior)` returns:
+#   title, details  words for print()
+#   models          which of "drift", "signal" and "sequence" it is defined for
+#   search_set      function(setting): the hyperparameters to search; see
+#                   new_search_set()
+#   tune            function(problem, setting, quick, earlier); see tune()
+# and, where `family_defaults` will not do, what is listed there.
 
 new_prior <- function(family, ...) {
   structure(
@@ -7,49 +14,60 @@ new_prior <- function(family, ...) {
   )
 }
 
-prior_families <- list(
-  drift = c("sobolev", "waaij", "belitser_ghosal", "continuum"),
-  sequence = c("sobolev", "belitser_ghosal", "continuum", "zhao"),
-  signal = c("sobolev", "belitser_ghosal", "continuum")
+family_defaults <- list(
+  # TRUE if a sine and its cosine share a variance and the scale is in the
+  # user's units, so that a fit depends on neither origin nor units. If not,
+  # terms count one by one and the scale is in standard units.
+  invariant = FALSE,
+  # function(duration): the number of a drift's terms. If it is given, the model
+  # is a series on a circle with no constant, and sigma is constant.
+  all_terms = NULL,
+  # function(model): the posterior and tuning of a sequence, for a prior that is
+  # not a mixture over smoothness and scale alone.
+  fit_coordinates = NULL,
+  # The log-log slope of the posterior's radius that a theorem gives, or NA.
+  slope = function(smoothness, model) NA_real_,
+  # The hyperparameters' names in a plot, and function(duration) for the x and y
+  # of an outline of their set.
+  axes = c("Smoothness", "Scale"),
+  outline = NULL
 )
 
+family_of <- function(prior) {
+  own <- get(paste0(prior$family, "_family"), topenv())(prior)
+  c(own, family_defaults[setdiff(names(family_defaults), names(own))])
+}
+
 check_prior <- function(prior, model) {
-  families <- prior_families[[model]]
   if (!inherits(prior, "seriesbayes_prior")) {
     abort(
       "`prior` must come from a function such as sobolev_prior(); it is ",
       describe(prior), "."
     )
   }
-  if (!prior$family %in% families) {
+  if (!model %in% family_of(prior)$models) {
     abort(
       prior$family, "_prior() is not defined for a ", model, ". Use ",
-      paste0(families, "_prior()", collapse = " or "), "."
+      "sobolev_prior(), or another that its help page lists."
     )
   }
   prior
 }
 
 # Learns the hyperparameters. `setting` holds what a prior may need to know:
-#   unit      one standard unit of a coefficient, in the user's units
-#   duration  the standard length of a diffusion's path
-#   roughest  the least smoothness that suits the model
-#   lean      how far the hyperprior leans towards rough curves
-#   near      optional: a smoothness that did well with fewer terms
-#   prior_unit  the unit of a scale that the prior fixes at 1
+#   unit        one standard unit of a coefficient, in the user's units
+#   prior_unit  the same in the units of a scale that the prior fixes at 1
+#   duration    the standard length of a diffusion's path
+#   roughest    the least smoothness that suits the model
+#   tilt        how far the hyperprior is tilted towards rough curves
+#   near        optional: a smoothness that did well with fewer terms
 # The result holds `best`, the profile (see search_scale()) of the most probable
 # hyperparameters; `components`; `log_evidence`; `learnt`, how many
 # hyperparameters were; and `edge`, those that lie on the edge of their set. A
 # `quick` result may be rough; passed back as `earlier` with the same problem,
 # it saves work.
 tune <- function(prior, problem, setting, quick = FALSE, earlier = NULL) {
-  method <- switch(prior$family,
-    sobolev = tune_sobolev,
-    waaij = tune_waaij,
-    belitser_ghosal = tune_mixture,
-    continuum = tune_continuum
-  )
-  method(prior, problem, setting, quick = quick, earlier = earlier)
+  family_of(prior)$tune(problem, setting, quick, earlier)
 }
 
 plug_in <- function(best, learnt, edge = character()) {
@@ -59,37 +77,18 @@ plug_in <- function(best, learnt, edge = character()) {
   )
 }
 
-# The default gives the sine and cosine of a frequency the same variance; the
-# papers count the terms one by one.
 wave_log_index <- function(prior, waves) {
-  log(if (prior$family == "sobolev") wave_frequency(waves) else seq_len(waves))
+  log(if (family_of(prior)$invariant) wave_frequency(waves) else seq_len(waves))
+}
+
+format_value <- function(name, given) {
+  paste(name, if (is.null(given)) "learnt" else format(given, digits = 4))
 }
 
 #' @export
 format.seriesbayes_prior <- function(x, ...) {
-  value <- function(name, given) {
-    paste(name, if (is.null(given)) "learnt" else format(given, digits = 4))
-  }
-  values <- function(q) {
-    if (length(q) == 1) value("q", q) else paste(length(q), "values of q")
-  }
-  details <- switch(x$family,
-    sobolev = c(
-      "Sobolev", value("smoothness", x$smoothness), value("scale", x$scale),
-      if (is.null(x$smoothness) || is.null(x$scale)) paste(x$tuning, "tuning")
-    ),
-    waaij = c(
-      "van Waaij", value("alpha", x$alpha), value("s", x$s),
-      if (x$discrete) "discrete set"
-    ),
-    belitser_ghosal = c("Belitser-Ghosal", values(x$q)),
-    zhao = c("Zhao", values(x$q), "random truncation"),
-    continuum = c(
-      "Belitser-Ghosal", paste("q from", x$range[1], "to", x$range[2]),
-      if (x$countable) "dense countable set" else "prior density"
-    )
-  )
-  paste0(details[1], " prior (", toString(details[-1]), ")")
+  family <- family_of(x)
+  paste0(family$title, " prior (", toString(family$details()), ")")
 }
 
 #' @export

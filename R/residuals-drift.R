@@ -3,7 +3,7 @@
 
 # The pairs of sample_pairs() at the fit's lag, with each move's normal `score`.
 transition_residuals <- function(fit) {
-  pairs <- sample_pairs(fit_paths(fit), fit$method$lag, Inf)
+  pairs <- sample_pairs(fit_paths(fit), fit$observation$lag, Inf)
   process <- fitted_process(fit)
   # Blocks bound the working memory.
   pairs$score <- map_blocks(length(pairs$from), size = 5e5, function(rows) {
@@ -16,10 +16,10 @@ transition_residuals <- function(fit) {
 # The drift and variance on a grid, the variance of an observation's `error`,
 # and the sizes that they take where the data lie.
 fitted_process <- function(fit) {
-  basis <- fit$basis
+  domain <- fit$domain
   grid <- seq(0, 1, length.out = 8193)
   curve <- function(what) {
-    stats::predict(fit, from_standard(basis, grid), what) / basis$span
+    stats::predict(fit, from_standard(domain, grid), what) / domain$span
   }
   slope <- function(values) {
     steps <- diff(values) / grid[2]
@@ -27,38 +27,38 @@ fitted_process <- function(fit) {
   }
   drift <- curve("drift")
   sigma <- curve("sigma")
-  rounding <- (fit$method$rounding %||% 0) / basis$span
+  rounding <- fit$observation$rounding / domain$span
   process <- list(
-    basis = basis, grid = grid, wraps = fit_paths(fit)$wrap > 0,
+    domain = domain, grid = grid, wraps = fit_paths(fit)$wrap > 0,
     curves = list(
       drift = drift, sigma = sigma, drift_slope = slope(drift),
-      sigma_slope = slope(sigma), density = curve("density") * basis$span^2
+      sigma_slope = slope(sigma), density = curve("density") * domain$span^2
     ),
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,
-    error = ((fit$method$noise %||% 0) / basis$span)^2 + rounding^2 / 6
+    error = (fit$observation$noise / domain$span)^2 + rounding^2 / 6
   )
-  u <- to_standard(basis, sample_pairs(fit$paths, 1, 2048)$from)
+  u <- to_standard(domain, sample_pairs(fit$data$paths, 1, 2048)$from)
   at <- function(name) process_values(process, name, u)
   size <- function(x, share) stats::quantile(abs(x), share, names = FALSE)
   process$sizes <- list(
     least_sigma = size(at("sigma"), 0.1), most_sigma = size(at("sigma"), 1),
-    pull = size(at("drift") / at("sigma")^2, 0.9),
+    steepness = size(at("drift") / at("sigma")^2, 0.9),
     rate = size(at("drift_slope"), 0.9) + 4 * size(at("sigma_slope"), 0.9)^2
   )
   process
 }
 
 process_values <- function(process, name, u) {
-  u <- if (process$basis$periodic) u %% 1 else clamp(u, 0, 1)
+  u <- if (process$domain$periodic) u %% 1 else clamp(u, 0, 1)
   drop(interpolate_rows(process$grid, as.matrix(process$curves[[name]]), u))
 }
 
 # list(u, move, duration). Rounded values are spread over their step, always in
 # the same way.
 standard_pairs <- function(process, pairs) {
-  u <- to_standard(process$basis, pairs$from)
-  move <- pairs$move / process$basis$span
+  u <- to_standard(process$domain, pairs$from)
+  move <- pairs$move / process$domain$span
   if (process$rounding > 0) {
     spread <- function(seed) {
       process$rounding * (stats::pnorm(.Call(C_normals, length(u), seed)) - 0.5)
@@ -67,7 +67,7 @@ standard_pairs <- function(process, pairs) {
     u <- u + first
     move <- move + spread(2) - first
   }
-  if (process$basis$periodic) u <- u %% 1
+  if (process$domain$periodic) u <- u %% 1
   list(u = u, move = move, duration = pairs$duration)
 }
 
@@ -82,31 +82,30 @@ normal_scores <- function(process, pairs) {
       z <- (pairs$move - law$mean) / law$deviation
       limited(z - law$skew / 6 * (limited(z)^2 - 1))
     },
-    long = function(law, pairs) {
-      limited(stats::qnorm(law_probability(law, pairs)))
+    long = function(pairs, duration) {
+      limited(stats::qnorm(chain_scores(process, pairs, duration)))
     }
   )
 }
 
-# The mean of `value(start, end)` for each pair, given its start.
-expected_values <- function(process, pairs, value) {
+# The mean square of the change in `observable` for each pair, given its start.
+expected_squares <- function(process, pairs, observable) {
   over_laws(
     process, pairs,
     short = function(law, pairs) {
-      at <- function(z) value(pairs$u, pairs$u + law$mean + z * law$deviation)
-      (at(-1) + at(1)) / 2
+      at <- function(z) {
+        observable(pairs$u + law$mean + z * law$deviation) - observable(pairs$u)
+      }
+      (at(-1)^2 + at(1)^2) / 2
     },
-    long = function(law, pairs) {
-      moves <- (law$lowest + seq_len(nrow(law$mass)) - 1) * law$width
-      start <- repeat_each(law$u, length(moves))
-      means <- colSums(law$mass * value(start, start + moves))
-      means[law$below] * (1 - law$share) + means[law$above] * law$share
+    long = function(pairs, duration) {
+      chain_scores(process, pairs, duration, observable)
     }
   )
 }
 
 # A number for each pair, from `short(short_law(), pairs)` where an expansion in
-# time is enough, and else from `long(chain_law(), pairs)`. Between durations
+# time is enough, and else from `long(pairs, duration)`. Between durations
 # at most half an octave apart it is interpolated.
 over_laws <- function(process, pairs, short, long) {
   take <- function(rows) lapply(pairs, `[`, rows)
@@ -128,10 +127,9 @@ over_laws <- function(process, pairs, short, long) {
     weight <- 1 - abs(place - knot)
     near <- which(weight > 1e-6)
     if (length(near) == 0) next
-    some <- take(rows[near])
     duration <- 2^(limits[1] + diff(limits) * knot / max(gaps, 1))
     out[rows[near]] <- out[rows[near]] +
-      weight[near] * long(chain_law(process, some, duration), some)
+      weight[near] * long(take(rows[near]), duration)
   }
   out
 }

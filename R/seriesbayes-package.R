@@ -7,9 +7,13 @@
 #'
 #' @section Threads and vector instructions:
 #' Long loops use two threads where OpenMP is available, and one in a forked
-#' process; `options(seriesbayes.threads = )` changes the number. Matrix work
-#' is left to the BLAS if `options(seriesbayes.threaded_blas = )` is `TRUE`, as
-#' it is by default for OpenBLAS, MKL, BLIS and Accelerate. AVX2 is used
+#' process. `options(seriesbayes.threads = )` or else `OMP_NUM_THREADS` changes
+#' the number, up to `OMP_THREAD_LIMIT`; the option reaches the workers of a
+#' [future::plan()] too. On Linux, OpenBLAS is held to one thread during a fit
+#' or a band, so that its threads do not compete with these. Matrix work is
+#' instead left to the BLAS's threads if
+#' `options(seriesbayes.threaded_blas = )` is `TRUE`, as it is by default for a
+#' threaded BLAS that cannot be held (MKL, BLIS, Accelerate). AVX2 is used
 #' where the processor has it, unless the environment variable
 #' `SERIESBAYES_AVX2` is `false` when the package loads.
 #'
@@ -31,13 +35,14 @@
 #' @keywords internal
 #' @useDynLib seriesbayes, .registration = TRUE, .fixes = "C_"
 #' @importFrom stats coef confint fitted logLik nobs predict residuals simulate
-#'   vcov
+#'   update vcov
 "_PACKAGE"
 
 .onLoad <- function(libname, pkgname) {
   if (is.null(getOption("seriesbayes.threaded_blas"))) {
     blas <- tolower(extSoftVersion()[["BLAS"]])
     threaded <- grepl("openblas|mkl|blis|flexiblas|accelerate|veclib", blas)
-    options(seriesbayes.threaded_blas = threaded)
+    held <- .Call(C_blas_threads, 0) > 0
+    options(seriesbayes.threaded_blas = threaded && !held)
   }
 }

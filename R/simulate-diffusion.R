@@ -72,9 +72,10 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
   }
   paths <- check_count(paths)
   if (inherits(drift, "seriesbayes_drift")) {
-    if (missing(period)) period <- drift$period
+    drift <- upgrade(drift)
+    if (missing(period)) period <- domain_period(drift$domain)
     if (missing(sigma)) sigma <- drift
-    if (is.null(start)) start <- drift$start[1]
+    if (is.null(start)) start <- drift$data$start
   }
   model <- list(
     drift = as_coefficient(drift, "drift"),

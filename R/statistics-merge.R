@@ -11,7 +11,9 @@ merge_statistics <- function(parts) {
     )
   }
   merged <- unclass(parts[[1]])
-  for (name in c("duration", "squared_steps", "steps", "spikes")) {
+  for (name in c(
+    "duration", "squared_steps", "log_steps", "steps", "dropped", "wild"
+  )) {
     merged[[name]] <- sum(each(name))
   }
   for (name in c("highest", "longest_move", "rounding")) {
@@ -45,7 +47,9 @@ merge_statistics <- function(parts) {
 merge_tables <- function(tables, frame) {
   merged <- tables[[1]]
   merged$origin <- frame$origin
-  merged$width <- max(pluck_numbers(tables, "width"), frame$span / most_cells)
+  merged$width <- max(
+    pluck_numbers(tables, "width"), frame$span / tolerances$most_cells
+  )
   placed <- lapply(tables, function(table) {
     cell <- function(own) {
       floor(
@@ -58,17 +62,10 @@ merge_tables <- function(tables, frame) {
       count = table$count
     )
   })
-  placed <- do.call(Map, c(list(f = c), placed))
-  lowest <- min(placed$move)
-  rows <- max(placed$move) - lowest + 1
-  counts <- tally(
-    placed$from * rows + placed$move - lowest, placed$count,
-    (max(placed$from) + 1) * rows
+  placed <- bind_parts(placed)
+  merged[names(placed)] <- .Call(
+    C_collect_moves, placed$from, placed$move, placed$count
   )
-  index <- which(counts > 0) - 1
-  merged$from <- index %/% rows
-  merged$move <- index %% rows + lowest
-  merged$count <- counts[index + 1]
   merged$pairs <- sum(pluck_numbers(tables, "pairs"))
   merged$duration <- sum(pluck_numbers(tables, "duration"))
   merged$rounding <- max(pluck_numbers(tables, "rounding"))

@@ -4,21 +4,29 @@
 #   triples  sums over consecutive moves, to test the Markov property
 # A frame, list(origin, span), places the cells.
 
-# What a fit needs to know before it chooses a likelihood.
+# What a fit needs to know before it chooses a likelihood. `jumps` says that
+# some move is beyond wild_limit(), and `wild` counts the isolated spikes.
 summarise_paths <- function(paths, frame, cells) {
   pairs <- sample_pairs(paths)
   typical <- stats::median(pairs$duration)
   moves <- robust_spread(pairs$move * sqrt(typical / pairs$duration))
   nodes <- new_grid(cells, frame$origin, frame$span)
   nodes$weights <- .Call(C_path_nodes, paths, nodes)
-  longest <- abs(moves$centre) + 8 * moves$spread
+  ordinary <- list(
+    centre = moves$centre, step = typical,
+    limit = wild_limit(max(moves$spread, 1e-300), frame$span, paths$steps)
+  )
+  jumps <- paths$extent$longest_move > abs(moves$centre) + ordinary$limit
   c(
-    paths$extent[c("lowest", "highest", "duration", "squared_steps")],
+    paths$extent[
+      c("lowest", "highest", "duration", "squared_steps", "log_steps")
+    ],
     list(
-      period = paths$period, steps = paths$steps, spikes = paths$spikes %||% 0,
+      period = paths$period, steps = paths$steps,
+      dropped = paths$dropped %||% 0, jumps = jumps,
+      wild = if (jumps) .Call(C_path_outliers, paths, ordinary)$spikes else 0,
       spread = moves$spread, rounding = rounding_step(pairs$from, frame$span),
-      jumps = paths$extent$longest_move > longest, start = pairs$from[1],
-      labels = paths$labels, nodes = nodes
+      start = pairs$from[1], labels = paths$labels, nodes = nodes
     )
   )
 }
@@ -49,8 +57,6 @@ shared_frame <- function(lowest, highest, period) {
   list(origin = (floor(lowest / span * 64) - 8) * span / 64, span = span)
 }
 
-most_cells <- 16384
-
 # A list of tables, one for each class of durations half an octave wide. A table
 # holds `from` (cells of `width` from `origin`), `move` (cells) and `count`, the
 # `pairs` and their total `duration`, and whether moves `wrap`.
@@ -66,31 +72,34 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
   # Moves that are all alike still need cells of some width.
   spread <- max(sqrt(moves$spread^2 + rounding^2 / 6), 1e-12 * frame$span)
 
-  # Pairs 256 times shorter or longer than usual say almost nothing.
   limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical
-  limits <- clamp(round(2 * log2(limits)), -16, 16)
+  limits <- round(2 * log2(clamp(
+    limits, 1 / tolerances$duration_ratio, tolerances$duration_ratio
+  )))
   relative <- 2^((limits[1]:limits[2]) / 2)
   finer <- pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
   cells <- power_of_two(4 * frame$span / spread * finer)
-  cells <- clamp(cells, least_cells, most_cells)
+  cells <- clamp(cells, least_cells, tolerances$most_cells)
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
   # Short steps show which way round a longer move went.
   follow <- lag > 1 && summary$spread < paths$wrap / 8
   wraps <- paths$wrap > 0 && !follow
   if (wraps) longest <- min(longest, frame$span / 2)
+  # Longer moves are listed one by one, so the reach affects only the speed.
   usual <- abs(moves$centre) * relative + 12 * spread * sqrt(pmax(relative, 1))
-  room <- 2^19 / length(cells) / cells * frame$span / cells
-  reach <- pmin(longest, pmax(usual, room)) / frame$span * cells
+  reach <- pmin(longest, usual) / frame$span * cells
   plan <- c(
     new_grid(max(cells), frame$origin, frame$span),
     list(
       lag = lag, follow = follow, rounding = rounding,
       shortest = typical * relative[1] / 2^0.25,
       coarsen = log2(max(cells) / cells),
-      reach = pmin(ceiling(reach) + 1, 2^23 / cells)
+      reach = pmin(ceiling(reach) + 1, 2^23 / length(cells) / cells)
     )
   )
   tables <- Map(function(table, size) {
+    # No chain is followed this far, so longer moves are all alike to it.
+    table$move <- clamp(table$move, -65 * size, 65 * size)
     c(table, list(
       origin = frame$origin, width = frame$span / size, wraps = wraps,
       lag = lag, rounding = rounding
@@ -100,8 +109,8 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
 }
 
 # A matrix with a column for each occupied cell and the rows of src/moves.h,
-# positions being in the user's units, and the worth of each triple in
-# independent ones as the last row.
+# positions being in the user's units, and the effective number of independent
+# triples as the last row.
 sum_triples <- function(paths, lag, frame) {
   moves <- sample_pairs(paths, lag)$move
   moves <- if (length(moves) > 0) robust_spread(moves)
@@ -114,7 +123,7 @@ sum_triples <- function(paths, lag, frame) {
     new_grid(1024, frame$origin, frame$span),
     list(
       lag = lag, stride = stride, centre = moves$centre,
-      limit = 6 * moves$spread
+      limit = wild_limit(moves$spread, frame$span, paths$steps)
     )
   )
   sums <- .Call(C_path_triples, paths, plan)
@@ -128,12 +137,26 @@ moves_at <- function(data, lag, least_cells) {
   if (is.null(data$paths)) {
     return(Filter(function(table) table$lag == lag, data$moves))
   }
-  count_moves(data$paths, data, lag, data$basis, least_cells)
+  count_moves(data$paths, data, lag, data$domain, least_cells)
 }
 
 triples_at <- function(data, lag) {
   if (is.null(data$paths)) {
     return(data$triples[[as.character(lag)]] %||% matrix(0, 9, 0))
   }
-  sum_triples(data$paths, lag, data$basis)
+  sum_triples(data$paths, lag, data$domain)
+}
+
+# Enough successive pairs to show where the paths went: `from` and `move`.
+some_pairs <- function(data) {
+  if (!is.null(data$paths)) {
+    return(sample_pairs(data$paths))
+  }
+  each <- lapply(moves_at(data, 1), function(table) {
+    list(
+      from = table$origin + (table$from + 0.5) * table$width,
+      move = table$move * table$width
+    )
+  })
+  bind_parts(each)
 }

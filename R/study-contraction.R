@@ -104,42 +104,12 @@ theoretical_slope <- function(candidates, smoothness, model) {
   if (length(candidates) > 1 || is.na(smoothness)) {
     return(NA_real_)
   }
-  prior <- candidates[[1]]
-  known <- fixed_smoothness(prior)
-  if (model == "sequence" && !is.null(known) && prior$family != "zhao") {
-    return(-min(known, smoothness) / (2 * known + 1))
-  }
-  proven <- if (model == "sequence") sequence_is_minimax else drift_is_minimax
-  if (proven(prior, smoothness)) minimax_slope(smoothness) else NA_real_
+  family_of(candidates[[1]])$slope(smoothness, model)
 }
 
-# The smoothness of a sequence's prior that learns nothing, or NULL.
-fixed_smoothness <- function(prior) {
-  if (prior$family == "sobolev") {
-    if (!is.null(prior$scale) && is.null(prior$terms)) prior$smoothness
-  } else if (sum(prior$weights > 0) == 1) {
-    prior$q[prior$weights > 0]
-  }
+minimax_if <- function(proven, smoothness) {
+  if (proven) minimax_slope(smoothness) else NA_real_
 }
 
-# Belitser and Ghosal's Theorem 3.1, Theorem 7.1 and Remark 2.2.
-sequence_is_minimax <- function(prior, smoothness) {
-  switch(prior$family,
-    belitser_ghosal = any(abs(prior$q - smoothness) < 1e-9 & prior$weights > 0),
-    continuum = prior$countable &&
-      !is.unsorted(c(prior$range[1], smoothness, prior$range[2])),
-    zhao = isTRUE(all.equal(fixed_smoothness(prior), smoothness)),
-    FALSE
-  )
-}
-
-# Van Waaij's Theorem 1.
-drift_is_minimax <- function(prior, smoothness) {
-  if (prior$family != "waaij") {
-    FALSE
-  } else if (is.null(prior$alpha)) {
-    is.null(prior$s) || smoothness >= 0.5 + prior$delta
-  } else {
-    is.null(prior$s) && prior$alpha > 0.5 && smoothness <= prior$alpha + 0.5
-  }
-}
+# The slope for a sequence whose prior has the one smoothness `q`.
+fixed_slope <- function(q, smoothness) -min(q, smoothness) / (2 * q + 1)

@@ -5,14 +5,14 @@ observe_sequence <- function(truth, job, design) {
   theta <- stats::coef(truth)
   priors <- do.call(c, design$priors)
   settled <- unlist(lapply(priors, settled_smoothness, truth$smoothness))
-  felt <- max(64, which(n * theta^2 >= 1), n^(1 / (2 * settled + 1)))
-  if (felt > 2.5e6) {
+  informed <- max(64, which(n * theta^2 >= 1), n^(1 / (2 * settled + 1)))
+  if (informed > 2.5e6) {
     abort(
       "At n = ", format(n), " the study needs over 1e7 coordinates. Lower ",
       "`sizes`, or use smoother truths and priors."
     )
   }
-  size <- ceiling(4 * felt)
+  size <- ceiling(4 * informed)
   x <- pad_to(theta, size) + stats::rnorm(size) / sqrt(n)
   list(dt = NA, fit = function(prior) fit_sequence(x, n, prior))
 }

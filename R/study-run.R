@@ -126,7 +126,7 @@ run_batch <- function(jobs, design, measure) {
     observe <- if (design$model == "drift") observe_drift else observe_sequence
     data <- with_own_seed(jobs$seed[i], observe(truth, jobs[i, ], design))
     do.call(rbind, lapply(unname(design$priors), function(candidates) {
-      fits <- lapply(candidates, data$fit)
+      fits <- suppressMessages(lapply(candidates, data$fit))
       fit <- fits[[which.max(vapply(fits, stats::logLik, 1))]]
       c(
         dt = data$dt, unlist(summary(fit)[c("smoothness", "scale", "terms")]),

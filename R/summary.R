@@ -17,33 +17,33 @@
 #' summary(fit_signal(Nile))$sigma
 #' @export
 summary.seriesbayes_fit <- function(object, ...) {
-  fit <- check_format(object)
+  fit <- upgrade(object)
   tuned <- hyperparameters(fit)
   out <- list(
-    model = sub("seriesbayes_", "", class(fit)[1]), nobs = fit$nobs,
+    model = model_name(fit), nobs = fit$data$nobs,
     prior = fit$prior, smoothness = sum(tuned$weight * tuned$smoothness),
     scale = exp(sum(tuned$weight * log(tuned$scale))),
-    terms = length(series_terms(fit)), effective_terms = fit$tuning$freedom,
+    terms = length(series_terms(fit)), effective_terms = fit$tuning$effective_df,
     log_evidence = fit$tuning$log_evidence, edge = fit$tuning$edge
   )
-  out$sigma <- fit$sigma
-  if (fit$prior$family == "zhao") {
+  out$sigma <- fit$observation$sigma
+  if (!is.null(fit$prior$truncation)) {
     components <- fit$posterior$components
     out$truncation <- new_frame(
       terms = sort(unique(components$terms)),
       weight = unname(rowsum(components$weight, components$terms)[, 1])
     )
   }
+  out$notes <- tuning_notes(fit)
   if (is_drift(fit)) {
-    out <- c(out, list(
-      period = fit$period, duration = fit$duration,
-      sigma_varies = !is.null(fit$known_sigma) ||
-        any(sigma_shape(fit$posterior$model$kind)),
-      likelihood = fit$method$likelihood, lag = fit$method$lag,
-      noise = fit$method$noise %||% 0, markov = fit$method$holds %||% NA
+    observation <- fit$observation
+    out$notes <- c(out$notes, drift_notes(observation))
+    out <- c(out, observation[c("likelihood", "lag", "noise", "markov")], list(
+      period = domain_period(fit$domain), duration = fit$data$duration,
+      sigma_varies = !is.null(observation$known) ||
+        any(sigma_shape(fit$posterior$model$kind))
     ))
   }
-  out$notes <- c(tuning_notes(fit), if (is_drift(fit)) drift_notes(fit))
   structure(out, class = "summary.seriesbayes_fit")
 }
 
@@ -68,40 +68,47 @@ tuning_notes <- function(fit) {
   )
 }
 
-drift_notes <- function(fit) {
-  method <- fit$method
+drift_notes <- function(observation) {
+  lag <- observation$lag
   c(
-    if (isFALSE(method$holds)) {
+    if (isFALSE(observation$markov)) {
       paste0(
         "The data do not behave as a diffusion (they are not Markov) at ",
-        "lag ", method$lag, ", and no lag tried holds. Do not trust the ",
-        "drift's size or its band; see diagnose()."
+        "lag ", lag, ", and no lag tried holds. Do not trust the drift's size ",
+        "or its band; see diagnose()."
       )
-    } else if (isTRUE(method$lag_for_memory)) {
+    } else if (observation$memory) {
       paste0(
-        "The data are not Markov at their own step, so pairs ", method$lag,
+        "The data are not Markov at their own step, so pairs ", lag,
         " steps apart were used."
       )
     },
-    if (isFALSE(method$time_scale_known)) {
+    if (!observation$time_scale_known) {
       paste(
-        "The samples are nearly independent, so the time scale is unknown. The",
-        "density is determined; the drift and sigma may be any amount larger",
-        "than shown."
+        "The samples are nearly independent, so they hold no information about",
+        "the size of a drift: the time scale is unknown. The density is",
+        "determined; the drift and sigma may be any amount larger than shown."
       )
     },
-    if (isTRUE(method$rounding > 0)) {
-      paste0("Rounding to ", brief(method$rounding), " was allowed for.")
+    if (observation$noiseless) {
+      paste(
+        "The moves vary too little for a transition law, so the path is taken",
+        "as observed without a break. Do not trust sigma or the band."
+      )
     },
-    if (method$strays > 0) {
+    if (observation$rounding > 0) {
+      paste0("Rounding to ", brief(observation$rounding), " was allowed for.")
+    },
+    if (observation$outliers > 0) {
       paste0(
-        brief(100 * method$strays), "% of the moves were taken as outliers."
+        brief(100 * observation$outliers), "% of the moves were taken as ",
+        "outliers."
       )
     },
-    if (fit$spikes > 0) {
+    if (observation$dropped > 0) {
       paste(
-        format_count(fit$spikes), "steps to or from values far outside the",
-        "rest were left out."
+        format_count(observation$dropped), "steps to or from values far",
+        "outside the rest were left out."
       )
     }
   )

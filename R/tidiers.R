@@ -33,6 +33,7 @@ NULL
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.seriesbayes_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  x <- upgrade(x)
   estimate <- stats::coef(x)
   moments <- user_moments(x)
   table <- new_frame(
@@ -67,7 +68,8 @@ glance.seriesbayes_fit <- function(x, ...) {
 #' @exportS3Method generics::augment
 augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
                                     conf.level = 0.95, what = NULL, ...) {
-  what <- check_what(check_format(x), what)
+  x <- upgrade(x)
+  what <- check_what(x, what)
   at <- newdata %||% if (!is_sequence(x)) observed_positions(x)
   fitted <- stats::predict(x, at, what)
   table <- if (is.data.frame(at)) {
@@ -78,7 +80,7 @@ augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
     data.frame(x = at)
   }
   observed <- is.null(newdata) && what == "signal"
-  if (observed) table$y <- x$signal$y %||% x$x
+  if (observed) table$y <- x$data$y
   table$.fitted <- fitted
   if (observed) table$.resid <- table$y - fitted
   if (check_flag(conf.int)) {
@@ -110,6 +112,7 @@ augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
 #' @exportS3Method posterior::as_draws
 as_draws.seriesbayes_fit <- function(x, n = 1000, at = NULL, what = NULL, ...) {
   check_dots_empty(...)
+  x <- upgrade(x)
   draws <- posterior_draws(x, n, at, what)
   colnames(draws) <- if (is.null(at)) {
     term_names(x)
@@ -150,7 +153,7 @@ as_draws_rvars.seriesbayes_fit <- function(x, ...) {
 # nolint end
 
 term_names <- function(fit) {
-  coefficient_names(fit) %||% sprintf("theta[%d]", seq_along(fit$x))
+  coefficient_names(fit) %||% sprintf("theta[%d]", seq_along(fit$data$y))
 }
 
 # The lower and upper limits, NA where the position is.

@@ -55,8 +55,8 @@ series_truth <- function(x, smoothness = NULL) {
   }
   sums <- stats::fft(values, inverse = TRUE)[seq_len(points / 2)] / points
   waves <- wave_sums(sums, points - 2)
-  felt <- max(which(abs(waves) > 1e-13 * max(abs(values))), 1)
-  new_truth(waves[seq_len(felt)], smoothness, constant = Re(sums[1]))
+  last <- max(which(abs(waves) > 1e-13 * max(abs(values))), 1)
+  new_truth(waves[seq_len(last)], smoothness, constant = Re(sums[1]))
 }
 
 # Plain numbers, so that a worker needs none of the user's variables.

@@ -24,8 +24,10 @@ blocks <- function(length, size) {
 # Up to `most` rows from 1 to `size`, evenly or geometrically spread.
 even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
 
-log_rows <- function(size, most) {
-  unique(round(exp(seq(0, log(size), length.out = most))))
+log_rows <- function(size, most) unique(round(log_grid(1, size, most)))
+
+log_grid <- function(from, to, size) {
+  exp(seq.int(log(from), log(to), length.out = size))
 }
 
 # The results of each(rows) over `length` rows, end to end. By default the
@@ -52,3 +54,8 @@ new_frame <- function(...) {
 }
 
 pluck_numbers <- function(items, name) vapply(items, `[[`, numeric(1), name)
+
+# Lists with the same names, joined name by name.
+bind_parts <- function(items) {
+  if (length(items) > 1) do.call(Map, c(list(f = c), items)) else items[1][[1]]
+}

@@ -29,8 +29,9 @@ as_draws_rvars.seriesbayes_fit(x, ...)
 \item{at}{A numeric vector of positions, or \code{NULL} for the coefficients.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 
 \item{...}{For \code{as_draws()}, must be empty. The others pass \code{n}, \code{at} and
 \code{what} to it.}

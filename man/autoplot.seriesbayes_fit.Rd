@@ -24,8 +24,9 @@ autoplot.seriesbayes_coverage(object, ...)
 \code{\link[=coverage_study]{coverage_study()}}.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 
 \item{at}{A numeric vector of positions (or dates, if the data had them), or
 \code{NULL} for an even grid over a period or the data. For a sequence, \code{NULL}

@@ -25,8 +25,9 @@ function in the Fourier basis.}
 \item{type}{\code{"simultaneous"} or \code{"pointwise"}.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 }
 \value{
 A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}.

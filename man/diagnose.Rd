@@ -19,8 +19,9 @@ diagnose(fit, plot = interactive())
 \item{...}{For \code{plot()}, graphical parameters for every panel. Otherwise
 ignored.}
 
-\item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}, made from paths and not from
-\code{\link[=drift_statistics]{drift_statistics()}}.}
+\item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}. If it was made from
+\code{\link[=drift_statistics]{drift_statistics()}}, or has under 30 moves that do not overlap, no check
+can be made.}
 
 \item{plot}{\code{TRUE} or \code{FALSE}: whether to draw the plots as well.}
 }

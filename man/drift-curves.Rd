@@ -12,8 +12,8 @@ curves of \verb{dX = drift(X) dt + sigma(X) dW}, read in Ito's convention.
 \itemize{
 \item \code{"drift"}: in units of \code{x} per unit of time. In Stratonovich's convention
 the drift is less by \verb{sigma * sigma' / 2}.
-\item \code{"sigma"}: in units of \code{x} per square root of time. The diffusion
-coefficient is \code{sigma^2 / 2}.
+\item \code{"sigma"}: in units of \code{x} per square root of time.
+\item \code{"diffusion"}: the diffusion coefficient \code{sigma^2 / 2}.
 \item \code{"potential"}: minus the integral of the drift, so that the drift is minus
 its slope, with average zero over the data. If the drift has a mean, the
 potential is tilted and does not repeat from one period to the next. Only
@@ -27,13 +27,12 @@ is that of the process itself, without measurement noise.
 average zero over the data.
 }
 
-The drift's estimate is its posterior mean, and those of sigma and the
-potential are the curves of the mean coefficients. So are the density and the
-free energy, except that they lean towards the observed histogram as 20
-independent observations would; this matters only if a barrier was crossed a
-few times. Their bands do not lean. If the path was confined to one stretch,
-the data cannot rule out a well beyond it; the density is that of the process
-without one.
+The drift's estimate is its posterior mean, and the others are the curves of
+the mean coefficients. A run that crossed a barrier only a few times can have
+a histogram far from that density, as runs simulated from the posterior do.
+If the path was confined to one stretch, the data cannot rule out a well
+beyond it; the density, the free energy, \code{\link[=barrier_height]{barrier_height()}} and
+\code{\link[=passage_time]{passage_time()}} are those of the process without one.
 
 On the real line, beyond the data, the drift goes on as a straight line that
 never points further outwards, its band widens, and sigma keeps its last

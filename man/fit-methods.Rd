@@ -10,6 +10,7 @@
 \alias{residuals.seriesbayes_fit}
 \alias{logLik.seriesbayes_fit}
 \alias{nobs.seriesbayes_fit}
+\alias{update.seriesbayes_fit}
 \alias{simulate.seriesbayes_fit}
 \title{Model methods for fits}
 \usage{
@@ -29,6 +30,8 @@
 
 \method{nobs}{seriesbayes_fit}(object, ...)
 
+\method{update}{seriesbayes_fit}(object, ...)
+
 \method{simulate}{seriesbayes_fit}(object, nsim = 1, seed = NULL, ...)
 }
 \arguments{
@@ -36,7 +39,7 @@
 
 \item{...}{For \code{simulate()} of a diffusion, arguments of
 \code{\link[=simulate_diffusion]{simulate_diffusion()}} such as \code{duration} and \code{dt}, which default to the
-data's. Otherwise it must be empty.}
+data's. For \code{update()}, the arguments to change. Otherwise it must be empty.}
 
 \item{parm}{The coefficients' names or numbers; all by default.}
 
@@ -46,8 +49,9 @@ data's. Otherwise it must be empty.}
 formula, or \code{NULL} for the data's own.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 
 \item{nsim}{The number of data sets, a whole number.}
 
@@ -71,10 +75,12 @@ each observation or the drift at the start of each step.
 \item \code{residuals()} are the observations less the fitted values. For a diffusion
 they are normal scores of the moves under the fitted transition law, one
 for each pair at the fit's lag; see \code{\link[=diagnose]{diagnose()}}.
-\item \code{logLik()} is the log marginal likelihood. It is relative to Wiener measure
-for the continuous likelihood, and otherwise the log density of the data,
-or of the moves given their starts. With \code{\link[=sobolev_prior]{sobolev_prior()}} and
-\code{\link[=waaij_prior]{waaij_prior()}} it is taken at the best hyperparameters, which \code{df} counts.
+\item \code{logLik()} is the log marginal likelihood: the log density of the data, or
+of a path's moves given their starts, in the data's own units. Only with
+\code{likelihood = "continuous"} is it relative to Wiener measure, as in van
+Waaij's paper. With \code{\link[=sobolev_prior]{sobolev_prior()}} and \code{\link[=waaij_prior]{waaij_prior()}} it is taken at
+the best hyperparameters, which \code{df} counts.
+\item \code{update()} fits again with some arguments changed.
 \item \code{simulate()} draws new data from the fitted curve or sequence.
 }
 }

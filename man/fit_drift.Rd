@@ -28,14 +28,16 @@ their times or \code{time} is given. If they count frames or steps, it is the
 time that one takes.}
 
 \item{time}{A rising numeric, \code{Date} (days) or \code{POSIXct} (seconds) vector, or
-a list of them for a list of paths.}
+a list of them for a list of paths. No step joins two values that have the
+same time.}
 
 \item{period}{A positive number, or \code{Inf} for the real line. Needed unless
 the data carry it.}
 
 \item{sigma}{\code{NULL} to learn it as a function of the state, which shrinks to
 a constant when the data allow; \code{"constant"} to learn one number; or a
-known positive number or vectorised function.}
+known positive number or vectorised function. A function is tabulated over
+the data's range or one period when the fit is made.}
 
 \item{prior}{From \code{\link[=sobolev_prior]{sobolev_prior()}}, \code{\link[=waaij_prior]{waaij_prior()}},
 \code{\link[=belitser_ghosal_prior]{belitser_ghosal_prior()}} or \code{\link[=continuum_prior]{continuum_prior()}}.}
@@ -51,32 +53,35 @@ choose it.}
 none, or \code{NULL} to learn it.}
 }
 \value{
-A fit, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}}, \code{\link[=posterior_draws]{posterior_draws()}},
-\code{\link[=hyperparameters]{hyperparameters()}}, \code{\link[=diagnose]{diagnose()}}, \code{\link[=passage_time]{passage_time()}} and the
-\link[=fit-methods]{model methods}. A fit that does not converge is an error.
+A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
+\code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=hyperparameters]{hyperparameters()}}, \code{\link[=diagnose]{diagnose()}}, \code{\link[=passage_time]{passage_time()}}
+and the \link[=fit-methods]{model methods}.
 }
 \description{
 Fits \verb{dX = drift(X) dt + sigma(X) dW}, in Ito's convention, to one or more
-sampled paths on a circle or on the real line.
+sampled paths on a circle or on the real line. A message says what was set
+aside or allowed for, and whether the data limit how far the fit can be
+trusted; \code{summary()} repeats it.
 }
 \section{Likelihoods}{
 \code{"continuous"} is the likelihood of a path observed without a break, with its
 integrals replaced by sums. It is biased unless the steps are very short.
 \code{"transition"} is the likelihood of the observed moves under the diffusion's
-own transition law, in a Gaussian approximation around its mode; it is right
-at any sampling interval. \code{"auto"} takes the continuous one only where its
-bias is under a fifth of the posterior's standard deviation and the data show
-no noise, inertia, rounding or outlying jumps. \code{summary()} says which was
-used. At the switch the two estimates differ by about 2\% of the band's width
-at most, and the widths typically by 3\%.
+own transition law, in a Laplace approximation; it is right at any sampling
+interval. \code{"auto"} takes the continuous one where its bias is under a fifth
+of the posterior's standard deviation and the data show no noise, inertia,
+rounding or outlying jumps, and where the path is so nearly noiseless that no
+lattice resolves its transition law. \code{summary()} says which was used.
 }
 
 \section{Data that are not a diffusion at their own step}{
 The moves into and out of a point are independent in a diffusion. If they are
-not, the fit allows for measurement noise or uses all the pairs at the first
-lag of 2, 4, 8, ... that passes, weighted so that their overlap is not
-counted twice. \code{summary()} reports both, and says so if no lag passes. Moves
-that the law cannot explain, up to 2\% of them, are treated as outliers.
+not, the fit allows for measurement noise, or uses all the pairs at the first
+lag of 2, 4, 8, ... at which they are: a pairwise composite likelihood,
+weighted so that the pairs' overlap is not counted twice. Any observation may
+be wild, with a probability that is learnt from isolated spikes. Independent
+samples fix the stationary density but not the time scale, and their drift
+gets a wide band.
 }
 
 \section{Wrapping}{

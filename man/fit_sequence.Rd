@@ -20,8 +20,8 @@ default, so that the column means have \code{nrow(x)} times as much.}
 \item{...}{Must be empty.}
 }
 \value{
-A fit, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}}, \code{\link[=smallest_ball]{smallest_ball()}},
-\code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=hyperparameters]{hyperparameters()}} and the
+A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
+\code{\link[=smallest_ball]{smallest_ball()}}, \code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=hyperparameters]{hyperparameters()}} and the
 \link[=fit-methods]{model methods}.
 }
 \description{

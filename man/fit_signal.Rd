@@ -39,8 +39,8 @@ inversely proportional to its weight. With a formula it may name a column.}
 or \code{NULL} to estimate it.}
 }
 \value{
-A fit, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}}, \code{\link[=smallest_ball]{smallest_ball()}},
-\code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=hyperparameters]{hyperparameters()}} and the
+A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
+\code{\link[=smallest_ball]{smallest_ball()}}, \code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=hyperparameters]{hyperparameters()}} and the
 \link[=fit-methods]{model methods}.
 }
 \description{

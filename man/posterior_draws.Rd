@@ -15,8 +15,9 @@ positions it may be at most 2e8.}
 \item{at}{A numeric vector of positions, or \code{NULL} for the coefficients.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 }
 \value{
 A matrix with one draw a row.

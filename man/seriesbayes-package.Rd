@@ -20,9 +20,13 @@ and the \link[=fit-methods]{model methods}. See
 \section{Threads and vector instructions}{
 
 Long loops use two threads where OpenMP is available, and one in a forked
-process; \code{options(seriesbayes.threads = )} changes the number. Matrix work
-is left to the BLAS if \code{options(seriesbayes.threaded_blas = )} is \code{TRUE}, as
-it is by default for OpenBLAS, MKL, BLIS and Accelerate. AVX2 is used
+process. \code{options(seriesbayes.threads = )} or else \code{OMP_NUM_THREADS} changes
+the number, up to \code{OMP_THREAD_LIMIT}; the option reaches the workers of a
+\code{\link[future:plan]{future::plan()}} too. On Linux, OpenBLAS is held to one thread during a fit
+or a band, so that its threads do not compete with these. Matrix work is
+instead left to the BLAS's threads if
+\code{options(seriesbayes.threaded_blas = )} is \code{TRUE}, as it is by default for a
+threaded BLAS that cannot be held (MKL, BLIS, Accelerate). AVX2 is used
 where the processor has it, unless the environment variable
 \code{SERIESBAYES_AVX2} is \code{false} when the package loads.
 }

@@ -36,8 +36,9 @@ augment.seriesbayes_fit(
 \link[=fit-methods]{predict()}, or \code{NULL} for the data's own.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"potential"}, \code{"density"} or \code{"free_energy"} for a diffusion (see
-\link{drift-curves}), and otherwise \code{"signal"} or \code{"derivative"}.}
+\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
+diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
+\code{"derivative"}.}
 }
 \value{
 A data frame.

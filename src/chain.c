@@ -5,14 +5,19 @@
 
 #define BOTH_HALVES _Pragma("GCC unroll 2") for (int h = 0; h < 2; h++)
 
+int chain_room(double rate, double speed) {
+  return (int)(speed + 10 * sqrt(rate)) + 19;
+}
+
 /* The probabilities of 0, 1, ... for the difference of two Poisson counts with
  * total mean `total` and means in the ratio 1 : ratio, by Miller's backward
- * recurrence. *last is the last one above `floor`; two zeros follow it. */
-static double *skellam(double total, double ratio, double floor, int *last) {
+ * recurrence. Returns the last one above `floor`; two zeros follow it. */
+static int skellam(double total, double ratio, double floor, int room,
+                   double *p) {
   const double rises = total / (1 + ratio), falls = ratio * rises;
-  const int top = (int)(rises - falls + 9 * sqrt(total)) + 16;
-  double *p = workspace((size_t)top + 3, sizeof(double));
+  const int top = room - 3;
   p[top] = 1;
+  p[top + 1] = 0;
   for (int n = top; n > 0; n--) {
     p[n - 1] = (n * p[n] + falls * p[n + 1]) / rises;
     if (p[n - 1] > 1e200)
@@ -24,59 +29,29 @@ static double *skellam(double total, double ratio, double floor, int *last) {
     power *= ratio;
     sum += p[n] * (1 + power);
   }
-  *last = 0;
+  int last = 0;
   for (int n = 0; n <= top; n++) {
     p[n] /= sum;
     if (p[n] > floor)
-      *last = n;
+      last = n;
   }
-  p[*last + 1] = p[*last + 2] = 0;
-  return p;
+  p[last + 1] = p[last + 2] = 0;
+  return last;
 }
 
-bool chain_expand(const double *up, const double *down, int cells, double error,
-                  chain_expansion *out) {
-  double rate = 1e-12, speed = 0;
-  for (int i = 0; i < cells; i++) {
-    if (!(up[i] + down[i] < 1e12))
-      return false;
-    rate = fmax(rate, up[i] + down[i]);
-    if (up[i] > 0 && down[i] > 0)
-      speed = fmax(speed, fabs(up[i] - down[i]));
-  }
-  if (speed + 7 * sqrt(rate) > MOST_TERMS)
-    return false;
-  out->damping = (rate - speed) / (rate + speed);
-  out->gain = (1 + out->damping) / rate;
-  int last;
-  out->coefficient = skellam(rate, out->damping, error, &last);
-  out->terms = last + 1;
+chain_expansion chain_expand(double rate, double speed, double error,
+                             double *coefficient) {
+  const double damping = (rate - speed) / (rate + speed);
+  const int last =
+      skellam(rate, damping, error, chain_room(rate, speed), coefficient);
   for (int n = 0; n <= last; n++)
-    out->coefficient[n] -= out->damping * out->coefficient[n + 2];
-  return true;
+    coefficient[n] -= damping * coefficient[n + 2];
+  return (chain_expansion){last + 1, coefficient, damping,
+                           (1 + damping) / rate};
 }
 
-double *chain_blur(double variance, int *reach) {
-  return skellam(variance, 1, 1e-9, reach);
-}
-
-lanes *chain_array(int width) {
-  return (lanes *)workspace((size_t)width + 2, sizeof(lanes)) + 1;
-}
-
-chain_window chain_allocate(const chain_expansion *expansion, int width,
-                            bool ring) {
-  const size_t row = (size_t)width + 2;
-  double *rates = (double *)workspace(3 * row, sizeof(double)) + 1;
-  lanes *history =
-      workspace(row * (size_t)(expansion->terms + 1), sizeof(lanes));
-  return (chain_window){width,
-                        ring,
-                        rates,
-                        rates + row,
-                        rates + 2 * row,
-                        history + 1,
-                        {chain_array(width), chain_array(width)}};
+int chain_blur(double variance, double *kernel) {
+  return skellam(variance, 1, 1e-9, chain_room(variance, 0), kernel);
 }
 
 void chain_place(const chain_window *window, const chain_expansion *expansion,
@@ -95,11 +70,10 @@ INLINE lanes *polynomial(const chain_window *window, int n) {
 
 lanes *chain_start(const chain_window *window) { return polynomial(window, 0); }
 
-INLINE void close_ring(const chain_window *window, lanes *values) {
-  if (window->ring) {
-    values[-1] = values[window->width - 1];
-    values[window->width] = values[0];
-  }
+INLINE void set_ends(const chain_window *window, lanes *values) {
+  const lanes none = {{{0}}};
+  values[-1] = window->ring ? values[window->width - 1] : none;
+  values[window->width] = window->ring ? values[0] : none;
 }
 
 INLINE void clear(const chain_window *window, lanes *values) {
@@ -110,7 +84,8 @@ INLINE void forward_body(const chain_window *window, const chain_expansion *e,
                          lanes *law) {
   const chain_window w = *window;
   const double damping = e->damping;
-  close_ring(&w, polynomial(&w, 0));
+  clear(&w, polynomial(&w, -1));
+  set_ends(&w, polynomial(&w, 0));
   for (int j = 0; j < w.width; j++)
     BOTH_HALVES law[j].half[h] =
         e->coefficient[0] * polynomial(&w, 0)[j].half[h];
@@ -128,7 +103,7 @@ INLINE void forward_body(const chain_window *window, const chain_expansion *e,
         law[j].half[h] += coefficient * value;
       }
     }
-    close_ring(&w, next);
+    set_ends(&w, next);
   }
 }
 VECTORISED(forward,
@@ -167,7 +142,7 @@ INLINE void backward_body(const chain_window *window, const chain_expansion *e,
                           down * fall;
       }
     }
-    close_ring(&w, next);
+    set_ends(&w, next);
     lanes *swap = now;
     now = next;
     next = swap;
@@ -222,8 +197,7 @@ INLINE void tangent_body(const chain_window *window, const chain_expansion *e,
         inflow[h] = outflow;
       }
     }
-    next[-1] = (lanes){{{0}}};
-    close_ring(&w, next);
+    set_ends(&w, next);
     lanes *swap = now;
     now = next;
     next = swap;
@@ -244,16 +218,15 @@ INLINE void convolve_body(const chain_window *window, const double *kernel,
                           int reach, const lanes *in, lanes *out) {
   const int width = window->width;
   for (int j = 0; j < width; j++) {
-    quad sum[2] = {{0}};
-    for (int d = -reach; d <= reach; d++) {
-      int from = j + d;
-      if (from < 0 || from >= width) {
-        if (!window->ring)
-          continue;
-        from = chain_wrap(from, width);
-      }
-      BOTH_HALVES sum[h] += kernel[d < 0 ? -d : d] * in[from].half[h];
-    }
+    const bool inside = j >= reach && j + reach < width;
+    quad sum[2];
+    BOTH_HALVES sum[h] = kernel[0] * in[j].half[h];
+    for (int d = 1; inside && d <= reach; d++)
+      BOTH_HALVES sum[h] += kernel[d] * (in[j - d].half[h] + in[j + d].half[h]);
+    for (int d = 1; !inside && d <= reach; d++)
+      for (int from = j - d; from <= j + d; from += 2 * d)
+        if (window->ring || (from >= 0 && from < width))
+          BOTH_HALVES sum[h] += kernel[d] * in[chain_wrap(from, width)].half[h];
     BOTH_HALVES out[j].half[h] = sum[h];
   }
 }

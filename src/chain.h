@@ -10,7 +10,7 @@
 
 #include "machine.h"
 
-enum { LANES = 8, MOST_TERMS = 6000 };
+enum { LANES = 8 };
 
 /* One cell's value in each of LANES problems solved side by side. */
 typedef union {
@@ -24,14 +24,18 @@ typedef struct {
   double damping, gain; /* gain = (1 + damping) / rate */
 } chain_expansion;
 
-/* Rates are in jumps per step, and `error` is that of a probability. Returns
- * false if more than MOST_TERMS would be needed. Main thread only. */
-bool chain_expand(const double *up, const double *down, int cells, double error,
-                  chain_expansion *out);
+/* `rate` is the most jumps that a cell makes in a step, and `speed` the most by
+ * which its jumps up and down differ. An expansion needs room for this many
+ * numbers, and has fewer terms. */
+int chain_room(double rate, double speed);
 
-/* The law of a symmetric walk of this variance, from 0 to *reach cells, with
- * two zeros after it. Main thread only. */
-double *chain_blur(double variance, int *reach);
+/* `error` is that of a probability. */
+chain_expansion chain_expand(double rate, double speed, double error,
+                             double *coefficient);
+
+/* Writes the law of a symmetric walk of this variance, from 0 cells to the
+ * reach that is returned, and two zeros, in chain_room(variance, 0) numbers. */
+int chain_blur(double variance, double *kernel);
 
 /* The stretch of cells that a block of starts can reach. It is closed into a
  * ring if `ring`; otherwise what leaves it is lost. Every array over a window
@@ -40,14 +44,9 @@ typedef struct {
   int width;
   bool ring;
   double *up, *down, *stay; /* (1 + damping) M */
-  lanes *history;           /* terms + 1 arrays; the first is zero */
+  lanes *history;           /* terms + 1 arrays */
   lanes *spare[2];
 } chain_window;
-
-/* Main thread only. */
-chain_window chain_allocate(const chain_expansion *expansion, int width,
-                            bool ring);
-lanes *chain_array(int width);
 
 /* Places the window at cell `first`, which may lie outside 0 to cells - 1. */
 void chain_place(const chain_window *window, const chain_expansion *expansion,
@@ -75,6 +74,8 @@ void chain_convolve(const chain_window *window, const double *kernel, int reach,
                     const lanes *in, lanes *out);
 
 static inline int chain_wrap(int cell, int cells) {
+  if (cell >= 0 && cell < cells)
+    return cell;
   const int rest = cell % cells;
   return rest < 0 ? rest + cells : rest;
 }

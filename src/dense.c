@@ -42,7 +42,7 @@ static void sweep_task(const void *context, ptrdiff_t index, int thread) {
                job->end - first < PANEL ? job->end - first : PANEL);
 }
 
-/* The whole sweep takes `cubic` times the order's cube in nanoseconds. */
+/* The whole sweep takes about `cubic` times the order's cube in operations. */
 static void sweep(sweep_job job, double cubic) {
   const int order = job.batch->order, step = order > SMALL ? PANEL : order;
   for (; job.first < order; job.first = job.end) {
@@ -75,15 +75,15 @@ static void cholesky_panel(const sweep_job *job, ptrdiff_t index, int first,
 
 bool dense_cholesky(const dense_batch *batch, dense_source source,
                     const void *context) {
-  double lift[MOST_MATRICES] = {0};
+  double jitter[MOST_MATRICES] = {0};
   for (bool again = true; again;) {
     bool *failed = workspace((size_t)batch->count, sizeof(bool));
     for (int i = 0; i < batch->count; i++)
-      source(context, i, lift[i], dense_matrix(batch, i));
+      source(context, i, jitter[i], dense_matrix(batch, i));
     sweep((sweep_job){batch, cholesky_panel, .failed = failed}, 0.1);
     again = false;
     for (int i = 0; i < batch->count; i++) {
-      if (failed[i] && (lift[i] = 1e-14 + 100 * lift[i]) >= 1e-3)
+      if (failed[i] && (jitter[i] = 1e-14 + 100 * jitter[i]) >= 1e-3)
         return false;
       again |= failed[i];
     }

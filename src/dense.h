@@ -20,12 +20,12 @@ INLINE double *dense_matrix(const dense_batch *batch, ptrdiff_t index) {
   return batch->entries + index * batch->order * batch->order;
 }
 
-/* Writes matrix `index` of a batch, with its diagonal times 1 + lift. */
-typedef void (*dense_source)(const void *context, int index, double lift,
+/* Writes matrix `index` of a batch, with its diagonal times 1 + jitter. */
+typedef void (*dense_source)(const void *context, int index, double jitter,
                              double *matrix);
 
 /* Leaves in each upper triangle the U with U'U equal to the source's matrix,
- * lifted if rounding has made it indefinite. False if one is far from
+ * with jitter if rounding has made it indefinite. False if one is far from
  * semidefinite. */
 bool dense_cholesky(const dense_batch *batch, dense_source source,
                     const void *context);

@@ -7,40 +7,41 @@
 
 #include "random.h"
 
-enum { BUNCH = 32 };
+enum { BLOCK_DRAWS = 32 };
 
-/* Up to BUNCH draws from one component, and the rows that they go to. */
+/* Up to BLOCK_DRAWS draws from one component, and the rows that they go to. */
 typedef struct {
   int component, count;
-  bool leads; /* the component's first bunch reports its mean */
+  bool leads; /* the component's first block reports its mean */
   const int *rows;
-} bunch;
+} draw_block;
 
 typedef struct {
   const series_model *model;
   const component *mixture;
   const draw_plan *plan;
-  const bunch *bunches;
-  ptrdiff_t count, first; /* of all the bunches; the first of this batch */
+  const draw_block *blocks;
+  ptrdiff_t count, first; /* of all the blocks; the first of this batch */
   const head_batch *heads;
   double *scratch;
 } draw_job;
 
-/* The bunches in the order of their components. */
-static const bunch *cut_bunches(const draw_plan *plan, int components,
-                                ptrdiff_t *count) {
+/* The blocks in the order of their components. */
+static const draw_block *cut_blocks(const draw_plan *plan, int components,
+                                    ptrdiff_t *count) {
   int *next = workspace((size_t)components + 1, sizeof(int));
   int *rows = workspace((size_t)plan->count, sizeof(int));
-  bunch *out =
-      workspace((size_t)(components + plan->count / BUNCH), sizeof(bunch));
+  draw_block *out = workspace((size_t)(components + plan->count / BLOCK_DRAWS),
+                              sizeof(draw_block));
   for (int k = 0; k < plan->count; k++)
     next[plan->chosen[k]]++;
   *count = 0;
   for (int c = 0; c < components; c++) {
     const int end = next[c + 1] += next[c];
-    for (int k = next[c]; k < end; k += BUNCH)
+    for (int k = next[c]; k < end; k += BLOCK_DRAWS)
       out[(*count)++] =
-          (bunch){c, end - k < BUNCH ? end - k : BUNCH, k == next[c], rows + k};
+          (draw_block){c, end - k < BLOCK_DRAWS ? end - k : BLOCK_DRAWS,
+                       k == next[c], rows + k};
   }
   for (int k = 0; k < plan->count; k++)
     rows[next[plan->chosen[k] - 1]++] = k;
@@ -53,15 +54,15 @@ typedef struct {
   const double *mean, *deviation;
 } stretch;
 
-/* Each bunch and stretch has a stream of its own. */
-static void stretch_normals(const draw_job *job, const bunch *b, stretch s,
+/* Each block and stretch has a stream of its own. */
+static void stretch_normals(const draw_job *job, const draw_block *b, stretch s,
                             double *noise) {
   random_stream stream = random_start(
-      job->plan->seed, (uint64_t)(s.first * job->count + (b - job->bunches)));
+      job->plan->seed, (uint64_t)(s.first * job->count + (b - job->blocks)));
   random_normals(&stream, (size_t)(s.terms * b->count), noise);
 }
 
-static void write_stretch(const draw_job *job, const bunch *b, stretch s,
+static void write_stretch(const draw_job *job, const draw_block *b, stretch s,
                           const double *noise) {
   const draw_plan *plan = job->plan;
   if (plan->means && b->leads)
@@ -77,12 +78,12 @@ static void write_stretch(const draw_job *job, const bunch *b, stretch s,
 
 static void head_task(const void *context, ptrdiff_t index, int thread) {
   const draw_job *job = context;
-  const bunch *b = job->bunches + job->first + index;
+  const draw_block *b = job->blocks + job->first + index;
   const int n = job->model->head;
-  const int member = b->component - job->bunches[job->first].component;
+  const int member = b->component - job->blocks[job->first].component;
   const stretch head = {0, n, job->heads->means + member * n,
                         job->heads->deviations + member * n};
-  double *noise = job->scratch + thread * BUNCH * (n + TAIL_BLOCK);
+  double *noise = job->scratch + thread * BLOCK_DRAWS * (n + TAIL_BLOCK);
   const double one = 1;
   stretch_normals(job, b, head, noise);
   F77_CALL(dtrsm)
@@ -95,7 +96,7 @@ static void head_task(const void *context, ptrdiff_t index, int thread) {
 static void tail_task(const void *context, ptrdiff_t index, int thread) {
   const draw_job *job = context;
   const series_model *model = job->model;
-  const bunch *b = job->bunches + index % job->count;
+  const draw_block *b = job->blocks + index % job->count;
   const ptrdiff_t first = model->head + index / job->count * TAIL_BLOCK;
   const ptrdiff_t left = model->size - first;
   double mean[TAIL_BLOCK], deviation[TAIL_BLOCK];
@@ -105,7 +106,8 @@ static void tail_task(const void *context, ptrdiff_t index, int thread) {
                  deviation);
   for (ptrdiff_t j = 0; j < tail.terms; j++)
     deviation[j] = sqrt(deviation[j]);
-  double *noise = job->scratch + thread * BUNCH * (model->head + TAIL_BLOCK);
+  double *noise =
+      job->scratch + thread * BLOCK_DRAWS * (model->head + TAIL_BLOCK);
   stretch_normals(job, b, tail, noise);
   write_stretch(job, b, tail, noise);
 }
@@ -115,9 +117,9 @@ bool draw_mixture(const series_model *model, const component *mixture,
   const int n = model->head;
   head_batch heads = posterior_allocate(model, components);
   draw_job job = {model, mixture, plan, .heads = &heads};
-  job.bunches = cut_bunches(plan, components, &job.count);
+  job.blocks = cut_blocks(plan, components, &job.count);
   job.scratch = workspace(
-      (size_t)(machine_threads(PTRDIFF_MAX) * BUNCH * (n + TAIL_BLOCK)),
+      (size_t)(machine_threads(PTRDIFF_MAX) * BLOCK_DRAWS * (n + TAIL_BLOCK)),
       sizeof(double));
   const double size = plan->count / (double)job.count;
   for (int c = 0; n > 0 && c < components; c += heads.factors.count) {
@@ -125,7 +127,7 @@ bool draw_mixture(const series_model *model, const component *mixture,
       return false;
     ptrdiff_t end = job.first;
     while (end < job.count &&
-           job.bunches[end].component < c + heads.factors.count)
+           job.blocks[end].component < c + heads.factors.count)
       end++;
     machine_run_blas(head_task, &job, end - job.first,
                      size * n * (5 + 0.3 * n));

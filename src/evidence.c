@@ -3,17 +3,101 @@
 #include <math.h>
 #include <string.h>
 
-#include "dense.h"
+#include <R_ext/BLAS.h>
 
 /* Longer diagonals are replaced by nodes in the log eigenvalue. The evidence
  * is analytic within pi of the real axis, so these cells lose about 1e-14. */
 enum { EXACT_DIAGONAL = 1024 };
 static const double cell_width = 0.25;
 
+/* A difference of sums of squares is lost to rounding below this share. */
+static const double least_residual = 1e-13;
+
+typedef struct {
+  const series_model *model;
+  const int *term;
+  int count;
+} fixed_terms;
+
+static void fixed_precision(const void *context, int index, double jitter,
+                            double *matrix) {
+  (void)index;
+  const fixed_terms *f = context;
+  for (ptrdiff_t j = 0; j < f->count; j++) {
+    const double *gram =
+        f->model->gram + (ptrdiff_t)f->term[j] * f->model->head;
+    for (ptrdiff_t i = j; i < f->count; i++)
+      matrix[j * f->count + i] = gram[f->term[i]];
+    matrix[j * f->count + j] =
+        gram[f->term[j]] * (1 + least_residual + jitter) +
+        1 / f->model->fixed[f->term[j]];
+  }
+}
+
+bool evidence_marginalise(const series_model *model, double residual,
+                          double observations, evidence_problem *out) {
+  const ptrdiff_t n = model->head;
+  int *fixed = workspace(2 * (size_t)n, sizeof(int)), *free = fixed + n;
+  int count = 0, dense = 0;
+  for (int j = 0; j < n; j++)
+    if (isnan(model->fixed[j]))
+      free[dense++] = j;
+    else if (model->fixed[j] > 0)
+      fixed[count++] = j;
+  const size_t columns = (size_t)dense + 1;
+  double *gram = workspace((size_t)dense * (columns + 1), sizeof(double));
+  double *shift = gram + (ptrdiff_t)dense * dense, *log_index = shift + dense;
+  double *cross = workspace((size_t)count * columns, sizeof(double));
+  double *own = cross + (ptrdiff_t)count * dense;
+  for (ptrdiff_t j = 0; j <= dense; j++) {
+    const double *from = j < dense ? model->gram + free[j] * n : model->shift;
+    for (int i = 0; i < dense; i++)
+      gram[j * dense + i] = from[free[i]];
+    for (int i = 0; i < count; i++)
+      cross[j * count + i] = from[fixed[i]];
+    if (j < dense)
+      log_index[j] = model->log_index[free[j]];
+  }
+  *out = (evidence_problem){dense,
+                            gram,
+                            shift,
+                            log_index,
+                            .residual = residual,
+                            .dof = fmax(observations - count, 0)};
+  if (count == 0)
+    return true;
+
+  const dense_batch root = dense_allocate(1, count);
+  if (!dense_cholesky(&root, fixed_precision,
+                      &(fixed_terms){model, fixed, count}))
+    return false;
+  const double one = 1, minus_one = -1;
+  const int width = dense + 1;
+  F77_CALL(dtrsm)
+  ("L", "U", "T", "N", &count, &width, &one, root.entries, &count, cross,
+   &count FCONE FCONE FCONE FCONE);
+  if (dense > 0)
+    F77_CALL(dgemm)
+  ("T", "N", &dense, &width, &count, &minus_one, cross, &count, cross, &count,
+   &one, gram, &dense FCONE FCONE);
+  double explained = 0;
+  for (ptrdiff_t j = 0; j < count; j++) {
+    const double variance = model->fixed[fixed[j]];
+    explained += own[j] * own[j];
+    out->offset -= log(root.entries[j * (count + 1)]) +
+                   (isfinite(variance) ? log(variance) / 2 : 0);
+  }
+  if (out->dof > 0)
+    out->residual = fmax(residual - explained, least_residual * residual);
+  else
+    out->offset += explained / 2;
+  return true;
+}
+
 static double log_eigenvalue(const evidence_problem *p, ptrdiff_t j,
                              double smoothness) {
-  return p->log_information[j] -
-         (2 * smoothness + 1) * p->diagonal_log_index[j];
+  return p->log_information[j] +
+         2 * PRIOR_LOG_DEVIATION(smoothness, 0, p->diagonal_log_index[j]);
 }
 
 evidence_slice evidence_allocate(const evidence_problem *problem,
@@ -49,7 +133,7 @@ static void bordered_gram(const evidence_problem *p, double smoothness,
   const int order = p->dense + 1;
   double *deviation = matrix + 1;
   for (int j = 0; j < p->dense; j++)
-    deviation[j] = exp(-(smoothness + 0.5) * p->log_index[j]);
+    deviation[j] = exp(PRIOR_LOG_DEVIATION(smoothness, 0, p->log_index[j]));
   matrix[0] = 0;
   for (int j = 0; j < p->dense; j++) {
     double *column = matrix + (ptrdiff_t)(j + 1) * order + 1;
@@ -145,7 +229,7 @@ void evidence_reduce(evidence_slice *slice, double smoothness,
 evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
   const evidence_problem *p = slice->problem;
   const double variance = exp(2 * log_scale);
-  double log_determinant = 0, freedom = 0, product = 1;
+  double log_determinant = 0, effective_df = 0, product = 1;
 
   /* Pivots of I + variance T from the last up, and their slopes in
    * log(variance). */
@@ -155,10 +239,10 @@ evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
     const double main = variance * slice->dense.main[i];
     const double taken = side * side * inverse, pivot = 1 + main - taken;
     if (!(pivot > 0.5))
-      return (evidence_value){-INFINITY, 0, 0};
+      return (evidence_value){-INFINITY, INFINITY, 0};
     inverse = 1 / pivot;
     slope = (main - taken * (2 - slope)) * inverse;
-    freedom += slope;
+    effective_df += slope;
     product *= pivot;
     if (product > 1e200) {
       log_determinant += log(product);
@@ -180,11 +264,12 @@ evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
                             : ratio > 1e6 ? log_ratio + kept * (1 + kept / 2)
                                           : log1p(ratio);
     penalty += slice->count[k] * log_gain + slice->square[k] * kept;
-    freedom += slice->count[k] * ratio * kept;
+    effective_df += slice->count[k] * ratio * kept;
   }
 
-  const double residual = fmax(p->residual - explained, 1e-13 * p->residual);
+  const double residual =
+      fmax(p->residual - explained, least_residual * p->residual);
   const double fit = p->dof > 0 ? -p->dof * log(residual) : explained;
   return (evidence_value){0.5 * (fit - log_determinant - (double)penalty),
-                          freedom, residual};
+                          effective_df, residual};
 }

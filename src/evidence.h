@@ -4,6 +4,7 @@
 #define SERIESBAYES_EVIDENCE_H
 
 #include "cells.h"
+#include "posterior.h"
 
 /* G has a dense block and a diagonal one; either may be empty. */
 typedef struct {
@@ -18,7 +19,18 @@ typedef struct {
    * then relative to the noise and `residual` is the response's sum of
    * squares. */
   double residual, dof;
+  double offset; /* the share of the terms that are already integrated out */
+  /* If positive, an approximate likelihood holds only for scales that give no
+   * more effective degrees of freedom than this. */
+  double most_df;
 } evidence_problem;
+
+/* The dense block that is left of a model's head when the terms with fixed
+ * variances, which may be 0 or infinite, are integrated out. `observations` is
+ * 0 if the noise variance is known. False if G is far from semidefinite. Main
+ * thread only. */
+bool evidence_marginalise(const series_model *model, double residual,
+                          double observations, evidence_problem *out);
 
 /* The dense block at one smoothness, in rows 1 to `dense` and in coordinates of
  * which the first carries all of m, as side[0]. */
@@ -43,8 +55,8 @@ typedef struct {
 
 typedef struct {
   double log_evidence;
-  double freedom;  /* the effective number of terms */
-  double residual; /* what is left of problem->residual */
+  double effective_df; /* the effective number of terms */
+  double residual;     /* what is left of problem->residual */
 } evidence_value;
 
 /* Takes the workspace for any smoothness up to `smoothest`. Main thread only.

@@ -33,28 +33,19 @@ typedef struct {
   quad u[QUADS], c[QUADS], s[QUADS];
 } point_group;
 
-/* Taylor's series for a quarter of the angle, doubled twice. The C library has
- * no portable vector form, and would take most of a short series' time. */
 INLINE void read_points(const points_job *job, ptrdiff_t first,
                         point_group *g) {
   g->used = job->count - first < GROUP ? (size_t)(job->count - first) : GROUP;
   for (int q = 0; q < QUADS; q++) {
     const ptrdiff_t at = first + 4 * q < job->count ? first + 4 * q : first;
     quad_load(g->u + q, job->u + at, job->count - at);
-    quad angle = {0};
-    for (int i = 0; i < 4; i++)
-      angle[i] = M_PI / 2 * (g->u[q][i] - rint(g->u[q][i]));
-    const quad square = angle * angle;
-    quad c = {1, 1, 1, 1}, s = c;
-#pragma GCC unroll 8
-    for (int k = 16; k > 0; k -= 2) {
-      c = 1 - square * (1.0 / (k * (k - 1))) * c;
-      s = 1 - square * (1.0 / (k * (k + 1))) * s;
+    for (int i = 0; i < 4; i++) {
+      /* Half the angle keeps the library on its fastest path. */
+      const double half = M_PI * (g->u[q][i] - rint(g->u[q][i]));
+      const double c = cos(half), s = sin(half);
+      g->c[q][i] = (c - s) * (c + s);
+      g->s[q][i] = 2 * c * s;
     }
-    s *= angle;
-    const quad half_c = (c - s) * (c + s), half_s = 2 * c * s;
-    g->c[q] = (half_c - half_s) * (half_c + half_s);
-    g->s[q] = 2 * half_c * half_s;
   }
 }
 
@@ -114,7 +105,7 @@ void fourier_values(const fourier_series *series, const double *u,
       fmin((double)series->count, GROUP) * (double)series->terms;
   machine_run(values_task, &(points_job){*series, u, count, out},
               count_groups(count) * count_groups(series->count),
-              GROUP * (4 + 0.12 * each));
+              GROUP * (25 + 0.12 * each));
 }
 
 INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
@@ -134,5 +125,5 @@ VECTORISED_TASK(design_task)
 
 void fourier_design(int terms, const double *u, ptrdiff_t count, double *out) {
   machine_run(design_task, &(points_job){{.terms = terms}, u, count, out},
-              count_groups(count), GROUP * (4.0 + terms));
+              count_groups(count), GROUP * (25.0 + terms));
 }

@@ -13,16 +13,21 @@ bool machine_has_avx2(void);
 /* The threads to use for `tasks` tasks. Main thread only. */
 int machine_threads(ptrdiff_t tasks);
 
+/* Sets the BLAS's number of threads, unless `threads` is 0, and returns the
+ * number before; 0 if this BLAS cannot be told. Main thread only. */
+int machine_blas_threads(int threads);
+
 /* Runs task(context, index, thread) for each index below `tasks`; `thread` is
- * below machine_threads(tasks). Tasks may not call R. `cost` is a task's time
- * in nanoseconds, roughly: a short job stays on one thread, where it cannot be
- * kept waiting for a busy core, and a long one checks for interrupts. */
+ * below machine_threads(tasks). Tasks may not call R. `cost` is a task's rough
+ * number of operations, and affects no result: a short job stays on one thread,
+ * where it cannot be kept waiting for a busy core, and a long one checks for
+ * interrupts. */
 typedef void (*machine_task)(const void *context, ptrdiff_t index, int thread);
 void machine_run(machine_task task, const void *context, ptrdiff_t tasks,
                  double cost);
 
-/* The same for tasks that spend their time in BLAS or LAPACK. A BLAS with
- * threads of its own is left to use them. */
+/* The same for tasks that spend their time in BLAS or LAPACK. The BLAS is held
+ * to one thread meanwhile, unless an option leaves the threads to it. */
 void machine_run_blas(machine_task task, const void *context, ptrdiff_t tasks,
                       double cost);
 
@@ -35,9 +40,6 @@ int machine_parts(ptrdiff_t points);
  * Main thread only. */
 void *workspace(size_t count, size_t size);
 
-/* Zeroes new memory. Main thread only. */
-void *machine_clear(void *start, size_t bytes);
-
 /* Four doubles, with no demand on alignment. */
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 
@@ -48,6 +50,12 @@ typedef uint64_t quad_bits
 #define ROUND_OFF 6755399441055744.0
 
 #define INLINE static inline __attribute__((always_inline))
+
+/* log(exp(a) + exp(b)). Rmath's is not safe on a worker thread. */
+INLINE double log_add(double a, double b) {
+  const double top = fmax(a, b);
+  return isfinite(top) ? top + log1p(exp(-fabs(a - b))) : top;
+}
 
 /* Reads four of the `left` numbers at `x`, repeating the last if need be. */
 INLINE void quad_load(quad *to, const double *x, ptrdiff_t left) {

@@ -35,7 +35,7 @@ INLINE void find_cells(const move_plan *plan, const run *piece, ptrdiff_t first,
               cell, offset);
 }
 
-INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
+INLINE void count_move(move_class *group, int64_t cells, bool wraps,
                        int64_t from, int64_t to) {
   cells >>= group->coarsen;
   from >>= group->coarsen;
@@ -45,6 +45,13 @@ INLINE void count_move(const move_class *group, int64_t cells, bool wraps,
   const int64_t row = move + group->reach, rows = 2 * group->reach + 1;
   if ((uint64_t)row < (uint64_t)rows)
     group->counts[(from & (cells - 1)) * rows + row]++;
+  else {
+    if (group->listed) {
+      group->listed[2 * group->long_moves] = from & (cells - 1);
+      group->listed[2 * group->long_moves + 1] = move;
+    }
+    group->long_moves++;
+  }
 }
 
 /* The whole turns that wrapping took out of the step from x[0] to x[1]. */
@@ -69,10 +76,11 @@ INLINE void count_block(const count_job *job, move_class *classes,
     *turns -= lost_turns(job->paths, x);
   }
   if (!piece->time) {
-    const move_class only = {.reach = classes->reach,
-                             .counts = classes->counts};
+    move_class only = *classes;
+    only.coarsen = 0;
     for (int i = 0; i < count; i++)
       count_move(&only, plan.cells, wraps, from[i], to[i]);
+    classes->long_moves = only.long_moves;
     classes->pairs += count;
     classes->duration += count * path_time(job->paths, piece, 0, plan.lag);
     return;
@@ -105,25 +113,82 @@ INLINE void count_part_body(const void *context, ptrdiff_t index, int thread) {
 }
 VECTORISED_TASK(count_part)
 
+/* Long moves are rare, so they are listed in a second pass, which knows how
+ * many there are. */
 void moves_count(const path_set *paths, const move_plan *plan,
                  move_class *classes) {
   const int parts = machine_parts(paths->points), count = plan->classes;
   move_class *all = workspace((size_t)(parts * count), sizeof(move_class));
-  for (int i = 0; i < parts * count; i++) {
-    all[i] = classes[i % count];
-    all[i].counts = workspace(class_size(plan, all + i), sizeof(uint32_t));
+  for (bool again = true; again;) {
+    for (int i = 0; i < parts * count; i++) {
+      move_class *total = classes + i % count;
+      int64_t *listed =
+          total->listed ? total->listed + 2 * total->long_moves : NULL;
+      total->long_moves += all[i].long_moves;
+      all[i] =
+          (move_class){total->coarsen, total->reach,
+                       workspace(class_size(plan, total), sizeof(uint32_t)),
+                       .listed = listed};
+    }
+    machine_run(count_part, &(count_job){paths, plan, all}, parts,
+                path_cost(paths, 3));
+    again = false;
+    for (int k = 0; k < count; k++) {
+      size_t found = 0;
+      for (int part = 0; part < parts; part++)
+        found += (size_t)all[part * count + k].long_moves;
+      if (found > 0 && !classes[k].listed) {
+        classes[k].listed = workspace(2 * found, sizeof(int64_t));
+        again = true;
+      }
+    }
   }
-  machine_run(count_part, &(count_job){paths, plan, all}, parts,
-              path_cost(paths, 3));
-  memcpy(classes, all, (size_t)count * sizeof(move_class));
-  for (int i = count; i < parts * count; i++) {
+  for (int i = 0; i < parts * count; i++) {
     move_class *total = classes + i % count;
-    const size_t size = class_size(plan, total);
+    const size_t size = i < count ? 0 : class_size(plan, total);
+    total->counts = all[i % count].counts;
     for (size_t j = 0; j < size; j++)
       total->counts[j] += all[i].counts[j];
     total->pairs += all[i].pairs;
     total->duration += all[i].duration;
   }
+}
+
+void moves_collect(move_table *table) {
+  const ptrdiff_t n = table->entries;
+  double last = 0, lowest = 0, highest = 0;
+  for (ptrdiff_t k = 0; k < n; k++) {
+    last = table->from[k] > last ? table->from[k] : last;
+    lowest = table->move[k] < lowest ? table->move[k] : lowest;
+    highest = table->move[k] > highest ? table->move[k] : highest;
+  }
+  const ptrdiff_t cells = (ptrdiff_t)last + 1;
+  ptrdiff_t *end = workspace((size_t)cells + 1, sizeof(ptrdiff_t));
+  double *move = workspace(2 * (size_t)n, sizeof(double)), *count = move + n;
+  for (ptrdiff_t k = 0; k < n; k++)
+    end[(ptrdiff_t)table->from[k] + 1]++;
+  for (ptrdiff_t cell = 0; cell < cells; cell++)
+    end[cell + 1] += end[cell];
+  for (ptrdiff_t k = 0; k < n; k++) {
+    const ptrdiff_t to = end[(ptrdiff_t)table->from[k]]++;
+    move[to] = table->move[k];
+    count[to] = table->count[k];
+  }
+  /* Where each move was last entered, from 1. */
+  ptrdiff_t *entered =
+      workspace((size_t)(highest - lowest) + 1, sizeof(ptrdiff_t));
+  table->entries = 0;
+  for (ptrdiff_t cell = 0, k = 0; cell < cells; cell++)
+    for (const ptrdiff_t first = table->entries; k < end[cell]; k++) {
+      ptrdiff_t *at = entered + (ptrdiff_t)(move[k] - lowest);
+      if (*at <= first) {
+        table->from[table->entries] = (double)cell;
+        table->move[table->entries] = move[k];
+        table->count[table->entries] = 0;
+        *at = ++table->entries;
+      }
+      table->count[*at - 1] += count[k];
+    }
 }
 
 /* Strided triples are fetched this many ahead. */

@@ -5,11 +5,14 @@
 #include "paths.h"
 
 /* The moves whose duration falls in one class. Its cells are 2^coarsen of the
- * plan's, and it has room for `reach` of them in either direction. */
+ * plan's. Moves of up to `reach` of them are counted, and longer ones listed.
+ */
 typedef struct {
   int coarsen;
   int64_t reach;
   uint32_t *counts; /* (2 reach + 1) x cells */
+  ptrdiff_t long_moves;
+  int64_t *listed; /* the starting cell and the move of each */
   double pairs, duration;
 } move_class;
 
@@ -24,10 +27,19 @@ typedef struct {
   bool follow; /* add up wrapped steps, so that a move keeps its whole turns */
 } move_plan;
 
-/* Fills `counts`, `pairs` and `duration` of each class. `pairs` includes moves
- * beyond the reach. */
+/* Fills each class, given its `coarsen` and `reach`. */
 void moves_count(const path_set *paths, const move_plan *plan,
                  move_class *classes);
+
+/* Counts of moves from cells 0, 1, ... */
+typedef struct {
+  ptrdiff_t entries;
+  double *from, *move, *count;
+} move_table;
+
+/* Sorts the entries by their start and adds up those that are alike, in place.
+ */
+void moves_collect(move_table *table);
 
 enum { TRIPLE_SUMS = 8 };
 

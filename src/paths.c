@@ -61,8 +61,8 @@ typedef struct {
   path_extent *parts;
 } extent_job;
 
-static const path_extent no_extent = {INFINITY, -INFINITY, 0, 0,
-                                      INFINITY, -INFINITY, 0, 0};
+static const path_extent no_extent = {INFINITY,  -INFINITY, 0, 0, INFINITY,
+                                      -INFINITY, 0,         0, 0};
 
 INLINE void value_extent(const path_set *paths, const run *piece,
                          path_extent *e) {
@@ -96,12 +96,19 @@ INLINE void extent_part_body(const void *context, ptrdiff_t index, int thread) {
   run piece;
   for (path_cursor c = path_walk(&paths, index, 1); path_next(&c, &piece);) {
     value_extent(&paths, &piece, &e);
+    double product = 1;
     for (ptrdiff_t i = 0; piece.time && i < piece.length; i++) {
       const double step = path_time(&paths, &piece, i, 1);
       e.shortest = smaller(e.shortest, step);
       e.longest = larger(e.longest, step);
       e.squared_steps += step * step;
+      product *= step;
+      if (product < 1e-100 || product > 1e100) {
+        e.log_steps += log(product);
+        product = 1;
+      }
     }
+    e.log_steps += piece.time ? log(product) : 0;
     e.duration += path_time(&paths, &piece, 0, piece.length);
   }
   job->parts[index] = e;
@@ -122,9 +129,36 @@ path_extent paths_extent(const path_set *paths) {
                         smaller(all.shortest, e->shortest),
                         larger(all.longest, e->longest),
                         all.duration + e->duration,
-                        all.squared_steps + e->squared_steps};
+                        all.squared_steps + e->squared_steps,
+                        all.log_steps + e->log_steps};
   }
   return all;
+}
+
+static bool is_ordinary(const path_set *paths, ordinary_moves ordinary,
+                        const run *piece, ptrdiff_t i, ptrdiff_t lag) {
+  const double steps = path_time(paths, piece, i, lag) / ordinary.step;
+  const double excess = path_move(paths, piece->x[i] + ordinary.centre * steps,
+                                  piece->x[i + lag]);
+  return excess * excess <= ordinary.limit * ordinary.limit * larger(steps, 1);
+}
+
+path_outliers paths_outliers(const path_set *paths, ordinary_moves ordinary) {
+  path_outliers out = {INFINITY, -INFINITY, 0};
+  for (const run *r = paths->runs; r < paths->runs + paths->count; r++) {
+    bool before = true;
+    for (ptrdiff_t i = 0; i + 1 < r->length; i++) {
+      const bool now = is_ordinary(paths, ordinary, r, i, 1);
+      if (now && r->x[i] != r->x[i + 1]) {
+        out.lowest = smaller(out.lowest, smaller(r->x[i], r->x[i + 1]));
+        out.highest = larger(out.highest, larger(r->x[i], r->x[i + 1]));
+      }
+      out.spikes +=
+          !before && !now && is_ordinary(paths, ordinary, r, i - 1, 2);
+      before = now;
+    }
+  }
+  return out;
 }
 
 INLINE void deposit_part_body(const void *context, ptrdiff_t part,

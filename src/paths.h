@@ -33,7 +33,7 @@ INLINE double path_time(const path_set *paths, const run *piece, ptrdiff_t i,
          (piece->time ? piece->time[i + lag] - piece->time[i] : (double)lag);
 }
 
-/* The time that one part takes, for machine_run(). */
+/* The cost of one part, for machine_run(). */
 double path_cost(const path_set *paths, double per_point);
 
 typedef struct {
@@ -56,10 +56,24 @@ typedef struct {
   double longest_move;      /* as the values stand */
   double longest_wrapped;   /* the short way round */
   double shortest, longest; /* time steps */
-  double duration, squared_steps;
+  double duration, squared_steps, log_steps;
 } path_extent;
 
 path_extent paths_extent(const path_set *paths);
+
+/* A move is ordinary if it is within `limit` of `centre`. Both hold for a step
+ * of length `step`, and grow with a longer one as a diffusion's would. */
+typedef struct {
+  double centre, limit, step;
+} ordinary_moves;
+
+typedef struct {
+  double lowest, highest; /* of the ends of ordinary moves that are not zero */
+  double
+      spikes; /* points whose two moves are not ordinary, while their sum is */
+} path_outliers;
+
+path_outliers paths_outliers(const path_set *paths, ordinary_moves ordinary);
 
 /* Adds (dt, dx, dx^2 / dt, 1) of every step at its starting point. */
 void paths_deposit(const path_set *paths, const cell_table *table);

@@ -5,6 +5,14 @@
 
 #include <R_ext/Lapack.h>
 
+double posterior_prior_deviation(const series_model *model,
+                                 const component *prior, ptrdiff_t j) {
+  if (j < model->head && !isnan(model->fixed[j]))
+    return sqrt(model->fixed[j]);
+  return prior->scale *
+         exp(PRIOR_LOG_DEVIATION(prior->smoothness, 0, model->log_index[j]));
+}
+
 head_batch posterior_allocate(const series_model *model, int components) {
   const dense_batch factors = dense_allocate(components, model->head);
   const size_t size = (size_t)factors.count * (size_t)model->head;
@@ -12,7 +20,7 @@ head_batch posterior_allocate(const series_model *model, int components) {
                       workspace(size, sizeof(double))};
 }
 
-static void scaled_precision(const void *context, int index, double lift,
+static void scaled_precision(const void *context, int index, double jitter,
                              double *matrix) {
   const head_batch *heads = context;
   const ptrdiff_t n = heads->model->head;
@@ -21,7 +29,7 @@ static void scaled_precision(const void *context, int index, double lift,
     for (ptrdiff_t i = j; i < n; i++)
       matrix[j * n + i] =
           deviation[i] * heads->model->gram[j * n + i] * deviation[j];
-    matrix[j * n + j] += 1 + lift * matrix[j * n + j];
+    matrix[j * n + j] += 1 + jitter * matrix[j * n + j];
   }
 }
 
@@ -33,10 +41,7 @@ bool posterior_heads(head_batch *heads, const component *mixture, int left) {
   for (int c = 0; c < heads->factors.count; c++)
     for (int j = 0; j < n; j++)
       heads->deviations[c * n + j] =
-          isnan(model->fixed[j])
-              ? mixture[c].scale *
-                    exp(-(mixture[c].smoothness + 0.5) * model->log_index[j])
-              : sqrt(model->fixed[j]);
+          posterior_prior_deviation(model, mixture + c, j);
   if (!dense_cholesky(&heads->factors, scaled_precision, heads))
     return false;
   for (int c = 0; c < heads->factors.count; c++) {
@@ -55,8 +60,8 @@ bool posterior_heads(head_batch *heads, const component *mixture, int left) {
 }
 
 /* exp() of four numbers within +-708, to about one part in 1e14. The C
- * library has no portable vector form, and a long sequence under many
- * smoothnesses spends nearly all its time here. */
+ * library has no portable vector form, and with its exp() the whole fit of a
+ * long sequence under many smoothnesses takes 1.6 times as long. */
 INLINE void exponential(quad *x) {
   const quad shifted = *x * 1.4426950408889634 + ROUND_OFF;
   const quad n = shifted - ROUND_OFF;
@@ -79,14 +84,15 @@ INLINE void exponential(quad *x) {
 }
 
 typedef struct {
-  double power, log_variance, last;
+  double smoothness, log_scale, last;
 } tail_prior;
 
 INLINE void four_terms(const tail_prior *prior, const double *log_index,
                        const double *information, const double *shift,
                        double *mean, double *variance) {
   const quad index = *(const quad *)log_index;
-  quad precision = prior->power * index - prior->log_variance;
+  quad precision =
+      -2 * PRIOR_LOG_DEVIATION(prior->smoothness, prior->log_scale, index);
   const quad_bits kept =
       (quad_bits)(precision < 700.0) & (quad_bits)(index < prior->last);
   precision = (quad)((quad_bits)precision & kept);
@@ -99,7 +105,7 @@ INLINE void four_terms(const tail_prior *prior, const double *log_index,
 INLINE void tail_terms_body(const series_model *model, const component *prior,
                             ptrdiff_t first, ptrdiff_t count, double *mean,
                             double *variance) {
-  const tail_prior shape = {2 * prior->smoothness + 1, 2 * log(prior->scale),
+  const tail_prior shape = {prior->smoothness, log(prior->scale),
                             log(prior->terms + 0.25)};
   const double *log_index = model->log_index + first;
   const double *shift = model->shift + first;

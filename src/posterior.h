@@ -3,6 +3,7 @@
 #define SERIESBAYES_POSTERIOR_H
 
 #include "dense.h"
+#include "prior.h"
 
 enum { TAIL_BLOCK = 512 };
 
@@ -31,6 +32,10 @@ typedef struct {
   dense_batch factors;
   double *deviations, *means;
 } head_batch;
+
+/* The prior standard deviation of term `j` under a component. */
+double posterior_prior_deviation(const series_model *model,
+                                 const component *prior, ptrdiff_t j);
 
 head_batch posterior_allocate(const series_model *model, int components);
 

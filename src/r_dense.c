@@ -16,14 +16,14 @@ SEXP r_product(SEXP left, SEXP right, SEXP transposed) {
   return out;
 }
 
-static void copy_matrix(const void *context, int index, double lift,
+static void copy_matrix(const void *context, int index, double jitter,
                         double *matrix) {
   (void)index;
   const SEXP *source = context;
   const size_t order = (size_t)Rf_nrows(*source);
   memcpy(matrix, REAL_RO(*source), order * order * sizeof(double));
   for (size_t j = 0; j < order; j++)
-    matrix[j * order + j] *= 1 + lift;
+    matrix[j * order + j] *= 1 + jitter;
 }
 
 /* NULL if the matrix is far from semidefinite. */

@@ -17,7 +17,31 @@ static evidence_problem read_problem(SEXP problem) {
                             list_reals(problem, "count"),
                             list_reals(problem, "square"),
                             list_number(problem, "residual"),
-                            list_number(problem, "dof")};
+                            list_number(problem, "dof"),
+                            list_number(problem, "offset"),
+                            list_number(problem, "most_df")};
+}
+
+/* The dense part of a problem, or NULL if the model is indefinite. */
+SEXP r_marginalise(SEXP likelihood, SEXP residual, SEXP observations) {
+  const series_model model = read_model(likelihood);
+  evidence_problem p;
+  if (!evidence_marginalise(&model, Rf_asReal(residual),
+                            Rf_asReal(observations), &p))
+    return R_NilValue;
+  const char *names[] = {"gram", "shift",  "log_index", "residual",
+                         "dof",  "offset", ""};
+  const double *parts[] = {p.gram,      p.shift, p.log_index,
+                           &p.residual, &p.dof,  &p.offset};
+  const R_xlen_t sizes[] = {
+      (R_xlen_t)p.dense * p.dense, p.dense, p.dense, 1, 1, 1};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (int k = 0; k < LENGTH(out); k++)
+    if (new_reals(out, k, sizes[k]) && sizes[k] > 0)
+      memcpy(REAL(VECTOR_ELT(out, k)), parts[k],
+             (size_t)sizes[k] * sizeof(double));
+  UNPROTECT(1);
+  return out;
 }
 
 typedef struct {
@@ -70,20 +94,28 @@ SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale) {
   return out;
 }
 
-SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range) {
-  const int count = LENGTH(smoothness);
+const scale_range *read_scales(SEXP set) {
+  const int count = LENGTH(list_element(set, "smoothness"));
   scale_range *ranges = workspace((size_t)count, sizeof(scale_range));
-  scale_profile *found = workspace((size_t)count, sizeof(scale_profile));
   for (int i = 0; i < count; i++)
-    ranges[i] = (scale_range){
-        list_reals(range, "lower")[i], list_reals(range, "upper")[i],
-        list_number(range, "multiples") != 0, list_number(range, "power"),
-        list_number(range, "reward")};
+    ranges[i] =
+        (scale_range){list_reals(set, "lower")[i], list_reals(set, "upper")[i],
+                      list_number(set, "multiples") != 0,
+                      list_number(set, "power"), list_number(set, "reward")};
+  return ranges;
+}
+
+SEXP r_search_scale(SEXP problem, SEXP set) {
+  SEXP smoothness = list_element(set, "smoothness");
+  const int count = LENGTH(smoothness);
+  const scale_range *ranges = read_scales(set);
+  scale_profile *found = workspace((size_t)count, sizeof(scale_profile));
   run_job(problem, smoothness,
           (evidence_job){.ranges = ranges, .profiles = found});
 
-  const char *names[] = {"log_scale", "objective", "log_evidence", "freedom",
-                         "residual",  "node",      "log_mass",     ""};
+  const char *names[] = {"log_scale",    "objective", "log_evidence",
+                         "effective_df", "residual",  "node",
+                         "log_mass",     ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *columns[5];
   for (int k = 0; k < 5; k++)
@@ -93,7 +125,7 @@ SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range) {
   for (int i = 0; i < count; i++) {
     const scale_profile *p = found + i;
     const double row[] = {p->log_scale, p->objective, p->best.log_evidence,
-                          p->best.freedom, p->best.residual};
+                          p->best.effective_df, p->best.residual};
     for (int k = 0; k < 5; k++)
       columns[k][i] = row[k];
     memcpy(node + i * SCALE_NODES, p->node, sizeof p->node);

@@ -25,9 +25,8 @@ const double *list_reals(SEXP list, const char *name) {
 }
 
 static SEXP zeroed(SEXP value) {
-  PROTECT(value);
-  machine_clear(REAL(value), (size_t)XLENGTH(value) * sizeof(double));
-  UNPROTECT(1);
+  if (XLENGTH(value) > 0)
+    memset(REAL(value), 0, (size_t)XLENGTH(value) * sizeof(double));
   return value;
 }
 

@@ -5,6 +5,8 @@
 #include <Rinternals.h>
 
 #include "cells.h"
+#include "generator.h"
+#include "posterior.h"
 
 /* The element called `name`, or R_NilValue. */
 SEXP list_element(SEXP list, const char *name);
@@ -25,5 +27,10 @@ uint64_t read_seed(SEXP seed);
  * as a matrix with a row for each node. */
 cell_table read_cells(SEXP grid);
 SEXP node_weights(const cell_table *table);
+
+/* Each is read from the list that the named file builds. */
+series_model read_model(SEXP model);      /* R/engine-model.R */
+const scale_range *read_scales(SEXP set); /* R/engine-evidence.R */
+generator read_generator(SEXP lattice);   /* R/generator-law.R */
 
 #endif

@@ -68,20 +68,35 @@ SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits) {
   return out;
 }
 
-SEXP r_path_extent(SEXP paths) {
-  const path_set set = read_paths(paths);
-  const path_extent e = paths_extent(&set);
-  const char *names[] = {"lowest",          "highest",       "longest_move",
-                         "longest_wrapped", "shortest",      "longest",
-                         "duration",        "squared_steps", ""};
-  const double values[] = {e.lowest,          e.highest,      e.longest_move,
-                           e.longest_wrapped, e.shortest,     e.longest,
-                           e.duration,        e.squared_steps};
+static SEXP named_numbers(const char **names, const double *values) {
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   for (int i = 0; i < LENGTH(out); i++)
     *new_reals(out, i, 1) = values[i];
   UNPROTECT(1);
   return out;
+}
+
+SEXP r_path_extent(SEXP paths) {
+  const path_set set = read_paths(paths);
+  const path_extent e = paths_extent(&set);
+  const char *names[] = {
+      "lowest",  "highest",  "longest_move",  "longest_wrapped", "shortest",
+      "longest", "duration", "squared_steps", "log_steps",       ""};
+  return named_numbers(names,
+                       (double[]){e.lowest, e.highest, e.longest_move,
+                                  e.longest_wrapped, e.shortest, e.longest,
+                                  e.duration, e.squared_steps, e.log_steps});
+}
+
+SEXP r_path_outliers(SEXP paths, SEXP ordinary) {
+  const path_set set = read_paths(paths);
+  const path_outliers found =
+      paths_outliers(&set, (ordinary_moves){list_number(ordinary, "centre"),
+                                            list_number(ordinary, "limit"),
+                                            list_number(ordinary, "step")});
+  const char *names[] = {"lowest", "highest", "spikes", ""};
+  return named_numbers(names,
+                       (double[]){found.lowest, found.highest, found.spikes});
 }
 
 SEXP r_path_nodes(SEXP paths, SEXP grid) {
@@ -124,7 +139,7 @@ SEXP r_path_pairs(SEXP paths, SEXP lag_steps, SEXP most) {
 /* The occupied entries of one class: starting cell, move in cells, count. */
 static SEXP sparse_moves(const move_class *group, int64_t cells) {
   const int64_t rows = 2 * group->reach + 1;
-  R_xlen_t used = 0;
+  R_xlen_t used = group->long_moves;
   for (int64_t i = 0; i < rows * cells; i++)
     used += group->counts[i] > 0;
   const char *names[] = {"from", "move", "count", "pairs", "duration", ""};
@@ -138,6 +153,11 @@ static SEXP sparse_moves(const move_class *group, int64_t cells) {
         *move++ = (double)(row - group->reach);
         *count++ = group->counts[cell * rows + row];
       }
+  for (ptrdiff_t k = 0; k < group->long_moves; k++) {
+    *from++ = (double)group->listed[2 * k];
+    *move++ = (double)group->listed[2 * k + 1];
+    *count++ = 1;
+  }
   *new_reals(out, 3, 1) = group->pairs;
   *new_reals(out, 4, 1) = group->duration;
   UNPROTECT(1);
@@ -164,6 +184,23 @@ SEXP r_path_moves(SEXP paths, SEXP settings) {
   for (int k = 0; k < plan.classes; k++)
     SET_VECTOR_ELT(out, k,
                    sparse_moves(classes + k, plan.cells >> classes[k].coarsen));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_collect_moves(SEXP from, SEXP move, SEXP count) {
+  const SEXP given[] = {from, move, count};
+  const size_t size = (size_t)XLENGTH(from);
+  double *copy = workspace(3 * size, sizeof(double));
+  for (size_t k = 0; k < 3; k++)
+    memcpy(copy + k * size, REAL_RO(given[k]), size * sizeof(double));
+  move_table table = {XLENGTH(from), copy, copy + size, copy + 2 * size};
+  moves_collect(&table);
+  const char *names[] = {"from", "move", "count", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (int k = 0; k < 3; k++)
+    memcpy(new_reals(out, k, table.entries), copy + (size_t)k * size,
+           (size_t)table.entries * sizeof(double));
   UNPROTECT(1);
   return out;
 }

@@ -1,10 +1,18 @@
-/* A posterior in R is a list of `model` and `components`; see R/posterior.R.
- * Each routine returns NULL if the likelihood is not positive semidefinite. */
+/* A posterior in R is a list of `model` and `components`; see
+ * R/engine-posterior.R. Each routine returns NULL if the likelihood is not
+ * positive semidefinite. */
+#include <float.h>
+#include <string.h>
+
+#include <R_ext/Utils.h>
+
+#include "conjugate_gradients.h"
 #include "draws.h"
 #include "r_glue.h"
 #include "r_routines.h"
+#include "truncation.h"
 
-static series_model read_model(SEXP model) {
+series_model read_model(SEXP model) {
   return (series_model){Rf_length(list_element(model, "fixed")),
                         Rf_xlength(list_element(model, "shift")),
                         list_reals(model, "gram"),
@@ -62,4 +70,77 @@ SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request) {
       draw_mixture(&model, read_components(components), count, &plan);
   UNPROTECT(1);
   return done ? out : R_NilValue;
+}
+
+/* The prior standard deviation of each term under the first component. */
+SEXP r_prior_deviations(SEXP likelihood, SEXP components) {
+  const series_model model = read_model(likelihood);
+  const component *prior = read_components(components);
+  const R_xlen_t size = XLENGTH(list_element(likelihood, "log_index"));
+  SEXP out = Rf_allocVector(REALSXP, size);
+  for (R_xlen_t j = 0; j < size; j++)
+    REAL(out)[j] = posterior_prior_deviation(&model, prior, j);
+  return out;
+}
+
+static void call_product(void *context, const double *in, double *out) {
+  SEXP call = context, argument = CADR(call);
+  const size_t bytes = (size_t)XLENGTH(argument) * sizeof(double);
+  memcpy(REAL(argument), in, bytes);
+  memcpy(out, REAL_RO(PROTECT(Rf_eval(call, R_BaseEnv))), bytes);
+  UNPROTECT(1);
+}
+
+/* `product` is an R function, since only R has a Fourier transform. */
+SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product) {
+  const series_model model = read_model(likelihood);
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, model.size));
+  SEXP argument = PROTECT(Rf_allocVector(REALSXP, model.size));
+  SEXP call = PROTECT(Rf_lang2(product, argument));
+  const bool done = conjugate_gradients(&model, read_components(components),
+                                        call_product, call, REAL(out));
+  UNPROTECT(3);
+  return done ? out : R_NilValue;
+}
+
+/* For each component, `points` holds the truncation points with a share of its
+ * posterior that a number can hold, and `mass` those shares. */
+SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior) {
+  const series_model model = read_model(likelihood);
+  const component *mixture = read_components(components);
+  const int count = count_components(components);
+  const char *names[] = {"mean",   "variance", "log_mass", "log_whole",
+                         "points", "mass",     ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  truncated_posterior posterior = {&model,
+                                   XLENGTH(log_prior),
+                                   REAL_RO(log_prior),
+                                   new_reals(out, 0, model.size),
+                                   new_reals(out, 1, model.size),
+                                   -INFINITY,
+                                   -INFINITY};
+  double *log_mass = new_reals(out, 2, count);
+  double *mass = workspace((size_t)posterior.points, sizeof(double));
+  SET_VECTOR_ELT(out, 4, Rf_allocVector(VECSXP, count));
+  SET_VECTOR_ELT(out, 5, Rf_allocVector(VECSXP, count));
+  for (int c = 0; c < count; c++) {
+    log_mass[c] = -INFINITY;
+    if (mixture[c].weight == 0)
+      continue;
+    log_mass[c] = truncation_add(&posterior, mixture + c, mass);
+    R_xlen_t likely = 0;
+    for (ptrdiff_t j = 0; j < posterior.points; j++)
+      likely += mass[j] > DBL_EPSILON / 2;
+    double *point = new_reals(VECTOR_ELT(out, 4), c, likely);
+    double *share = new_reals(VECTOR_ELT(out, 5), c, likely);
+    for (ptrdiff_t j = 0; j < posterior.points; j++)
+      if (mass[j] > DBL_EPSILON / 2) {
+        *point++ = (double)j + 1;
+        *share++ = mass[j];
+      }
+    R_CheckUserInterrupt();
+  }
+  *new_reals(out, 3, 1) = posterior.log_whole - posterior.log_evidence;
+  UNPROTECT(1);
+  return out;
 }

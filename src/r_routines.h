@@ -25,25 +25,46 @@ SEXP r_cholesky(SEXP matrix);
 SEXP r_eigen(SEXP matrix, SEXP of);
 
 /* r_evidence.c */
+SEXP r_marginalise(SEXP likelihood, SEXP residual, SEXP observations);
 SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale);
-SEXP r_search_scale(SEXP problem, SEXP smoothness, SEXP range);
+SEXP r_search_scale(SEXP problem, SEXP set);
 
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);
 SEXP r_fourier_values(SEXP coefficients, SEXP polynomial, SEXP u);
 SEXP r_fourier_design(SEXP terms, SEXP u);
 
+/* r_generator.c */
+SEXP r_score_pairs(SEXP lattice, SEXP from, SEXP move);
+SEXP r_free_energy(SEXP draws, SEXP visited);
+SEXP r_potential(SEXP draws);
+SEXP r_log_density(SEXP draws, SEXP flux);
+SEXP r_passage_times(SEXP draws, SEXP both_ends);
+
+/* r_laplace.c */
+SEXP r_likelihood(SEXP settings, SEXP start, SEXP x);
+SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances);
+
+/* r_machine.c */
+SEXP r_threads(void);
+SEXP r_blas_threads(SEXP threads);
+
 /* r_paths.c */
 SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits);
 SEXP r_path_extent(SEXP paths);
+SEXP r_path_outliers(SEXP paths, SEXP ordinary);
 SEXP r_path_nodes(SEXP paths, SEXP grid);
 SEXP r_path_pairs(SEXP paths, SEXP lag_steps, SEXP most);
 SEXP r_path_moves(SEXP paths, SEXP settings);
+SEXP r_collect_moves(SEXP from, SEXP move, SEXP count);
 SEXP r_path_triples(SEXP paths, SEXP settings);
 
 /* r_posterior.c */
 SEXP r_posterior_moments(SEXP likelihood, SEXP components);
 SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request);
+SEXP r_prior_deviations(SEXP likelihood, SEXP components);
+SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product);
+SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior);
 
 /* r_read.c */
 SEXP r_find_lines(SEXP file, SEXP range, SEXP leads, SEXP anywhere);
@@ -51,14 +72,5 @@ SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target);
 
 /* r_simulate.c */
 SEXP r_simulate(SEXP settings, SEXP tabulate);
-
-/* r_stationary.c */
-SEXP r_cumulate(SEXP values, SEXP spacing, SEXP logarithms);
-SEXP r_stationary(SEXP sample, SEXP spacing, SEXP walls);
-
-/* r_transition.c */
-SEXP r_transition_score(SEXP lattice, SEXP chain, SEXP keep_law);
-SEXP r_transition_information(SEXP lattice, SEXP chain, SEXP changes);
-SEXP r_transition_origins(SEXP starts, SEXP blur);
 
 #endif

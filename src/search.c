@@ -10,14 +10,16 @@ static const double depth = 12;
 enum { MOST_STEPS = 2048 };
 
 static double log_prior(const scale_range *range, evidence_value value) {
-  const double freedom = fmax(value.freedom, 1e-300);
-  return range->power * log(freedom) + range->reward * sqrt(freedom);
+  const double effective_df = fmax(value.effective_df, 1e-300);
+  return range->power * log(effective_df) + range->reward * sqrt(effective_df);
 }
 
 static double objective(const evidence_slice *slice, const scale_range *range,
                         double log_scale) {
   const evidence_value value = evidence_at(slice, log_scale);
-  return value.log_evidence + log_prior(range, value);
+  return isfinite(value.log_evidence)
+             ? value.log_evidence + log_prior(range, value)
+             : -INFINITY;
 }
 
 static double golden_section(const evidence_slice *slice,
@@ -87,12 +89,26 @@ static void fill_posterior(const evidence_slice *slice,
   }
 }
 
+/* The degrees of freedom rise with the scale. */
+static double highest_trusted(const evidence_slice *slice, scale_range range) {
+  const double most = slice->problem->most_df;
+  if (most == 0 || evidence_at(slice, range.upper).effective_df <= most)
+    return range.upper;
+  while (range.upper - range.lower > 0.01) {
+    const double middle = (range.lower + range.upper) / 2;
+    *(evidence_at(slice, middle).effective_df <= most ? &range.lower
+                                                      : &range.upper) = middle;
+  }
+  return range.lower;
+}
+
 void search_scale(const evidence_slice *slice, scale_range range,
                   scale_profile *out) {
   if (!isfinite(range.lower))
     range.lower = slice->lowest;
   if (!isfinite(range.upper))
     range.upper = fmax(slice->highest, range.lower);
+  range.upper = highest_trusted(slice, range);
   const double span = range.upper - range.lower;
   const int steps =
       span > 0 ? (int)fmin(ceil(span / grid_step), MOST_STEPS) : 0;

@@ -7,14 +7,6 @@
 enum { SCALE_NODES = 33 };
 
 typedef struct {
-  double lower, upper; /* log scales; infinite to leave them to the data */
-  bool multiples;      /* only whole multiples of exp(lower) are allowed */
-  /* The prior density of the log scale is freedom^power exp(reward
-   * sqrt(freedom)), with freedom the effective number of terms. */
-  double power, reward;
-} scale_range;
-
-typedef struct {
   double log_scale, objective; /* the global maximum of evidence times prior */
   evidence_value best;
   /* An even grid over the bulk of the posterior, and the log of its mass at

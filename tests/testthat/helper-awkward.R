@@ -69,11 +69,12 @@ awkward_sequence <- function() {
 outcome <- function(model, arguments) {
   tryCatch(
     {
-      fit <- do.call(model, arguments)
+      fit <- suppressMessages(do.call(model, arguments))
       numbers <- c(
         unlist(credible_band(fit)), logLik(fit), credible_ball(fit)$radius,
-        if (is_drift(fit)) predict(fit, fit$start, "density")
+        if (is_drift(fit)) predict(fit, fit$data$start, "density")
       )
+      if (is_drift(fit)) diagnose(fit, plot = FALSE)
       if (all(is.finite(numbers))) "finite" else "not finite"
     },
     seriesbayes_error = function(e) "refused",

@@ -9,7 +9,7 @@ test_that("the band holds the true difference and excludes zero", {
   expect_true(any(band$lower > 0))
 
   band <- difference_band(wells_fit(), other, what = "sigma", level = 0.999)
-  expect_equal(range(band$x), wells_fit()$basis$window)
+  expect_equal(range(band$x), wells_fit()$domain$window)
   expect_true(all(band$upper[abs(band$x) < 1] < 0))
 })
 

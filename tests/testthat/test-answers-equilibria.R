@@ -39,7 +39,7 @@ test_that("a doubtful zero has the probability that the drift changes sign", {
   fit <- fit_drift(path, prior = sobolev_prior(terms = 2))
   x <- 0:200 / 200
   # Lifts the drift until it barely dips below zero.
-  lift <- -0.98 * min(predict(fit, x)) / fit$unit
+  lift <- -0.98 * min(predict(fit, x)) / fit$basis$unit
   model <- fit$posterior$model
   head <- seq_along(model$fixed)
   model$shift[head] <- model$shift[head] + model$gram[, 1] * lift

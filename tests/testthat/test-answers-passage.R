@@ -48,7 +48,7 @@ test_that("on a tilted circle the time is that of simulated paths", {
 
 test_that("an unknown time scale is pointed out", {
   fit <- ou_fit()
-  fit$method$time_scale_known <- FALSE
+  fit$observation$time_scale_known <- FALSE
   expect_message(passage_time(fit, 50, 50), "time scale")
 })
 

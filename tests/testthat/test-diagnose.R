@@ -81,11 +81,11 @@ test_that("a long path is sampled in stretches of disjoint pairs", {
   fit <- fit_drift(
     list(sin(1:3001), cos(1:2001)), 1, period = Inf, likelihood = "continuous"
   )
-  pairs <- disjoint_pairs(fitted_process(fit), fit$paths, 4, 500)
+  pairs <- disjoint_pairs(fitted_process(fit), fit$data$paths, 4, 500)
   expect_equal(range(pairs$order), c(0, 1249))
   expect_length(pairs$u, 500)
   expect_equal(
-    from_standard(fit$basis, pairs$u),
+    from_standard(fit$domain, pairs$u),
     c(sin(1 + 4 * 0:749), cos(1 + 4 * 0:499))[pairs$order + 1]
   )
   expect_equal(run_checks(ou_fit(), 2500)$spread$statistic, 1, tolerance = 0.06)
@@ -119,7 +119,15 @@ test_that("diagnose() refuses what it cannot judge", {
   expect_refused(diagnose(1), "`fit` must come from")
   expect_refused(diagnose(fit_signal(Nile)), "residuals\\(fit\\)")
   expect_refused(diagnose(ou_fit(), "yes"), "`plot` must be TRUE or FALSE")
-  expect_refused(diagnose_line(sample_ou(20, 0.5)), "at least 30 moves")
+})
+
+test_that("a fit that no check can judge gets an open verdict", {
+  withr::local_seed(8)
+  withr::local_pdf(NULL)
   statistics <- drift_statistics(sample_ou(500, 0.5), 1, period = Inf)
-  expect_refused(diagnose(fit_drift(statistics)), "does not hold the path")
+  fits <- list(fit_drift(statistics), fit_drift(1:20 + runif(20), 1, NULL, Inf))
+  for (found in lapply(fits, diagnose, plot = TRUE)) {
+    expect_true(all(is.na(found$checks$pass)))
+    expect_match(verdict_text(found), "Nothing was tested")
+  }
 })

@@ -73,6 +73,15 @@ test_that("no step crosses a gap or joins two paths", {
   })
 })
 
+test_that("no step joins two values with the same time", {
+  time <- c(1:3000, 3000:6000) / 100
+  x <- coarse[1:6001]
+  expect_equal(
+    coef(fit_drift(x, time = time, period = 1)),
+    coef(fit_drift(list(x[1:3000], x[3001:6001]), 0.01, period = 1))
+  )
+})
+
 test_that("series classes carry their times and periods", {
   plain <- fit_drift(coarse, 0.01, period = 1)
   same <- function(fit, factor = 1) {
@@ -195,7 +204,7 @@ test_that("bad input is refused with its cause", {
   expect_refused(timed(1:99), "length 99")
   expect_refused(timed(list(1:100, 1:100)), "2 paths")
   expect_refused(timed(c(1:21, 5:83)), "goes back at row 22 \\(21 to 5\\)")
-  expect_refused(timed(c(1, 1:99)), "repeats at row 2")
+  expect_refused(timed(rep(1, 100)), "never rises")
   expect_refused(timed(replace(1:100, 4, NA)), "NA at row 4")
   expect_refused(timed(as.character(1:100)), "numbers, dates")
   expect_refused(fit(new_trajectory(x, (1:100)^2)), "uneven")

@@ -136,9 +136,3 @@ test_that("a Cox-Ingersoll-Ross process is found by both likelihoods", {
     expect_equal(predict(fit, at, "sigma"), sigma(at), tolerance = 0.05)
   }
 })
-
-test_that("a search that has used up its work is an error", {
-  spend <- new_budget(steps = 100)
-  spend(4e9)
-  expect_refused(spend(4e9), "did not converge")
-})

@@ -32,15 +32,13 @@ test_that("integers, compact sequences and values on the edge are data", {
   expect_gt(predict(two, 0.1), 0)
 })
 
-test_that("a path whose typical move is zero is refused", {
-  expect_refused(
-    fit_drift(
-      c(0, 0, 0.25, 0.5, 0.5),
-      time = c(0, 17.3, 17.32, 118.4, 118.4005), period = 1,
-      likelihood = "transition"
-    ),
-    "vary too little|too few distinct"
-  )
+test_that("a path whose typical move is zero gets a fit", {
+  fit <- suppressMessages(fit_drift(
+    c(0, 0, 0.25, 0.5, 0.5),
+    time = c(0, 17.3, 17.32, 118.4, 118.4005), period = 1
+  ))
+  band <- credible_band(fit)
+  expect_true(all(band$lower < 0 & band$upper > 0))
 })
 
 test_that("any number of gaps, at any place in a block, is found", {

@@ -34,7 +34,7 @@ test_that("the expansion in time agrees with the chain", {
   process <- fitted_process(motor_fit())
   pairs <- expand.grid(u = 0:9 / 10, move = -3:3 / 250, duration = 2e-4)
   expect_true(all(is_short_step(process, pairs$duration)))
-  chain <- law_probability(chain_law(process, pairs, 2e-4), pairs)
+  chain <- chain_scores(process, pairs, 2e-4)
   expect_lt(max(abs(normal_scores(process, pairs) - stats::qnorm(chain))), 0.03)
 })
 
@@ -55,17 +55,18 @@ test_that("noise, rounding, gaps and the lag are allowed for", {
 test_that("after a very long gap the law is the stationary one", {
   pairs <- list(u = c(0.4, 0.6), move = c(0.15, -0.05), duration = c(1e6, 1e6))
   score <- normal_scores(fitted_process(ou_fit()), pairs)
-  exact <- (from_standard(ou_fit()$basis, 0.55) - 50) / 3
+  exact <- (from_standard(ou_fit()$domain, 0.55) - 50) / 3
   expect_equal(score, rep(exact, 2), tolerance = 0.15)
 })
 
 test_that("a fit without its path has no residuals", {
-  fit <- replace(ou_fit(), "paths", list(NULL))
+  fit <- ou_fit()
+  fit$data$paths <- NULL
   expect_refused(residuals(fit), "does not hold the path")
 })
 
-test_that("a drift that no lattice can follow is an error", {
+test_that("a drift that no lattice can follow still has residuals", {
   fit <- motor_fit()
-  fit$unit <- 1e7 * fit$unit
-  expect_refused(residuals(fit), "too strong against sigma")
+  fit$basis$unit <- 1e7 * fit$basis$unit
+  expect_equal(stats::median(abs(residuals(fit))), largest_score)
 })

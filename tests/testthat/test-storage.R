@@ -1,11 +1,61 @@
-test_that("objects saved in every released format still open", {
-  files <- list.files(test_path("fixtures"), "^format-", full.names = TRUE)
+files <- list.files(test_path("fixtures"), "^format-", full.names = TRUE)
+releases <- lapply(files, readRDS)
+at <- 1:5 / 6
+
+test_that("fits saved in every released format keep their numbers", {
   expect_length(files, storage_format)
-  for (stored in lapply(files, readRDS)) {
-    bands <- lapply(stored$fits, credible_band, 1:5 / 6, type = "pointwise")
-    expect_equal(bands, stored$bands, tolerance = 1e-4)
-    for (fit in stored$fits) expect_output(print(fit), "log evidence")
-    twice <- c(stored$statistics, stored$statistics)
-    expect_identical(nobs(fit_drift(twice)), 2 * stored$steps)
+  for (stored in releases) {
+    fits <- stored$fits
+    expect_equal(lapply(fits, coef), stored$coefficients)
+    expect_equal(lapply(fits, hyperparameters), stored$hyperparameters)
+    expect_equal(
+      lapply(fits, credible_band, at), stored$bands, tolerance = 1e-6
+    )
+    expect_equal(
+      lapply(fits[names(stored$sigma)], credible_band, at, what = "sigma"),
+      stored$sigma, tolerance = 1e-6
+    )
+  }
+})
+
+test_that("every method takes a stored fit", {
+  withr::local_pdf(NULL)
+  for (fit in releases[[1]]$fits) {
+    expect_output(print(fit), "log evidence")
+    plot(fit)
+    plot(fit, what = "evidence")
+    numbers <- c(
+      vcov(fit), confint(fit), logLik(fit), nobs(fit), predict(fit, at),
+      credible_ball(fit)$radius, posterior_draws(fit, 2),
+      difference_band(fit, fit, at)$upper
+    )
+    expect_true(all(is.finite(numbers)))
+    expect_gt(NROW(simulate(fit)), 1)
+    if (!is_drift(fit)) {
+      expect_length(residuals(fit), length(fitted(fit)))
+      next
+    }
+    times <- suppressMessages(passage_time(fit, 0.4, 0.6))
+    expect_true(times$lower > 0 && all(predict(fit, at, "density") > 0))
+    expect_s3_class(diagnose(fit, FALSE), "seriesbayes_diagnosis")
+  }
+  expect_refused(update(releases[[1]]$fits$line, lag = 2), "kept no call")
+})
+
+test_that("stored statistics are fitted and merged", {
+  for (stored in releases) {
+    for (name in names(stored$statistics)) {
+      one <- stored$statistics[[name]]
+      expect_equal(
+        credible_band(fit_drift(one, likelihood = "continuous"), at)$estimate,
+        stored$statistics_bands[[name]]$estimate, tolerance = 0.05
+      )
+      newest <- releases[[storage_format]]$statistics[[name]]
+      expect_equal(
+        c(logLik(fit_drift(one))), c(logLik(fit_drift(newest))),
+        tolerance = 0.02
+      )
+      expect_identical(nobs(fit_drift(c(one, newest))), 2 * newest$steps)
+    }
   }
 })

@@ -1,0 +1,54 @@
+# The Gaussian approximation to a likelihood at the posterior's mode; see
+# src/laplace.h. A `likelihood` is a list that src/r_laplace.c reads.
+
+# `model` gives the terms and their fixed variances. Each of the `sets`, from
+# new_search_set(), is the prior of a run of terms, and is placed by
+# over_terms(). `start` holds `x`, and either an earlier result's `choice` or a
+# guess at the first series' `effective_df`.
+#
+# Returns NULL if the likelihood cannot be evaluated. Otherwise `model` is the
+# Gaussian likelihood of the terms that are `present`, with their prior
+# variances, and exp(`constant`) is the factor that it leaves out. It holds
+# up to `most_df` in the first series. `best` holds
+# the smoothness and scale of each series, or NULL if it is absent.
+laplace <- function(likelihood, model, sets, start) {
+  start$choice <- start$choice %||%
+    rbind(0, 0, 0, pad_to(start$effective_df, length(sets)))
+  prior <- c(model[c("fixed", "log_index")], list(series = sets))
+  found <- .Call(C_laplace, likelihood, prior, start, tolerances)
+  if (is.null(found)) {
+    return(NULL)
+  }
+  x <- found$x
+  found$present <- found$variance > 0
+  # Where the search stopped short, the approximation is centred there.
+  slope <- if (found$converged) found$gradient else x / found$variance
+  model$gram <- found$information
+  model$shift <- slope + drop(model$gram %*% x)
+  model$fixed <- found$variance
+  found$constant <- found$log_likelihood -
+    sum((x * (slope + model$shift))[found$present]) / 2
+  found$model <- subset_head(model, found$present)
+  found$best <- lapply(seq_along(sets), function(i) {
+    choice <- found$choice[, i]
+    if (choice[1] > 0) {
+      list(smoothness = sets[[i]]$smoothness[choice[1]], scale = exp(choice[2]))
+    }
+  })
+  found
+}
+
+# `members` marks the series' terms, and `log_odds` is for their being present.
+over_terms <- function(set, members, log_odds = Inf) {
+  c(set, list(
+    first = which.max(members), terms = sum(members), log_odds = log_odds
+  ))
+}
+
+# The furthest that one step may move each term. A drift's wave is measured by
+# the Peclet number that it gives one of `cells` cells.
+longest_steps <- function(kind, cells = Inf) {
+  limit <- tolerances$longest_step
+  ifelse(is_series(kind), limit[["peclet"]] * cells, limit[["log_variance"]]) *
+    ifelse(endsWith(kind, "line"), 4, 1)
+}

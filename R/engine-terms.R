@@ -1,0 +1,142 @@
+# Choosing how many waves a regression needs, and fitting them.
+
+wave_counts <- c(32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
+
+enough_waves <- function(wanted) {
+  min(wave_counts[wave_counts >= wanted], max(wave_counts))
+}
+
+given_waves <- function(prior, most = max(wave_counts)) {
+  if (is.null(prior$terms)) {
+    return(NULL)
+  }
+  if (prior$terms > most) {
+    abort("`terms` can be at most ", most, " here; it is ", prior$terms, ".")
+  }
+  2 * ceiling(prior$terms / 2)
+}
+
+# Fits ever larger models until `wanted(found)` asks for no more than `size`.
+# `fit(size, last)` may start from the last result; if it gives NULL, the larger
+# model loses to that one.
+grow_terms <- function(size, fit, wanted) {
+  found <- NULL
+  repeat {
+    larger <- fit(size, found)
+    if (is.null(larger)) {
+      return(found)
+    }
+    found <- larger
+    more <- pmax(size, wanted(found))
+    if (all(more == size)) {
+      return(found)
+    }
+    size <- more
+  }
+}
+
+# The waves to use next: enough that the data would hardly move the last one, and
+# at least `wanted`. `snr` is the last one's prior variance times its
+# information.
+more_waves <- function(waves, snr, smoothness, most, wanted = 0) {
+  factor <- (snr / tolerances$last_wave)^(1 / (2 * smoothness + 1))
+  wanted <- max(wanted, min(waves * min(factor, 3), most))
+  if (wanted <= waves) waves else enough_waves(wanted)
+}
+
+# The last wave beyond the head at which the residuals show a clear pattern; 0
+# if there is none. A whole octave counts up to 512 waves, or 1024 if most of
+# the head is in use (`effective_df`); a lone peak counts anywhere.
+last_pattern <- function(moments, mean, variance, effective_df) {
+  head <- length(mean) - moments$trend
+  if (head >= moments$waves) {
+    return(0)
+  }
+  score <- moments$shift[moments$trend + seq_len(moments$waves)] -
+    regression_product(moments, mean)
+  wave <- (head + 1):moments$waves
+  square <- score[wave]^2 / (moments$total * variance)
+  # How many neighbouring waves an uneven design ties together.
+  tied <- 2 * sum(Mod(moments$weight[seq_len(head)] / moments$total)^2) - 1
+  octave <- ceiling(log2(wave / head))
+  size <- tabulate(octave)
+  excess <- (rowsum(square, octave)[, 1] / size - 1) / sqrt(2 * tied / size)
+  typical <- stats::median(square)
+  strong <- square > max(50, 200 * typical, max(square) / 8)
+  broad <- head * 2^utils::head(which(excess > 8), 1)
+  max(
+    0, 1.1 * wave[strong],
+    min(broad, if (effective_df > 0.55 * head) 1024 else 512) * (length(broad) > 0)
+  )
+}
+
+# Tunes a regression. `fixed` holds the trend's prior variances. With `noise`,
+# list(residual, observations), the noise variance is learnt too. Roughness
+# alone takes the waves up to `most`; a clear pattern, as far as the moments go.
+fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
+  most <- min(most, moments$waves)
+  fit <- function(waves, last) {
+    model <- regression_model(moments, prior, waves, fixed)
+    problem <- do.call(evidence_problem, c(list(model), noise))
+    setting$near <- last$tuned$best$smoothness
+    tuned <- tune(prior, problem, setting, quick = TRUE)
+    c(best_moments(widen_trend(model, tuned$best), tuned$best), list(
+      model = model, problem = problem, setting = setting, tuned = tuned,
+      noise = noise_variance(tuned, problem)
+    ))
+  }
+  waves_for <- function(model, best, wanted = 0) {
+    waves <- count_waves(model)
+    snr <- moments$total * utils::tail(prior_deviations(model, best), 1)^2
+    if (!is.null(prior$terms)) {
+      return(waves)
+    }
+    more_waves(waves, snr, best$smoothness, most, min(wanted, moments$waves))
+  }
+  first <- given_waves(prior, moments$waves) %||% wave_counts[1]
+  found <- grow_terms(first, fit, function(found) {
+    best <- found$tuned$best
+    pattern <- last_pattern(moments, found$mean, found$noise, best$effective_df)
+    waves_for(found$model, best, pattern)
+  })
+  model <- found$model
+  best <- found$tuned$best
+  found$mean <- found$mean / sqrt(found$noise)
+  raise <- roughest_place(prior, model, best, found)
+  tuned <- tune(prior, found$problem, found$setting, earlier = found$tuned)
+  best$scale <- best$scale * raise
+  # Only the raised scale needs these waves, so the search went without them.
+  waves <- waves_for(model, best)
+  if (waves > count_waves(model)) {
+    model <- regression_model(moments, prior, waves, fixed)
+  }
+  few <- !is.null(prior$tuning) && is.null(prior$terms) && waves > costly_waves
+  tuned$components <- with_raised(tuned$components, raise, few)
+  list(
+    model = add_tail(model, prior, all_waves(prior, waves, best$smoothness)),
+    tuned = tuned, variance = found$noise
+  )
+}
+
+# Further waves keep their prior, so that the band allows for them: at least as
+# many again, and for a rough curve enough for most of the prior's variance.
+all_waves <- function(prior, head, smoothness) {
+  if (!is.null(prior$terms)) {
+    return(head)
+  }
+  most <- max(wave_counts)
+  head * max(min(round(10^(0.5 / smoothness)), 6, most %/% head), 2)
+}
+
+noise_variance <- function(tuned, problem) {
+  if (problem$dof > 0) tuned$best$residual / max(problem$dof - 2, 1) else 1
+}
+
+# Replaces a flat prior by one far wider than the waves, trend and noise.
+widen_trend <- function(model, components) {
+  flat <- which(model$fixed == Inf)
+  alone <- model$shift[flat] / diag(model$gram)[flat]
+  model$fixed[flat] <- 1e4 * (max(components$scale)^2 + alone^2) +
+    1e12 / model$gram[1, 1]
+  model
+}

@@ -1,0 +1,66 @@
+# The law of a move given its observed start, for a fitted_process().
+
+# Cells of this `width` with these `centres`, and the `points` at which
+# src/generator.h wants the drift and sigma.
+generator_lattice <- function(centres, width, domain) {
+  list(
+    cells = length(centres), periodic = domain$periodic, width = width,
+    points = c(centres + width / 4, centres - width / 4, centres)
+  )
+}
+
+# The chain's rates stay positive only while this is below 1.
+mean_peclet <- function(peclet) clamp(peclet, -0.7, 0.7)
+
+# TRUE where the drift and sigma hardly change over a move, or no lattice could
+# resolve it.
+is_short_step <- function(process, duration) {
+  sizes <- process$sizes
+  noisy <- duration + 2 * process$error / sizes$least_sigma^2
+  variance <- sizes$most_sigma^2 * duration + 2 * process$error
+  sizes$rate * noisy < 0.01 & variance < 1 / 32^2 | variance < 1 / 2048^2 |
+    sizes$steepness > tolerances$peclet[["most"]] * tolerances$most_cells
+}
+
+# The moves' moments to first order in time, with the drift taken as linear.
+short_law <- function(process, pairs) {
+  at <- function(name) process_values(process, name, pairs$u)
+  time <- pairs$duration
+  sigma <- at("sigma")
+  growth <- pmin(at("drift_slope") * time, 1)
+  relative <- function(x) ifelse(abs(x) > 1e-8, expm1(x) / x, 1)
+  variance <- sigma^2 * time * relative(2 * growth)
+  deviation <- sqrt(variance + 2 * process$error)
+  list(
+    # Given a noisy start, the true one lies up the density's slope.
+    mean = at("drift") *
+      (time * relative(growth) + 2 * process$error / sigma^2),
+    deviation = deviation,
+    skew = 3 * at("sigma_slope") / sigma * variance^2 / deviation^3
+  )
+}
+
+# The result of src/scores.h for pairs `duration` apart. The lattice is finer
+# than the likelihood's, since scores are judged one by one.
+chain_scores <- function(process, pairs, duration, observable = NULL) {
+  sizes <- process$sizes
+  spread <- function(sigma) sqrt(sigma^2 * duration + 2 * process$error)
+  width <- min(spread(sizes$least_sigma) / 10, 0.1 / sizes$steepness)
+  coarsest <- min(spread(sizes$most_sigma) / 60, 0.4 / sizes$steepness)
+  cells <- ceiling(clamp(1 / max(width, coarsest), 96, tolerances$most_cells))
+  centres <- (seq_len(cells) - 0.5) / cells
+  lattice <- generator_lattice(centres, 1 / cells, process$domain)
+  at <- function(name, u = lattice$points) process_values(process, name, u)
+  some <- even_rows(length(pairs$u), 2e4)
+  u <- pairs$u[some]
+  lattice <- c(lattice, list(
+    drift = at("drift"), log_variance = 2 * log(at("sigma")), time = duration,
+    mean_peclet = mean_peclet(mean(at("drift", u) / at("sigma", u)^2) / cells),
+    wraps = process$wraps, largest = 4 * tolerances$window_size,
+    blur = clamp(process$error, 1e-6 / cells^2, 1 / 17) * cells^2,
+    centre = round(mean_direction(pairs$move[some]) * cells),
+    origins = pmax(at("density", centres), 1e-100),
+    observable = if (!is.null(observable)) observable(centres)
+  ))
+  .Call(C_score_pairs, lattice, pairs$u * cells - 0.5, pairs$move * cells)
+}

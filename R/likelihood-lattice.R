@@ -1,0 +1,144 @@
+# From tables of moves (see count_moves()) to the lattices of
+# src/likelihood_transition.h.
+
+# Adds the `centre` and `spread` of the moves and their mean `step`, in the
+# user's units. Wrapped moves are written around their mean direction.
+describe_moves <- function(table, span) {
+  if (table$wraps) {
+    cells <- round(span / table$width)
+    counts <- tally(table$move - min(table$move), table$count, 2 * cells)
+    mean <- resultant((min(table$move) + 0:(2 * cells - 1)) / cells, counts)
+    clear <- Mod(mean) > 4 * sqrt(sum(counts))
+    first <- round(clear * Arg(mean) / (2 * pi) * cells) - cells / 2
+    table$move <- table$move - cells * floor((table$move - first) / cells)
+  }
+  sizes <- .Call(C_collect_moves, 0 * table$from, table$move, table$count)
+  moves <- robust_spread(sizes$move, sizes$count)
+  table$centre <- moves$centre * table$width
+  table$spread <- moves$spread * table$width
+  table$step <- table$duration / table$pairs
+  table
+}
+
+# The entries that are not outliers, in the user's units.
+ordinary_entries <- function(table, span) {
+  move <- table$move * table$width
+  spread <- max(table$spread, table$expect, table$width)
+  limit <- wild_limit(spread, span, table$pairs)
+  kept <- abs(move - table$centre) <= limit
+  list(
+    from = table$origin + (table$from[kept] + 0.5) * table$width,
+    move = move[kept], count = table$count[kept]
+  )
+}
+
+# Gives each table the spread to `expect`, since a thin one shows its own
+# poorly, and leaves out those whose moves the cells cannot resolve. NULL if
+# that is the main one.
+usable_tables <- function(tables, lag) {
+  pairs <- pluck_numbers(tables, "pairs")
+  main <- which.max(pairs * (pluck_numbers(tables, "lag") == lag))
+  usual <- tables[[main]]
+  tables <- lapply(tables, function(table) {
+    scaled <- usual$spread * sqrt(min(table$step / usual$step, 1))
+    table$expect <- if (table$pairs < 100) scaled else table$spread
+    table
+  })
+  each <- function(name) pluck_numbers(tables, name)
+  cells <- each("expect") / each("width")
+  resolved <- cells >= tolerances$cells_per_move[["least"]]
+  peclet <- abs(usual$centre) / usual$width / cells[main]^2
+  if (resolved[main] && peclet <= tolerances$peclet[["most"]]) tables[resolved]
+}
+
+# A table in standard units, on the widest cells that resolve its moves and are
+# at least `least_cells` to the span.
+new_lattice <- function(table, domain, least_cells) {
+  wanted <- min(
+    table$expect / tolerances$cells_per_move[["wanted"]],
+    tolerances$peclet[["wanted"]] * table$expect^2 / abs(table$centre),
+    domain$span / least_cells
+  )
+  merge <- 2^max(floor(log2(wanted / table$width) + 1e-9), 0)
+  width <- table$width * merge
+  first <- floor((domain$origin - table$origin) / width + 1e-6)
+  cells <- ceiling(domain$span / width - 1e-6)
+  from <- floor(table$from / merge)
+  move <- floor((table$from + table$move) / merge) - from
+  from <- from - first
+  from <- from - cells * floor(from / cells)
+  centres <- table$origin + (first + seq_len(cells) - 0.5) * width
+  c(
+    .Call(C_collect_moves, from, move, table$count),
+    table[c("wraps", "lag", "step", "pairs")],
+    generator_lattice(to_standard(domain, centres), width / domain$span, domain),
+    list(
+      # A cell's own width, and rounding with the spreading that undoes it.
+      blur = 1 / 12 + (table$rounding / width)^2 / 6,
+      stretch = min(0.75 * table$expect / width, cells / 10)
+    )
+  )
+}
+
+# The task's lattices for `size`: the numbers of waves, sigma_waves and cells.
+# log(sigma^2) less its constant averages to zero over the data, so that the
+# constant is the time scale alone and the drift's series fixes the stationary
+# density however little the data say about time.
+task_lattices <- function(task, size, sigma_centre) {
+  domain <- task$data$domain
+  least_cells <- max(2 * size[c("waves", "sigma_waves")], size[["cells"]])
+  designs <- list()
+  lattices <- lapply(task$tables, function(table) {
+    lattice <- new_lattice(table, domain, least_cells)
+    key <- as.character(lattice$cells)
+    u <- lattice$points
+    designs[[key]] <<- designs[[key]] %||% list(
+      drift_design = series_design(
+        u[seq_len(2 * lattice$cells)], task$data$trend, size[["waves"]]
+      ),
+      sigma_design = shape_design(domain, u, size[["sigma_waves"]]) -
+        repeat_each(sigma_centre, length(u)),
+      known = task$log_relative(u)
+    )
+    c(lattice, designs[[key]], list(
+      time = standard_duration(lattice$step, task$sigma, domain),
+      mean_peclet = mean_peclet(task$velocity * lattice$width),
+      weight = 1 / (lattice$lag * task$lags),
+      noise = task$noise / (lattice$width * domain$span)^2
+    ))
+  })
+  each <- function(name) pluck_numbers(lattices, name)
+  common <- each("pairs") > tolerances$rare_pairs * max(each("pairs"))
+  lattices[common | each("time") / each("width")^2 < tolerances$longest_jumps]
+}
+
+shape_design <- function(domain, u, waves) {
+  if (waves == 0) {
+    return(matrix(0, length(u), 0))
+  }
+  series_design(u, 2 - domain$periodic, waves)[, -1, drop = FALSE]
+}
+
+# What takes the lattices' log likelihood to the log density of the observed
+# moves in the user's units. The lattices give a Bayes factor over a Brownian
+# motion, in which the cells' width and the lag cancel, and that motion gives
+# the density of the moves themselves.
+log_measure <- function(data, lattices) {
+  brownian <- function(count, duration, move, square, log_steps) {
+    variance <- max(square - move^2 / duration, 1e-12 * square) / count
+    -(count * (log(2 * pi * variance) + 1) + log_steps) / 2
+  }
+  sums <- t(vapply(lattices, function(lattice) {
+    count <- sum(lattice$count)
+    move <- lattice$move * lattice$width
+    lattice$weight * c(
+      count, count * lattice$step, sum(lattice$count * move),
+      sum(lattice$count * move^2) / lattice$step,
+      count * log(lattice$step / lattice$width^2)
+    )
+  }, numeric(5)))
+  by_lag <- rowsum(sums, pluck_numbers(lattices, "lag"))
+  weights <- colSums(data$nodes$weights)
+  brownian(data$steps, data$duration, weights[2], weights[3], data$log_steps) -
+    sum(apply(by_lag, 1, function(sums) do.call(brownian, as.list(sums))))
+}

@@ -1,0 +1,146 @@
+# What stays fixed while the transition likelihood is maximised: the tables of
+# moves, which parameters are learnt, and a first guess at them. NULL if the
+# cells cannot resolve the moves.
+transition_task <- function(data, request, markov) {
+  domain <- data$domain
+  prior <- request$prior
+  waves <- given_waves(prior, 2 * tolerances$transition_waves)
+  lag <- request$lag %||% resolvable_lag(data, markov)
+  rounding <- data$rounding^2 / 12
+  noisy <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
+  noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
+  # Noise shows in how the moves' variance grows from one lag to its double.
+  tables <- unlist(lapply(lag * seq_len(1 + noisy), function(lag) {
+    moves_at(data, lag, power_of_two(max(256, 2 * waves)))
+  }), recursive = FALSE)
+  if (length(tables) == 0) {
+    abort("`lag` is ", lag, ", but no run of the data is that long.")
+  }
+  tables <- usable_tables(lapply(tables, describe_moves, domain$span), lag)
+  if (is.null(tables)) {
+    return(NULL)
+  }
+  first <- Filter(function(table) table$lag == lag, tables)
+  pilot <- pilot_moves(first, domain)
+  timed <- !is_known(request$sigma)
+  resolved <- !timed || is_resolved(data, first, pilot)
+  noisy <- noisy && resolved
+  if (!resolved) noise <- (request$noise %||% 0)^2
+  variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
+  first_noise <- noise / (1 + 3 * noisy)
+  variance <- max(variance - 2 * (first_noise + 2 * rounding), variance / 5)
+  sigma <- sqrt(variance * sum(pilot$count) / sum(pilot$count * pilot$step))
+  finest <- domain$span / min(pluck_numbers(first, "width"))
+  # Neither the cells nor rounded values show waves much shorter than they are.
+  frequency <- min(finest / 4, domain$span / (2.5 * data$rounding))
+  task <- c(
+    pilot_drift(data, pilot, sigma),
+    if (timed) {
+      speed <- if (resolved) 0 else diffusion_prior$unresolved[["mean"]]
+      known_sigma(data, sigma * exp(speed / 2))
+    } else {
+      known_sigma(data, request$sigma, pilot$u, pilot$count)
+    },
+    list(
+      data = data, prior = prior, all_terms = family_of(prior)$all_terms,
+      tables = tables, lag = lag,
+      lags = length(unique(pluck_numbers(tables, "lag"))),
+      timed = timed, resolved = resolved, noisy = noisy, noise = noise,
+      wild = (data$wild + diffusion_prior$wild) / data$steps,
+      finest = finest * (1 + 1e-9),
+      most_waves = waves %||% clamp(
+        2 * floor(frequency + 1e-6), 2, tolerances$transition_waves
+      )
+    )
+  )
+  task$sigma <- task$level
+  if (noisy) {
+    task$start$x <- c(task$start$x, log(first_noise / noise))
+    task$start$kind <- c(task$start$kind, "noise")
+  }
+  if (!is.null(task$all_terms)) {
+    duration <- standard_duration(data$duration, task$sigma, domain)
+    task$most_waves <- min(task$most_waves, task$all_terms(duration))
+  }
+  varies <- is.null(request$sigma) && resolved
+  task$size <- c(
+    waves = waves %||% min(wave_counts[1], task$most_waves),
+    sigma_waves = varies * min(tolerances$sigma_waves / 4, task$most_waves),
+    cells = tolerances$least_cells, passes = 1
+  )
+  task
+}
+
+# The ordinary moves of one lag's tables, end to end, with the `table` of each.
+pilot_moves <- function(tables, domain) {
+  bind_parts(lapply(seq_along(tables), function(i) {
+    table <- tables[[i]]
+    kept <- ordinary_entries(table, domain$span)
+    size <- length(kept$move)
+    list(
+      u = to_standard(domain, kept$from), move = kept$move / domain$span,
+      count = kept$count / table$lag, excess = kept$move - table$centre,
+      step = rep(table$step, size), table = rep(i, size)
+    )
+  }))
+}
+
+# The drift from the continuous likelihood with the moves' own variance has about
+# the right stationary density at any interval, so the search starts from it.
+pilot_drift <- function(data, pilot, sigma) {
+  time <- pilot$count * standard_duration(pilot$step, sigma, data$domain)
+  nodes <- point_nodes(
+    pilot$u, list(time, pilot$count * pilot$move, pilot$count),
+    new_grid(64, 0, 1)
+  )
+  weights <- nodes$weights
+  waves <- wave_counts[1]
+  moments <- regression_moments(
+    nodes, weights[, 1], weights[, 2], data$trend, waves
+  )
+  velocity <- sum(weights[, 2]) / moments$total
+  fixed <- trend_variances(data, velocity)
+  model <- regression_model(moments, sobolev_prior(), waves, fixed)
+  best <- search_scale(evidence_problem(model), new_search_set(2))[[1]]
+  total <- sum(pilot$count)
+  list(
+    start = list(
+      x = best_moments(model, best)$mean, kind = model$kind,
+      effective_df = best$effective_df
+    ),
+    velocity = velocity, trend_variances = fixed,
+    visits = fourier_sums(nodes, weights[, 3], tolerances$sigma_waves) / total,
+    mean_position = sum(pilot$u * pilot$count) / total
+  )
+}
+
+# Whether a pair's end depends on its start, so that the data fix the time
+# scale. The Bayes factor is that of a correlation uniform on (0, 1) against
+# none; no diffusion at equilibrium has a negative one. Moves that keep their
+# whole turns show the time scale in any case.
+is_resolved <- function(data, tables, pilot) {
+  turns <- (data$highest - data$lowest) / data$period
+  if (turns > 2 && !tables[[1]]$wraps) {
+    return(TRUE)
+  }
+  position <- if (data$domain$periodic) {
+    function(u) complex(argument = 2 * pi * u)
+  } else {
+    identity
+  }
+  factors <- vapply(seq_along(tables), function(i) {
+    own <- if (length(tables) > 1) pilot$table == i else TRUE
+    count <- pilot$count[own]
+    mean <- function(x) sum(count * x) / sum(count)
+    start <- position(pilot$u[own])
+    end <- position(pilot$u[own] + pilot$move[own])
+    turn <- if (is.complex(start)) exp(-1i * Arg(mean(end * Conj(start)))) else 1
+    start <- start - mean(start)
+    end <- end - mean(end)
+    correlation <- Re(turn * mean(end * Conj(start))) /
+      sqrt(Re(mean(start * Conj(start)) * mean(end * Conj(end))))
+    error <- 1 / sqrt(sum(count))
+    uniform_density(correlation, error, 0, 1) / stats::dnorm(correlation, 0, error)
+  }, 1)
+  !isTRUE(mean(factors, na.rm = TRUE) < 1)
+}

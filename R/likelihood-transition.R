@@ -1,0 +1,142 @@
+# The likelihood of pairs of observations under the diffusion's transition law;
+# see src/likelihood_transition.h. NULL if no lattice resolves that law.
+fit_transition <- function(data, request, markov) {
+  task <- transition_task(data, request, markov)
+  found <- if (!is.null(task)) {
+    grow_terms(
+      task$size, function(size, last) transition_mode(task, size, last),
+      function(found) transition_wants(task, found)
+    )
+  }
+  if (is.null(found)) {
+    return(NULL)
+  }
+  prior <- request$prior
+  best <- found$best[[1]]
+  setting <- drift_setting(data, found$sigma)
+  model <- found$model
+  model$fixed[model$kind == "wave"] <- NA
+  waves <- all_waves(prior, count_waves(model), best$smoothness)
+  if (!is.null(task$all_terms)) {
+    waves <- task$all_terms(setting$duration)
+    model <- subset_head(model, cumsum(model$kind == "wave") <= waves |
+                           model$kind != "wave")
+  }
+  problem <- replace(evidence_problem(model), "most_df", found$most_df)
+  tuned <- tune(prior, problem, setting)
+  moments <- best_moments(model, tuned$best)
+  raise <- roughest_place(prior, model, tuned$best, moments)
+  tuned$components <- with_raised(tuned$components, raise)
+  tuned$log_evidence <- tuned$log_evidence + found$constant +
+    log_measure(data, found$lattices)
+  list(
+    model = add_tail(model, prior, waves), tuned = tuned,
+    sigma_centre = if (any(sigma_shape(model$kind))) found$sigma_centre,
+    observation = new_observation(
+      task$sigma, likelihood = "transition", lag = task$lag,
+      markov = markov$holds, memory = markov$memory,
+      noise = sqrt(task$noise * exp(sum(found$x[found$kind == "noise"]))),
+      rounding = data$rounding, outliers = found$outliers,
+      time_scale_known = task$resolved
+    )
+  )
+}
+
+# The result of laplace() for `size`, from the `last` one if there is any.
+transition_mode <- function(task, size, last) {
+  data <- task$data
+  waves <- size[["waves"]]
+  variance <- if (task$resolved) {
+    diffusion_prior$time_scale
+  } else {
+    diffusion_prior$unresolved[["variance"]]
+  }
+  sigma <- sigma_terms(data$domain, size[["sigma_waves"]], variance)
+  sigma <- lapply(sigma, `[`, task$timed & (
+    size[["sigma_waves"]] > 0 | !sigma_shape(sigma$kind)
+  ))
+  terms <- Map(
+    c, curve_terms(task$prior, task$trend_variances, waves), sigma,
+    lapply(list("noise", 0, diffusion_prior$noise), `[`, task$noisy)
+  )
+  sigma_centre <- c(
+    if ("sigma_line" %in% terms$kind) task$mean_position - 0.5,
+    wave_sums(task$visits, size[["sigma_waves"]])
+  )
+  lattices <- task_lattices(task, size, sigma_centre)
+  likelihood <- structure(class = "transition", list(
+    lattices = lattices, timed = task$timed, noisy = task$noisy,
+    wild = task$wild, largest = tolerances$window_size,
+    longest_step = longest_steps(terms$kind, lattices[[1]]$cells)
+  ))
+  setting <- drift_setting(data, last$sigma %||% task$sigma)
+  sets <- c(
+    list(over_terms(
+      family_of(task$prior)$search_set(setting), terms$kind == "wave"
+    )),
+    if (size[["sigma_waves"]] > 0) list(sigma_search_set(terms$kind))
+  )
+  from <- function(start) {
+    # New terms start at zero.
+    x <- numeric(length(terms$kind))
+    for (kind in unique(start$kind)) {
+      own <- terms$kind == kind
+      x[own] <- pad_to(start$x[start$kind == kind], sum(own))
+    }
+    laplace(likelihood, terms, sets, replace(start, "x", list(x)))
+  }
+  found <- from(last %||% task$start) %||% if (is.null(last)) from(list())
+  if (!is.null(found)) {
+    level <- sum(found$x[terms$kind == "sigma_constant"])
+    noise <- function(point) sum(point$x[point$kind == "noise"])
+    found$kind <- terms$kind
+    c(found, list(
+      noise_change = abs(noise(found) - noise(last %||% task$start)),
+      size = size, sigma = task$sigma * exp(level / 2),
+      lattices = lattices, sigma_centre = sigma_centre, likelihood = likelihood
+    ))
+  }
+}
+
+transition_wants <- function(task, found) {
+  size <- found$size
+  model <- found$model
+  snr <- function(kind) {
+    last <- utils::tail(which(model$kind == kind), 2)
+    mean(diag(model$gram)[last] * model$fixed[last])
+  }
+  if (is.null(task$prior$terms)) {
+    size[["waves"]] <- min(task$most_waves, more_waves(
+      size[["waves"]], snr("wave"), found$best[[1]]$smoothness, task$most_waves
+    ))
+  }
+  if (isTRUE(snr("sigma_wave") > tolerances$last_sigma_wave)) {
+    size[["sigma_waves"]] <- min(
+      2 * size[["sigma_waves"]], tolerances$sigma_waves, task$most_waves
+    )
+  }
+  if (found$noise_change > 0.3) size[["passes"]] <- min(size[["passes"]] + 1, 3)
+  main <- which.max(pluck_numbers(found$lattices, "pairs"))
+  cells <- 2 / found$lattices[[main]]$width
+  if (found$peclet > tolerances$peclet[["wanted"]] && cells <= task$finest) {
+    size[["cells"]] <- cells
+  }
+  size
+}
+
+# Measures a term with a fixed prior variance from its posterior mean.
+centre_term <- function(posterior, term) {
+  model <- posterior$model
+  shifted <- function(variant) {
+    own <- variant_model(model, variant)
+    precision <- pad_to(own$gram[, term], length(own$shift))
+    precision[term] <- precision[term] + 1 / own$fixed[term]
+    own$shift - precision * posterior$mean[term]
+  }
+  posterior$model$shift <- shifted(0)
+  for (i in seq_along(model$variants)) {
+    posterior$model$variants[[i]]$shift <- shifted(i)
+  }
+  posterior$mean[term] <- 0
+  posterior
+}

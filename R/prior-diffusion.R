@@ -1,0 +1,65 @@
+# The priors of a diffusion, other than that of the drift's waves. In standard
+# units the span is 1 and sigma is about 1.
+
+diffusion_prior <- list(
+  # The standard deviations of the drift's trend: wide, but proper. On the line
+  # the slope must hold the path within a part of the span.
+  circle_trend = 10, line_trend = c(100, 1000),
+  # The log time scale has this variance about the moves' own. If the samples
+  # are independent, it is known only that the process is faster than they are.
+  time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
+  # The log odds of a sigma that varies with the state.
+  sigma_varies = -3,
+  # The variance of the noise's log variance about its moment estimate.
+  noise = 2,
+  # The number of wild observations that is expected before any is seen.
+  wild = 0.01,
+  # What successive moves are like at a lag; see judge_lag().
+  moves = c(diffusion = 0.7, faint = 0.1, noise = 0.1, memory = 0.1)
+)
+
+standard_duration <- function(duration, sigma, domain) {
+  duration * (sigma / domain$span)^2
+}
+
+drift_setting <- function(data, sigma) {
+  list(
+    unit = sigma^2 / data$domain$span, prior_unit = 1, roughest = 0.5,
+    tilt = 0.5, duration = standard_duration(data$duration, sigma, data$domain)
+  )
+}
+
+# A path's mean `velocity` widens the prior, so that a motor is not held back.
+trend_variances <- function(data, velocity) {
+  name <- if (data$domain$periodic) "circle_trend" else "line_trend"
+  (diffusion_prior[[name]][seq_len(data$trend)] + 3 * abs(velocity))^2
+}
+
+# log(sigma^2) is a series too: a constant, on the line also a line, and waves.
+# A line across the data is worth about four of the slowest waves.
+sigma_terms <- function(domain, waves, variance = diffusion_prior$time_scale) {
+  log_index <- c(0, if (!domain$periodic) -log(2), log(wave_frequency(waves)))
+  list(
+    kind = series_kinds(2 - domain$periodic, waves, "sigma_"),
+    log_index = log_index, fixed = c(variance, NA * log_index[-1])
+  )
+}
+
+sigma_shape <- function(kind) kind %in% c("sigma_line", "sigma_wave")
+
+# Were the scale unbounded, a huge sigma could stand in for a barrier where no
+# path goes.
+sigma_search_set <- function(kind) {
+  smoothness <- c(1, 1.5, 2.25, 3.5)
+  over_terms(
+    new_search_set(smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1)),
+    sigma_shape(kind), diffusion_prior$sigma_varies
+  )
+}
+
+# The size beyond which a move is more probably to or from a wild observation,
+# which lies anywhere in `range`, than normal with this `spread`.
+wild_limit <- function(spread, range, moves) {
+  share <- diffusion_prior$wild / moves
+  spread * sqrt(2 * log(max(range / spread, 1) / share / sqrt(2 * pi)))
+}

@@ -1,0 +1,149 @@
+# Choosing the lag. In a Markov process the moves into and out of a point are
+# independent given the point. Inertia makes their partial correlation positive;
+# measurement noise makes their covariance minus its variance, at every lag.
+
+# The partial correlation given a piecewise linear function of the position.
+partial_correlation <- function(sums, span) {
+  total <- sum(sums[1, ])
+  effective <- sum(sums[9, ])
+  unknown <- list(correlation = 0, error = Inf, variance = NA, retained = 1)
+  if (effective < tolerances$lag_triples) {
+    return(unknown)
+  }
+  sums <- sums[, order(sums[2, ] / sums[1, ]), drop = FALSE]
+  count <- sums[1, ]
+  # Between equal widths and equal counts: barriers are steep and seldom seen.
+  share <- count^(1 / 3) / sum(count^(1 / 3))
+  group <- floor(
+    (cumsum(share) - share / 2) * min(ceiling(sqrt(effective) / 3), 128)
+  )
+  u <- (sums[2, ] / count - sums[2, 1] / count[1]) / span
+  s <- rowsum(
+    cbind(count, count * u, count * u^2, sums[3, ], sums[4, ], u * sums[3, ],
+          u * sums[4, ]),
+    group
+  )
+  spread <- s[, 3] - s[, 2]^2 / s[, 1]
+  slopes <- (s[, 6:7, drop = FALSE] - s[, 2] * s[, 4:5] / s[, 1]) /
+    sqrt(ifelse(spread > 1e-12 * s[, 1], spread, Inf))
+  explained <- crossprod(rbind(s[, 4:5, drop = FALSE] / sqrt(s[, 1]), slopes))
+  raw <- matrix(rowSums(sums[c(6, 5, 5, 7), , drop = FALSE]), 2)
+  left <- (raw - explained) / total
+  variance <- sqrt(max(left[1, 1], 0)) * sqrt(max(left[2, 2], 0))
+  if (variance <= 1e-9 * raw[2, 2] / total) {
+    return(unknown)
+  }
+  whole <- raw[2, 2] / total - (sum(sums[4, ]) / total)^2
+  list(
+    correlation = left[1, 2] / variance, variance = variance,
+    error = sqrt(sum(sums[8, ]) / total / effective) /
+      sqrt(raw[1, 1] / total * raw[2, 2] / total),
+    # The autocorrelation of an Ornstein-Uhlenbeck process with these moves.
+    retained = max(2 * left[2, 2] / whole - 1, 0)
+  )
+}
+
+# The density of an estimate with this standard `error`, if the truth is uniform
+# from `lower` to `upper`.
+uniform_density <- function(estimate, error, lower, upper) {
+  beyond <- abs(estimate - (lower + upper) / 2) + c(-1, 1) * (upper - lower) / 2
+  -diff(stats::pnorm(-beyond / error)) / (upper - lower)
+}
+
+# The verdict at one lag, by prior odds times the evidence of the correlations
+# at that lag and at the `later` multiples of it: list(lag, correlation, passes,
+# noise), with a first guess at the noise's variance if the data need one.
+judge_lag <- function(test, lag, later, allow_noise) {
+  now <- test(lag)
+  faint <- c(-1, 1) * tolerances$faint_correlation
+  within <- function(test, limits, expected = 0) {
+    if (!is.finite(test$error)) {
+      return(1)
+    }
+    uniform_density(test$correlation - expected, test$error, limits[1], limits[2])
+  }
+  # The product over the later lags, given the covariance that noise adds now.
+  then <- function(limits, covariance = 0) {
+    prod(vapply(later, function(multiple) {
+      after <- test(multiple * lag)
+      expected <- covariance / after$variance * now$retained^(2 * multiple - 2)
+      within(after, limits, expected)
+    }, 1))
+  }
+  covariance <- now$correlation * now$variance
+  # The less of a start that a step retains, the less its noise can show.
+  lowest <- -tolerances$noise_correlation * max(now$retained^2, 1e-6)
+  odds <- diffusion_prior$moves * c(
+    within(now, c(-1, 1) * tolerances$no_correlation) * then(faint),
+    within(now, faint * c(!allow_noise, 1)) * then(faint),
+    allow_noise * is.finite(now$error) *
+      within(now, c(lowest, 0)) * then(faint, covariance),
+    within(now, c(-1, 1)) * then(c(-1, 1))
+  )
+  passes <- sum(odds[1:3]) > odds[["memory"]]
+  noisy <- if (passes) {
+    odds[["noise"]] > sum(odds[1:2])
+  } else {
+    allow_noise && now$correlation < -3 * now$error && now$correlation > lowest
+  }
+  list(
+    lag = lag, correlation = now$correlation, passes = passes,
+    # At a long lag, samples that are independent pass any test.
+    holds = passes && now$retained > 0.1,
+    noise = if (noisy) -max(now$correlation, lowest) * now$variance /
+      max(now$retained^2, 1e-6)
+  )
+}
+
+# The verdict at the first lag at which the data pass as a diffusion, or else at
+# the nearest miss, with the `test` and whether `memory` made the lag longer.
+choose_lag <- function(data, request) {
+  test <- markov_tests(data)
+  tried <- list()
+  for (lag in request$lag %||% candidate_lags(data)) {
+    first <- length(tried) == 0
+    if (!first && !is.finite(test(lag)$error)) break
+    # Memory that oscillates can vanish at two lags by chance.
+    later <- if (first) 2 else c(2, 4)
+    found <- judge_lag(test, lag, later, !identical(request$noise, 0))
+    if (first) found$holds <- found$passes
+    tried <- c(tried, list(found))
+    if (found$passes) break
+  }
+  if (!found$passes) {
+    found <- tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
+  }
+  c(found, list(test = test, memory = found$lag > tried[[1]]$lag))
+}
+
+# 1, 2, 4, ..., as far as the data leave enough pairs.
+candidate_lags <- function(data) {
+  longest <- data$steps / tolerances$lag_pairs
+  2^(0:log2(clamp(longest, 1, data$longest_lag %||% 4096)))
+}
+
+# The test as a function of the lag, which remembers its results.
+markov_tests <- function(data) {
+  known <- list()
+  function(lag) {
+    key <- as.character(lag)
+    known[[key]] <<- known[[key]] %||%
+      partial_correlation(triples_at(data, lag), data$domain$span)
+    known[[key]]
+  }
+}
+
+# Moves far shorter than a cell or than the rounding step are counted at a
+# longer lag, which costs nothing while their variance still grows in step.
+resolvable_lag <- function(data, markov) {
+  lag <- markov$lag
+  wanted <- max(data$domain$span / 512, data$rounding)
+  spread <- function(lag) sqrt(markov$test(lag)$variance)
+  while (data$spread < wanted && 2 * lag <= max(candidate_lags(data))) {
+    now <- spread(lag)
+    sticky <- data$rounding > 0 && !isTRUE(now >= data$rounding)
+    if (!sticky && !isTRUE(now < wanted && spread(2 * lag) > 1.35 * now)) break
+    lag <- 2 * lag
+  }
+  lag
+}

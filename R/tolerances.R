@@ -1,0 +1,48 @@
+# The numerical tolerances of a fit. The priors' own constants are in R/prior-*.
+
+tolerances <- list(
+  # The Laplace loop stops when a round promises less log evidence than `gain`,
+  # since the last Newton step is taken in any case. It undoes a round that
+  # costs more than `loss`, the size of the terms that the approximation leaves
+  # out. Its line search stops at this squared Newton `decrement`.
+  rounds = 12, gain = 0.5, loss = 1, decrement = 0.05,
+  # The Gaussian likelihood says nothing of steps longer than these, and the
+  # chain is slow to follow after one that overshoots.
+  longest_step = c(peclet = 0.25, log_variance = 0.7),
+
+  # Waves are added until the last one's prior variance is this share of the
+  # variance that the data leave it: the data then hardly move it.
+  last_wave = 0.15, last_sigma_wave = 0.5,
+  # Time grows as the cube of the terms. These many are reached by roughness
+  # alone; `terms` or a clear pattern can ask for more.
+  signal_waves = 512, continuous_waves = 256, transition_waves = 128,
+  sigma_waves = 48,
+
+  # The chain's error grows as the square of a cell's width over a move's
+  # standard deviation, and of its Peclet number. Cells are refined to reach the
+  # first of each pair, and are of no use beyond the second.
+  cells_per_move = c(wanted = 3, least = 1.5),
+  peclet = c(wanted = 0.25, most = 0.6),
+  # A lattice has at least and at most this many cells. One window's cells times
+  # its terms are limited too, which bounds the memory at 64 bytes each.
+  least_cells = 64, most_cells = 16384, window_size = 2^18,
+  # Pairs this many times shorter or longer than usual say almost nothing, and
+  # so does a rare class of pairs whose chain makes this many jumps.
+  duration_ratio = 4096, longest_jumps = 2000, rare_pairs = 0.05,
+
+  # "auto" takes the continuous likelihood if its bias is below this many
+  # posterior standard deviations. It is not tried unless a move is within this
+  # share of the span, and the rounding step within this share of a move.
+  continuous_bias = 0.2, continuous_move = 1 / 40, continuous_rounding = 1 / 25,
+
+  # A correlation r of successive moves changes the time scale by about 2r. So
+  # little is taken as none, and a faint one is borne rather than lose data to a
+  # longer lag. Noise that gives more than the last is better met by a lag.
+  no_correlation = 0.004, faint_correlation = 0.02, noise_correlation = 0.27,
+  # A lag must leave this many pairs that do not overlap, and its test this many
+  # triples.
+  lag_pairs = 200, lag_triples = 50,
+
+  # Below this standard deviation the log time scale enters a band linearly.
+  linear_time_scale = 0.1
+)

@@ -1,0 +1,50 @@
+/* The likelihood of counted moves under the generator's chain.
+ *
+ * The parameters are the drift's coefficients; the log time scale, which
+ * multiplies the drift and sigma^2 alike; the coefficients of log(sigma^2); and
+ * the log of a factor on the noise's variance. The second and the last may be
+ * left out. Each observation is wild with a given probability, and then lies
+ * anywhere on the lattice. */
+#ifndef SERIESBAYES_LIKELIHOOD_TRANSITION_H
+#define SERIESBAYES_LIKELIHOOD_TRANSITION_H
+
+#include "laplace.h"
+#include "law.h"
+
+/* The moves of one duration. */
+typedef struct {
+  generator process; /* its two curves are filled from the parameters */
+  bool wraps;
+  /* Designs, and the known part of log(sigma^2), at the generator's points. */
+  const double *drift_design, *sigma_design, *known;
+  ptrdiff_t entries; /* sorted by `from` */
+  const double *from, *move, *count;
+  double weight; /* in the composite likelihood */
+  double blur,
+      noise;      /* known and learnt parts of an error's variance, in cells */
+  double stretch; /* the most cells whose information one start stands for */
+} move_lattice;
+
+typedef struct {
+  int drift_terms, sigma_terms;
+  bool timed, noisy;
+  double wild;
+  double largest; /* the limit on law_size() */
+  int count;
+  const move_lattice *lattices;
+} transition_model;
+
+/* The true starts' density is estimated once, with the noise of `start`. Main
+ * thread only. */
+likelihood transition_likelihood(const transition_model *model,
+                                 const double *start);
+
+typedef struct {
+  double outliers; /* the share of moves that the diffusion does not explain */
+  double peclet;   /* its root mean square over the largest lattice's starts */
+} transition_summary;
+
+transition_summary transition_summarise(const likelihood *model,
+                                        const double *x);
+
+#endif

@@ -1,0 +1,146 @@
+/* From R's likelihoods and priors (see R/engine-laplace.R) to the engine. */
+#include <string.h>
+
+#include "likelihood_transition.h"
+#include "likelihood_variance.h"
+#include "r_glue.h"
+#include "r_routines.h"
+
+static likelihood read_transition(SEXP settings, const double *start) {
+  SEXP all = list_element(settings, "lattices");
+  move_lattice *lattices = workspace((size_t)LENGTH(all), sizeof(move_lattice));
+  for (int k = 0; k < LENGTH(all); k++) {
+    SEXP one = VECTOR_ELT(all, k);
+    lattices[k] = (move_lattice){read_generator(one),
+                                 list_number(one, "wraps") != 0,
+                                 list_reals(one, "drift_design"),
+                                 list_reals(one, "sigma_design"),
+                                 list_reals(one, "known"),
+                                 XLENGTH(list_element(one, "count")),
+                                 list_reals(one, "from"),
+                                 list_reals(one, "move"),
+                                 list_reals(one, "count"),
+                                 list_number(one, "weight"),
+                                 list_number(one, "blur"),
+                                 list_number(one, "noise"),
+                                 list_number(one, "stretch")};
+  }
+  SEXP first = VECTOR_ELT(all, 0);
+  const transition_model model = {Rf_ncols(list_element(first, "drift_design")),
+                                  Rf_ncols(list_element(first, "sigma_design")),
+                                  list_number(settings, "timed") != 0,
+                                  list_number(settings, "noisy") != 0,
+                                  list_number(settings, "wild"),
+                                  list_number(settings, "largest"),
+                                  LENGTH(all),
+                                  lattices};
+  return transition_likelihood(&model, start);
+}
+
+static likelihood read_variance(SEXP settings) {
+  SEXP design = list_element(settings, "design");
+  variance_model *model = workspace(1, sizeof(variance_model));
+  *model = (variance_model){Rf_nrows(design),
+                            Rf_ncols(design),
+                            REAL_RO(design),
+                            list_reals(settings, "count"),
+                            list_reals(settings, "square"),
+                            list_reals(settings, "information")};
+  return variance_likelihood(model);
+}
+
+static likelihood read_likelihood(SEXP settings, const double *start) {
+  likelihood model = Rf_inherits(settings, "transition")
+                         ? read_transition(settings, start)
+                         : read_variance(settings);
+  model.longest_step = list_reals(settings, "longest_step");
+  return model;
+}
+
+static gaussian_prior read_prior(SEXP prior) {
+  SEXP all = list_element(prior, "series");
+  gaussian_prior out = {list_reals(prior, "fixed"),
+                        list_reals(prior, "log_index"), .count = LENGTH(all)};
+  for (int s = 0; s < out.count; s++) {
+    SEXP set = VECTOR_ELT(all, s);
+    out.series[s] = (series_prior){(int)list_number(set, "first") - 1,
+                                   (int)list_number(set, "terms"),
+                                   LENGTH(list_element(set, "smoothness")),
+                                   list_reals(set, "smoothness"),
+                                   list_reals(set, "log_weight"),
+                                   read_scales(set),
+                                   list_number(set, "log_odds")};
+  }
+  return out;
+}
+
+enum { SLOT_X, SLOT_GRADIENT, SLOT_INFORMATION, SLOT_VALUE, SLOT_REST };
+
+/* Fills the slots that r_likelihood() and r_laplace() share. */
+static laplace_point new_point(SEXP out, SEXP x) {
+  const int terms = LENGTH(x);
+  SET_VECTOR_ELT(out, SLOT_X, Rf_duplicate(x));
+  new_reals(out, SLOT_VALUE, 1);
+  return (laplace_point){.x = REAL(VECTOR_ELT(out, SLOT_X)),
+                         .gradient = new_reals(out, SLOT_GRADIENT, terms),
+                         .information =
+                             new_matrix(out, SLOT_INFORMATION, terms, terms)};
+}
+
+/* The likelihood at `x`, set up as for a search from `start`; or NULL. */
+SEXP r_likelihood(SEXP settings, SEXP start, SEXP x) {
+  const likelihood model = read_likelihood(settings, REAL_RO(start));
+  const char *names[] = {"x", "gradient", "information", "log_likelihood", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  const laplace_point at = new_point(out, x);
+  const bool done =
+      model.score(model.context, at.x, REAL(VECTOR_ELT(out, SLOT_VALUE)),
+                  at.gradient) &&
+      model.information(model.context, at.x, at.information);
+  UNPROTECT(1);
+  return done ? out : R_NilValue;
+}
+
+/* `start` and the result hold `x` and `choice`, a column for each series of its
+ * index (0 if absent), log scale, log prior and effective degrees of freedom.
+ * NULL if nothing can be fitted.
+ */
+SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances) {
+  const likelihood model = read_likelihood(settings, list_reals(start, "x"));
+  const gaussian_prior prior = read_prior(priors);
+  const laplace_control control = {
+      (int)list_number(tolerances, "rounds"), list_number(tolerances, "gain"),
+      list_number(tolerances, "loss"), list_number(tolerances, "decrement")};
+  const char *names[] = {
+      "x",      "gradient",  "information", "log_likelihood", "variance",
+      "choice", "converged", "outliers",    "peclet",         "most_df",
+      ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  laplace_point mode = new_point(out, list_element(start, "x"));
+  mode.variance = new_reals(out, SLOT_REST, model.terms);
+  const double *given = list_reals(start, "choice");
+  for (int s = 0; s < prior.count; s++, given += 4)
+    mode.choice[s] =
+        (series_choice){(int)given[0] - 1, given[1], given[2], given[3]};
+  const laplace_status status = laplace_fit(&model, &prior, control, &mode);
+
+  REAL(VECTOR_ELT(out, SLOT_VALUE))[0] = mode.log_likelihood;
+  double *choice = new_matrix(out, SLOT_REST + 1, 4, prior.count);
+  for (int s = 0; s < prior.count; s++) {
+    *choice++ = mode.choice[s].index + 1;
+    *choice++ = mode.choice[s].log_scale;
+    *choice++ = mode.choice[s].log_prior;
+    *choice++ = mode.choice[s].effective_df;
+  }
+  SET_VECTOR_ELT(out, SLOT_REST + 2,
+                 Rf_ScalarLogical(status == LAPLACE_CONVERGED));
+  *new_reals(out, SLOT_REST + 5, 1) =
+      laplace_most_df(mode.choice[0], mode.radius);
+  if (status != LAPLACE_FAILED && Rf_inherits(settings, "transition")) {
+    const transition_summary summary = transition_summarise(&model, mode.x);
+    *new_reals(out, SLOT_REST + 3, 1) = summary.outliers;
+    *new_reals(out, SLOT_REST + 4, 1) = summary.peclet;
+  }
+  UNPROTECT(1);
+  return status == LAPLACE_FAILED ? R_NilValue : out;
+}
