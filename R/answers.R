@@ -16,7 +16,8 @@ check_states <- function(fit, x, name = deparse(substitute(x))) {
   force(name)
   x <- check_numbers(x, name = name)
   limits <- from_standard(fit$domain, generator_limits(fit$domain))
-  outside <- !fit$domain$periodic & (x < limits[1] | x > limits[2])
+  outside <- !fit$domain$periodic & abs(x - mean(limits)) >
+    diff(limits) * (0.5 + 1e-9)
   if (any(outside)) {
     abort(
       "`", name, "` is ", x[outside][1], ", too far beyond the data. Choose a ",

@@ -3,6 +3,7 @@
 #   periodic      TRUE for a circle
 #   lower, upper  the standard positions between which the data lie
 #   window        the user's positions to show: the data's range, or one period
+# A drift's domain adds the `visited` stretch, and may add `walls`.
 
 circle_domain <- function(period, origin = 0, window = c(0, period)) {
   list(
@@ -37,6 +38,11 @@ state_position <- function(domain, u) {
 # The same, and on the real line no further out than the data.
 window_position <- function(domain, u) {
   clamp(state_position(domain, u), domain$window[1], domain$window[2])
+}
+
+# The standard interval that leaves this `margin` at an open end.
+within_walls <- function(domain, margin = 0) {
+  clamp(to_standard(domain, domain$walls %||% no_walls), margin, 1 - margin)
 }
 
 within_data <- function(domain, u) {

@@ -53,6 +53,9 @@
 #'   choose it.
 #' @param noise The standard deviation of the measurement noise: a number, 0 for
 #'   none, or `NULL` to learn it.
+#' @param bounds Reflecting walls on the real line: two rising numbers, with
+#'   `-Inf` or `Inf` at an open end; `FALSE` for none; or `NULL` to learn
+#'   whether each end of the data's range is one.
 #' @return A [fit][seriesbayes_fit], for [credible_band()], [credible_ball()],
 #'   [posterior_draws()], [hyperparameters()], [diagnose()], [passage_time()]
 #'   and the [model methods][fit-methods].
@@ -66,7 +69,7 @@
 fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       prior = sobolev_prior(),
                       likelihood = c("auto", "continuous", "transition"), ...,
-                      lag = NULL, noise = NULL) {
+                      lag = NULL, noise = NULL, bounds = NULL) {
   check_dots_empty(...)
   local_serial_blas()
   request <- list(
@@ -76,7 +79,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     ),
     sigma = check_sigma(sigma),
     lag = if (!is.null(lag)) check_count(lag),
-    noise = if (!is.null(noise)) check_noise(noise)
+    noise = if (!is.null(noise)) check_noise(noise),
+    bounds = check_bounds(bounds)
   )
   family <- family_of(prior)
   if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
@@ -98,6 +102,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   basis$sigma_centre <- found$sigma_centre
   occupation <- occupation(data$nodes)
   domain$visited <- visited_stretch(domain, occupation, some_pairs(data))
+  domain$walls <- found$walls
+  observation$walls_learnt <- is.null(bounds)
   observation$dropped <- data$dropped
   observation$known <- data$known
   fit <- new_fit(
@@ -112,7 +118,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     ends <- series_curve(fit, basis$anchors, design = FALSE)$mean
     fit$basis$continuation <- as.double(ends[2] < ends[1])
   }
-  notes <- drift_notes(observation)
+  notes <- drift_notes(fit)
   if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
   with_outside_spread(fit)
 }
@@ -157,13 +163,18 @@ check_noise <- function(noise) {
 # Each likelihood returns the Gaussian `model`, what was `tuned`, and the
 # `observation`.
 fit_by_likelihood <- function(data, request) {
-  pairs_wanted <- isTRUE(request$lag > 1) || isTRUE(request$noise > 0)
+  pairs_wanted <- any(
+    request$lag > 1, request$noise > 0, is.finite(request$bounds)
+  )
   continuous <- function(sigma = continuous_sigma(data, request$sigma)) {
     fit_continuous(data, request$prior, sigma, request$likelihood == "auto")
   }
   if (request$likelihood == "continuous") {
     if (pairs_wanted) {
-      abort("`lag` and `noise` need the transition likelihood, not this one.")
+      abort(
+        "`lag`, `noise` and `bounds` need the transition likelihood, not this ",
+        "one."
+      )
     }
     return(continuous())
   }

@@ -18,7 +18,9 @@ is_short_step <- function(process, duration) {
   sizes <- process$sizes
   noisy <- duration + 2 * process$error / sizes$least_sigma^2
   variance <- sizes$most_sigma^2 * duration + 2 * process$error
-  sizes$rate * noisy < 0.01 & variance < 1 / 32^2 | variance < 1 / 2048^2 |
+  open <- !any(is.finite(process$domain$walls))
+  open & sizes$rate * noisy < 0.01 & variance < 1 / 32^2 |
+    variance < 1 / 2048^2 |
     sizes$steepness > tolerances$peclet[["most"]] * tolerances$most_cells
 }
 
@@ -48,19 +50,28 @@ chain_scores <- function(process, pairs, duration, observable = NULL) {
   width <- min(spread(sizes$least_sigma) / 10, 0.1 / sizes$steepness)
   coarsest <- min(spread(sizes$most_sigma) / 60, 0.4 / sizes$steepness)
   cells <- ceiling(clamp(1 / max(width, coarsest), 96, tolerances$most_cells))
-  centres <- (seq_len(cells) - 0.5) / cells
-  lattice <- generator_lattice(centres, 1 / cells, process$domain)
+  limits <- within_walls(process$domain)
+  cells <- max(ceiling(cells * diff(limits)), 8)
+  width <- diff(limits) / cells
+  centres <- limits[1] + (seq_len(cells) - 0.5) * width
+  lattice <- generator_lattice(centres, width, process$domain)
   at <- function(name, u = lattice$points) process_values(process, name, u)
   some <- even_rows(length(pairs$u), 2e4)
   u <- pairs$u[some]
   lattice <- c(lattice, list(
     drift = at("drift"), log_variance = 2 * log(at("sigma")), time = duration,
-    mean_peclet = mean_peclet(mean(at("drift", u) / at("sigma", u)^2) / cells),
+    mean_peclet = mean_peclet(mean(at("drift", u) / at("sigma", u)^2) * width),
     wraps = process$wraps, largest = 4 * tolerances$window_size,
-    blur = clamp(process$error, 1e-6 / cells^2, 1 / 17) * cells^2,
+    blur = clamp(process$error / width^2, 1e-6, cells^2 / 17),
     centre = round(mean_direction(pairs$move[some]) * cells),
     origins = pmax(at("density", centres), 1e-100),
     observable = if (!is.null(observable)) observable(centres)
   ))
-  .Call(C_score_pairs, lattice, pairs$u * cells - 0.5, pairs$move * cells)
+  from <- pairs$u
+  move <- pairs$move
+  if (!process$domain$periodic) {
+    from <- mirror(from, limits)
+    move <- mirror(pairs$u + move, limits) - from
+  }
+  .Call(C_score_pairs, lattice, (from - centres[1]) / width, move / width)
 }

@@ -2,10 +2,11 @@
 # barriers and passage times all follow; see src/generator.h. Lengths are in
 # standard units and times in the user's.
 
-# On the real line the process is turned back a sixth of the data's range beyond
-# them. On a circle the grid is one turn from the start of the visited stretch.
+# On the real line the process is turned back at a wall, or else a sixth of the
+# data's range beyond them. On a circle the grid is one turn from the start of
+# the visited stretch.
 generator_limits <- function(domain) {
-  if (domain$periodic) domain$visited[1] + 0:1 else 0.5 + c(-4, 4) / 9
+  if (domain$periodic) domain$visited[1] + 0:1 else within_walls(domain, 1 / 18)
 }
 
 # A curve (see R/curve.R) whose transform gives a sample of the process: its
@@ -49,6 +50,7 @@ generator_sample <- function(fit, level, ...) {
 # the process without one.
 with_free_energy <- function(sample, domain) {
   rows <- round((domain$visited - sample$grid[1]) / sample$spacing) + 1
+  rows <- clamp(rows, 1, length(sample$grid))
   sample$free_energy <- .Call(C_free_energy, sample, list(
     first = rows[1], last = rows[2], periodic = domain$periodic
   ))
@@ -76,7 +78,7 @@ stationary_curve <- function(fit, u, what) {
   fold <- function(u) u - domain$periodic * floor(u - limits[1])
   bins <- occupied_bins(fit)
   u <- fold(u)
-  beyond <- u < limits[1] | u > limits[2] + 1e-9
+  beyond <- u < limits[1] - 1e-9 | u > limits[2] + 1e-9
   curve$transform <- function(values) {
     sample <- with_free_energy(as_sample(values), domain)
     density <- .Call(C_log_density, sample, diff(domain$visited) == 1)

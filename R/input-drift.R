@@ -1,6 +1,7 @@
 # The data of a drift fit: a summary of the paths (see summarise_paths()), with
 # the `domain`, nodes in its standard units, the basis's `trend` and `anchors`,
-# a `known` sigma's table, and the `paths` if they are at hand.
+# a `known` sigma's table, the possible `walls`, and the
+# `paths` if they are at hand.
 
 drift_data <- function(x, dt, time, period, request) {
   family <- family_of(request$prior)
@@ -26,6 +27,7 @@ drift_data <- function(x, dt, time, period, request) {
   }
   data <- with_domain(data, family$invariant)
   data$trend <- 2 - data$domain$periodic - counted
+  data$walls <- possible_walls(data, request$bounds)
   data$known <- tabulate_sigma(request$sigma, data$domain)
   data
 }

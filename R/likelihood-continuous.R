@@ -85,6 +85,7 @@ fit_squared_moves <- function(data, variance) {
 may_be_continuous <- function(data, markov) {
   all(
     markov$holds, !markov$memory, is.null(markov$noise), !data$jumps,
+    !is.finite(data$walls$at),
     data$rounding < tolerances$continuous_rounding * data$spread,
     data$spread < tolerances$continuous_move * data$domain$span
   )

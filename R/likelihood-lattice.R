@@ -51,22 +51,34 @@ usable_tables <- function(tables, lag) {
   if (resolved[main] && peclet <= tolerances$peclet[["most"]]) tables[resolved]
 }
 
-# A table in standard units, on the widest cells that resolve its moves and are
-# at least `least_cells` to the span.
-new_lattice <- function(table, domain, least_cells) {
+# A table in standard units, on the widest cells that resolve its moves, are at
+# least `least_cells` to the span and have edges at the `possible` walls. What
+# lies beyond one of the `walls` is mirrored.
+new_lattice <- function(table, domain, least_cells, walls, possible) {
   wanted <- min(
     table$expect / tolerances$cells_per_move[["wanted"]],
     tolerances$peclet[["wanted"]] * table$expect^2 / abs(table$centre),
     domain$span / least_cells
   )
-  merge <- 2^max(floor(log2(wanted / table$width) + 1e-9), 0)
+  merges <- 2^(0:max(floor(log2(wanted / table$width) + 1e-9), 0))
+  edges <- round((possible[is.finite(possible)] - table$origin) / table$width)
+  merge <- max(merges[colSums(outer(edges, merges, `%%`)) == 0])
   width <- table$width * merge
-  first <- floor((domain$origin - table$origin) / width + 1e-6)
-  cells <- ceiling(domain$span / width - 1e-6)
-  from <- floor(table$from / merge)
-  move <- floor((table$from + table$move) / merge) - from
-  from <- from - first
-  from <- from - cells * floor(from / cells)
+  ends <- (from_standard(domain, 0:1) - table$origin) / width
+  ends <- c(floor(ends[1] + 1e-6), ceiling(ends[2] - 1e-6))
+  if (domain$periodic) ends[2] <- ends[1] + round(domain$span / width)
+  ends <- clamp(round((walls - table$origin) / width), ends[1], ends[2])
+  first <- ends[1]
+  cells <- diff(ends)
+  from <- floor(table$from / merge) - first
+  to <- floor((table$from + table$move) / merge) - first
+  if (domain$periodic) {
+    move <- to - from
+    from <- from - cells * floor(from / cells)
+  } else {
+    from <- mirror(from + 0.5, c(0, cells)) - 0.5
+    move <- mirror(to + 0.5, c(0, cells)) - 0.5 - from
+  }
   centres <- table$origin + (first + seq_len(cells) - 0.5) * width
   c(
     .Call(C_collect_moves, from, move, table$count),
@@ -84,13 +96,13 @@ new_lattice <- function(table, domain, least_cells) {
 # log(sigma^2) less its constant averages to zero over the data, so that the
 # constant is the time scale alone and the drift's series fixes the stationary
 # density however little the data say about time.
-task_lattices <- function(task, size, sigma_centre) {
+task_lattices <- function(task, size, sigma_centre, walls) {
   domain <- task$data$domain
   least_cells <- max(2 * size[c("waves", "sigma_waves")], size[["cells"]])
   designs <- list()
   lattices <- lapply(task$tables, function(table) {
-    lattice <- new_lattice(table, domain, least_cells)
-    key <- as.character(lattice$cells)
+    lattice <- new_lattice(table, domain, least_cells, walls, task$walls$at)
+    key <- paste(lattice$cells, lattice$width)
     u <- lattice$points
     designs[[key]] <<- designs[[key]] %||% list(
       drift_design = series_design(

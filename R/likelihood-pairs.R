@@ -10,8 +10,9 @@ transition_task <- function(data, request, markov) {
   noisy <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
   # Noise shows in how the moves' variance grows from one lag to its double.
+  frame <- counting_frame(data, data$walls$at)
   tables <- unlist(lapply(lag * seq_len(1 + noisy), function(lag) {
-    moves_at(data, lag, power_of_two(max(256, 2 * waves)))
+    moves_at(data, lag, frame, power_of_two(max(256, 2 * waves)))
   }), recursive = FALSE)
   if (length(tables) == 0) {
     abort("`lag` is ", lag, ", but no run of the data is that long.")
@@ -26,6 +27,15 @@ transition_task <- function(data, request, markov) {
   resolved <- !timed || is_resolved(data, first, pilot)
   noisy <- noisy && resolved
   if (!resolved) noise <- (request$noise %||% 0)^2
+  outside <- data$domain$window != clamp(
+    data$domain$window, data$walls$at[1], data$walls$at[2]
+  )
+  if (any(outside) && noise == 0) {
+    abort(
+      "`x` reaches ", data$domain$window[outside][1], ", beyond `bounds`. ",
+      "Widen them, or give the measurement `noise` that took it there."
+    )
+  }
   variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
   first_noise <- noise / (1 + 3 * noisy)
   variance <- max(variance - 2 * (first_noise + 2 * rounding), variance / 5)
@@ -43,7 +53,7 @@ transition_task <- function(data, request, markov) {
     },
     list(
       data = data, prior = prior, all_terms = family_of(prior)$all_terms,
-      tables = tables, lag = lag,
+      tables = tables, lag = lag, walls = data$walls,
       lags = length(unique(pluck_numbers(tables, "lag"))),
       timed = timed, resolved = resolved, noisy = noisy, noise = noise,
       wild = (data$wild + diffusion_prior$wild) / data$steps,

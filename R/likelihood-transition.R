@@ -2,11 +2,20 @@
 # see src/likelihood_transition.h. NULL if no lattice resolves that law.
 fit_transition <- function(data, request, markov) {
   task <- transition_task(data, request, markov)
+  mode <- function(size, last) {
+    if (!is.null(last)) {
+      return(transition_mode(task, size, last, last$walls))
+    }
+    choose_walls(task$walls, function(walls) {
+      transition_mode(task, size, NULL, walls)
+    })
+  }
   found <- if (!is.null(task)) {
-    grow_terms(
-      task$size, function(size, last) transition_mode(task, size, last),
-      function(found) transition_wants(task, found)
-    )
+    grow_terms(task$size, mode, function(found) transition_wants(task, found))
+  }
+  if (isTRUE(task$noisy) && !noise_holds(found)) {
+    request$noise <- 0
+    return(fit_transition(data, request, choose_lag(data, request, markov$test)))
   }
   if (is.null(found)) {
     return(NULL)
@@ -31,6 +40,7 @@ fit_transition <- function(data, request, markov) {
     log_measure(data, found$lattices)
   list(
     model = add_tail(model, prior, waves), tuned = tuned,
+    walls = found$walls,
     sigma_centre = if (any(sigma_shape(model$kind))) found$sigma_centre,
     observation = new_observation(
       task$sigma, likelihood = "transition", lag = task$lag,
@@ -42,8 +52,16 @@ fit_transition <- function(data, request, markov) {
   )
 }
 
+# Memory can pass for noise in the test of the lag. The model with noise loses
+# to the one without if it does not converge, if it finds far less noise than the
+# test asked for, or if it needs wells too narrow for any lattice.
+noise_holds <- function(found) {
+  isTRUE(found$converged) && found$peclet < tolerances$peclet[["most"]] &&
+    exp(found$x[found$kind == "noise"]) > tolerances$least_noise
+}
+
 # The result of laplace() for `size`, from the `last` one if there is any.
-transition_mode <- function(task, size, last) {
+transition_mode <- function(task, size, last, walls) {
   data <- task$data
   waves <- size[["waves"]]
   variance <- if (task$resolved) {
@@ -63,7 +81,7 @@ transition_mode <- function(task, size, last) {
     if ("sigma_line" %in% terms$kind) task$mean_position - 0.5,
     wave_sums(task$visits, size[["sigma_waves"]])
   )
-  lattices <- task_lattices(task, size, sigma_centre)
+  lattices <- task_lattices(task, size, sigma_centre, walls)
   likelihood <- structure(class = "transition", list(
     lattices = lattices, timed = task$timed, noisy = task$noisy,
     wild = task$wild, largest = tolerances$window_size,
@@ -92,7 +110,7 @@ transition_mode <- function(task, size, last) {
     found$kind <- terms$kind
     c(found, list(
       noise_change = abs(noise(found) - noise(last %||% task$start)),
-      size = size, sigma = task$sigma * exp(level / 2),
+      size = size, walls = walls, sigma = task$sigma * exp(level / 2),
       lattices = lattices, sigma_centre = sigma_centre, likelihood = likelihood
     ))
   }
@@ -101,6 +119,9 @@ transition_mode <- function(task, size, last) {
 transition_wants <- function(task, found) {
   size <- found$size
   model <- found$model
+  if (task$noisy && found$size[["passes"]] > 1 && !noise_holds(found)) {
+    return(size)
+  }
   snr <- function(kind) {
     last <- utils::tail(which(model$kind == kind), 2)
     mean(diag(model$gram)[last] * model$fixed[last])
@@ -115,7 +136,9 @@ transition_wants <- function(task, found) {
       2 * size[["sigma_waves"]], tolerances$sigma_waves, task$most_waves
     )
   }
-  if (found$noise_change > 0.3) size[["passes"]] <- min(size[["passes"]] + 1, 3)
+  if (found$noise_change > tolerances$noise_change) {
+    size[["passes"]] <- min(size[["passes"]] + 1, 3)
+  }
   main <- which.max(pluck_numbers(found$lattices, "pairs"))
   cells <- 2 / found$lattices[[main]]$width
   if (found$peclet > tolerances$peclet[["wanted"]] && cells <= task$finest) {

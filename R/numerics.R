@@ -66,3 +66,14 @@ interpolate_rows <- function(grid, values, at) {
   values[below + 1, , drop = FALSE] * (1 - share) +
     values[below + 2, , drop = FALSE] * share
 }
+
+# Reflects values into the interval between two limits, which may be infinite.
+mirror <- function(x, limits) {
+  if (min(x) >= limits[1] && max(x) <= limits[2]) {
+    return(x)
+  }
+  if (!all(is.finite(limits))) {
+    return(pmin(pmax(x, 2 * limits[1] - x), 2 * limits[2] - x))
+  }
+  limits[2] - abs((x - limits[1]) %% (2 * diff(limits)) - diff(limits))
+}

@@ -31,7 +31,7 @@
 #'
 #' @param drift,sigma Each a number, a function of position (vectorised or not),
 #'   or a result of [fit_drift()], which stands for its posterior mean. When
-#'   `drift` is a fit, `sigma` defaults to that fit's.
+#'   `drift` is a fit, `sigma` defaults to that fit's, and its walls reflect.
 #' @param duration The length of each path in time. The last point is at the
 #'   last multiple of `dt` that does not exceed it.
 #' @param dt The time between recorded points.
@@ -71,9 +71,11 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
     abort("`drift`, `duration` and `dt` must all be given.")
   }
   paths <- check_count(paths)
+  walls <- NULL
   if (inherits(drift, "seriesbayes_drift")) {
     drift <- upgrade(drift)
     if (missing(period)) period <- domain_period(drift$domain)
+    walls <- drift$domain$walls
     if (missing(sigma)) sigma <- drift
     if (is.null(start)) start <- drift$data$start
   }
@@ -85,8 +87,7 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
   wrap <- check_flag(wrap)
   settings <- simulation_settings(duration, dt, start, paths, inner)
 
-  run <- .Call(C_simulate, settings, new_tabulator(model, period, settings$dt))
-  check_simulation(run)
+  run <- run_simulation(model, period, settings, if (period == Inf) walls)
   time <- as.double(seq.int(0, by = settings$dt, length.out = settings$points))
   new_trajectory(
     if (wrap && period < Inf) wrap_positions(run$x, period) else run$x,
@@ -94,6 +95,31 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
     path = if (paths > 1) rep(seq_len(paths), each = settings$points),
     period = period
   )
+}
+
+# A reflected process is the mirror image of a free one, whose drift changes sign
+# at each image of a wall. Between two walls that one is periodic.
+run_simulation <- function(model, period, settings, walls) {
+  if (!any(is.finite(walls))) {
+    run <- .Call(C_simulate, settings, new_tabulator(model, period, settings$dt))
+    check_simulation(run)
+    return(run)
+  }
+  origin <- walls[is.finite(walls)][1]
+  period <- 2 * diff(walls)
+  image <- function(y) mirror(origin + y, walls)
+  unfolded <- list(
+    drift = function(y) {
+      x <- image(y)
+      kept <- abs(x - origin - y) <= 1e-9 * abs(y) + 1e-15 * abs(origin)
+      model$drift(x) * ifelse(kept, 1, -1)
+    },
+    sigma = function(y) model$sigma(image(y))
+  )
+  settings$start <- mirror(settings$start, walls) - origin
+  run <- run_simulation(unfolded, period, settings, NULL)
+  run$x <- image(run$x)
+  run
 }
 
 simulation_limits <- list(points = 5e8, inner = 1e8, steps = 1e11, size = 1e150)

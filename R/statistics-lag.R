@@ -97,8 +97,7 @@ judge_lag <- function(test, lag, later, allow_noise) {
 
 # The verdict at the first lag at which the data pass as a diffusion, or else at
 # the nearest miss, with the `test` and whether `memory` made the lag longer.
-choose_lag <- function(data, request) {
-  test <- markov_tests(data)
+choose_lag <- function(data, request, test = markov_tests(data)) {
   tried <- list()
   for (lag in request$lag %||% candidate_lags(data)) {
     first <- length(tried) == 0

@@ -133,11 +133,11 @@ sum_triples <- function(paths, lag, frame) {
 }
 
 # Tables of one lag, from the path if it is at hand and else from its summary.
-moves_at <- function(data, lag, least_cells) {
+moves_at <- function(data, lag, frame, least_cells) {
   if (is.null(data$paths)) {
     return(Filter(function(table) table$lag == lag, data$moves))
   }
-  count_moves(data$paths, data, lag, data$domain, least_cells)
+  count_moves(data$paths, data, lag, frame, least_cells)
 }
 
 triples_at <- function(data, lag) {

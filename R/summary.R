@@ -37,8 +37,9 @@ summary.seriesbayes_fit <- function(object, ...) {
   out$notes <- tuning_notes(fit)
   if (is_drift(fit)) {
     observation <- fit$observation
-    out$notes <- c(out$notes, drift_notes(observation))
+    out$notes <- c(out$notes, drift_notes(fit))
     out <- c(out, observation[c("likelihood", "lag", "noise", "markov")], list(
+      bounds = fit$domain$walls %||% no_walls,
       period = domain_period(fit$domain), duration = fit$data$duration,
       sigma_varies = !is.null(observation$known) ||
         any(sigma_shape(fit$posterior$model$kind))
@@ -68,7 +69,9 @@ tuning_notes <- function(fit) {
   )
 }
 
-drift_notes <- function(observation) {
+drift_notes <- function(fit) {
+  observation <- fit$observation
+  walls <- Filter(is.finite, fit$domain$walls)
   lag <- observation$lag
   c(
     if (isFALSE(observation$markov)) {
@@ -94,6 +97,12 @@ drift_notes <- function(observation) {
       paste(
         "The moves vary too little for a transition law, so the path is taken",
         "as observed without a break. Do not trust sigma or the band."
+      )
+    },
+    if (length(walls) > 0 && observation$walls_learnt) {
+      paste0(
+        "The path is turned back by a reflecting wall at ",
+        paste(vapply(walls, brief, ""), collapse = " and at "), "."
       )
     },
     if (observation$rounding > 0) {

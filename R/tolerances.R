@@ -39,6 +39,10 @@ tolerances <- list(
   # little is taken as none, and a faint one is borne rather than lose data to a
   # longer lag. Noise that gives more than the last is better met by a lag.
   no_correlation = 0.004, faint_correlation = 0.02, noise_correlation = 0.27,
+  # The true starts' density is found again while the noise's log variance moves
+  # by more than this. A fit that keeps less than `least_noise` of the variance
+  # that the correlation asked for has not explained that correlation.
+  noise_change = 0.3, least_noise = 0.4,
   # A lag must leave this many pairs that do not overlap, and its test this many
   # triples.
   lag_pairs = 200, lag_triples = 50,

@@ -224,9 +224,14 @@ INLINE void convolve_body(const chain_window *window, const double *kernel,
     for (int d = 1; inside && d <= reach; d++)
       BOTH_HALVES sum[h] += kernel[d] * (in[j - d].half[h] + in[j + d].half[h]);
     for (int d = 1; !inside && d <= reach; d++)
-      for (int from = j - d; from <= j + d; from += 2 * d)
-        if (window->ring || (from >= 0 && from < width))
-          BOTH_HALVES sum[h] += kernel[d] * in[chain_wrap(from, width)].half[h];
+      for (int from = j - d; from <= j + d; from += 2 * d) {
+        const bool beyond = from < 0 || from >= width;
+        if (beyond && !window->ring && !window->walls[from > 0])
+          continue;
+        const int k =
+            window->ring ? chain_wrap(from, width) : chain_mirror(from, width);
+        BOTH_HALVES sum[h] += kernel[d] * in[k].half[h];
+      }
     BOTH_HALVES out[j].half[h] = sum[h];
   }
 }

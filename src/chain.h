@@ -42,7 +42,7 @@ int chain_blur(double variance, double *kernel);
  * has one spare element before its first and after its last. */
 typedef struct {
   int width;
-  bool ring;
+  bool ring, walls[2];      /* a convolution is mirrored at a wall */
   double *up, *down, *stay; /* (1 + damping) M */
   lanes *history;           /* terms + 1 arrays */
   lanes *spare[2];
@@ -78,6 +78,12 @@ static inline int chain_wrap(int cell, int cells) {
     return cell;
   const int rest = cell % cells;
   return rest < 0 ? rest + cells : rest;
+}
+
+/* The cell's mirror image, if it lies beyond an end. */
+static inline int chain_mirror(int cell, int cells) {
+  const int place = chain_wrap(cell, 2 * cells);
+  return place < cells ? place : 2 * cells - 1 - place;
 }
 
 #endif

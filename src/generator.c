@@ -15,13 +15,14 @@ void generator_fill(const generator *process, const generator_rates *out) {
     const double sign = k < cells ? 1 : -1;
     const double factor = process->width * exp(-process->log_variance[k]);
     const double peclet = factor * process->drift[k];
-    const double excess = peclet - process->mean_peclet;
+    const double known = process->known_peclet ? process->known_peclet[k] : 0;
+    const double excess = peclet + known - process->mean_peclet;
     const double square = excess * excess / (largest_peclet * largest_peclet);
     const double quartic = 1 + square * square, kept = 1 / sqrt(sqrt(quartic));
     out->rate[k] =
         base * (1 + sign * process->mean_peclet) *
         exp(process->log_variance[2 * cells + cell] + sign * excess * kept);
-    out->peclet[k] = peclet;
+    out->peclet[k] = excess;
     out->by_drift[k] = sign * kept / quartic * factor;
     out->by_log_variance[k] = -sign * kept / quartic * peclet;
   }

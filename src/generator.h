@@ -17,12 +17,14 @@ typedef struct {
   double time;        /* the step, in units in which `drift` and sigma are */
   const double *drift;        /* at the first two points */
   const double *log_variance; /* at all three */
+  const double *known_peclet; /* to add at the first two, or NULL */
 } generator;
 
 /* All arrays have two values a cell: for a jump up, and for a jump down. */
 typedef struct {
   double *rate;   /* jumps per step */
-  double *peclet; /* width * drift / sigma^2, half the cell's Peclet number */
+  double *peclet; /* width * drift / sigma^2, which is half the cell's Peclet
+                     number, less mean_peclet */
   double *by_drift, *by_log_variance; /* the log rate's slopes at its point */
 } generator_rates;
 

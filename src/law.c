@@ -49,17 +49,19 @@ bool law_prepare(observed_chain *chain, double blur, double depth) {
   return true;
 }
 
-static void convolve_ring(const double *kernel, int reach, int cells,
-                          const double *in, double *out) {
-  for (int i = 0; i < cells; i++) {
+static void convolve(const observed_chain *chain, const double *kernel,
+                     int reach, const double *in, double *out) {
+  for (int i = 0; i < chain->cells; i++) {
     out[i] = kernel[0] * in[i];
     for (int d = 1; d <= reach; d++)
-      out[i] += kernel[d] *
-                (in[chain_wrap(i - d, cells)] + in[chain_wrap(i + d, cells)]);
+      out[i] +=
+          kernel[d] * (in[law_fold(chain, i - d)] + in[law_fold(chain, i + d)]);
   }
 }
 
-const double *law_origins(const double *starts, int cells, double blur) {
+void law_find_origins(observed_chain *chain, const double *starts,
+                      double blur) {
+  const int cells = chain->cells;
   blur = fmin(blur, widest_blur(cells));
   double *kernel = numbers(chain_room(blur, 0)), *density = numbers(3 * cells);
   double *ratio = density + cells, *factor = ratio + cells;
@@ -67,14 +69,14 @@ const double *law_origins(const double *starts, int cells, double blur) {
   memcpy(density, starts, (size_t)cells * sizeof(double));
   /* An error within a cell leaves little to undo. */
   for (int step = 0; step < (blur > 0.5 ? 40 : 4); step++) {
-    convolve_ring(kernel, reach, cells, density, ratio);
+    convolve(chain, kernel, reach, density, ratio);
     for (int i = 0; i < cells; i++)
       ratio[i] = starts[i] > 0 ? starts[i] / ratio[i] : 0;
-    convolve_ring(kernel, reach, cells, ratio, factor);
+    convolve(chain, kernel, reach, ratio, factor);
     for (int i = 0; i < cells; i++)
       density[i] *= factor[i];
   }
-  return density;
+  chain->origins = density;
 }
 
 /* The last cell that the chain can reach from `cell`, going up or down. Either
@@ -200,13 +202,16 @@ static law_work lay_out(const observed_chain *chain, const law_window *window,
                                     (double *)next)};
   next += terms / LANES + 1;
   double *rates = (double *)next + 1;
-  work.window = (chain_window){window->width,
-                               window->ring,
-                               rates,
-                               rates + row,
-                               rates + 2 * row,
-                               next + FIXED_ROWS * row + 1,
-                               {next + row + 1, next + 2 * row + 1}};
+  work.window = (chain_window){
+      window->width,
+      window->ring,
+      {!chain->periodic && window->first == 0,
+       !chain->periodic && window->first + window->width == chain->cells},
+      rates,
+      rates + row,
+      rates + 2 * row,
+      next + FIXED_ROWS * row + 1,
+      {next + row + 1, next + 2 * row + 1}};
   work.start_slope = next + 3 * row + 1;
   work.law = next + 4 * row + 1;
   work.seen = next + 5 * row + 1;
@@ -223,10 +228,12 @@ static void true_start(const observed_chain *chain, const law_window *window,
   double total = 1e-300, total_slope = 0;
   for (int pass = 0; pass < 2; pass++)
     for (int d = -chain->reach; d <= chain->reach; d++) {
-      const int j = law_end(chain, window, cell, d);
+      const int source = law_fold(chain, cell + d);
+      const int j =
+          law_end(chain, window, cell, chain->periodic ? d : source - cell);
       if (j < 0)
         continue;
-      const double origin = chain->origins[chain_wrap(cell + d, chain->cells)];
+      const double origin = chain->origins[source];
       const double mass = origin * chain->kernel[abs(d)];
       const double change = origin * chain->kernel_slope[abs(d)];
       if (pass == 0) {

@@ -29,9 +29,17 @@ observed_chain law_allocate(int cells, bool periodic, bool wraps);
  * finite, or the error is as wide as the lattice. */
 bool law_prepare(observed_chain *chain, double blur, double depth);
 
-/* The density of the true starts given the counts of the observed ones, by
+/* Sets `origins` from the counts of the observed starts, by
  * Richardson-Lucy deconvolution. Main thread only. */
-const double *law_origins(const double *starts, int cells, double blur);
+void law_find_origins(observed_chain *chain, const double *starts, double blur);
+
+/* The cell that stands for one that may lie beyond the lattice. */
+static inline int law_fold(const observed_chain *chain, int cell) {
+  if (cell >= 0 && cell < chain->cells)
+    return cell;
+  return chain->periodic ? chain_wrap(cell, chain->cells)
+                         : chain_mirror(cell, chain->cells);
+}
 
 /* The cells from `first` on that the starts from `cell` on can reach. */
 typedef struct {

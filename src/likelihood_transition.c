@@ -355,7 +355,7 @@ static lattice_state start_lattice(const move_lattice *data, double noise) {
   }
   for (int i = 0; i < cells; i++)
     s.first[i + 1] += s.first[i];
-  s.chain.origins = law_origins(s.starts, cells, data->blur + noise);
+  law_find_origins(&s.chain, s.starts, data->blur + noise);
   return s;
 }
 
@@ -398,8 +398,6 @@ transition_summary transition_summarise(const likelihood *model,
     main = t->lattices[k].total > main->total ? t->lattices + k : main;
   }
   for (int i = 0; i < main->chain.cells; i++)
-    squares +=
-        main->starts[i] *
-        pow(main->chain.rates.peclet[i] - main->data->process.mean_peclet, 2);
+    squares += main->starts[i] * pow(main->chain.rates.peclet[i], 2);
   return (transition_summary){t->outliers / total, sqrt(squares / main->total)};
 }

@@ -3,11 +3,14 @@
 #include "scores.h"
 
 generator read_generator(SEXP lattice) {
-  return (generator){
-      (int)list_number(lattice, "cells"), list_number(lattice, "periodic") != 0,
-      list_number(lattice, "width"),      list_number(lattice, "mean_peclet"),
-      list_number(lattice, "time"),       list_reals(lattice, "drift"),
-      list_reals(lattice, "log_variance")};
+  return (generator){(int)list_number(lattice, "cells"),
+                     list_number(lattice, "periodic") != 0,
+                     list_number(lattice, "width"),
+                     list_number(lattice, "mean_peclet"),
+                     list_number(lattice, "time"),
+                     list_reals(lattice, "drift"),
+                     list_reals(lattice, "log_variance"),
+                     list_reals(lattice, "known_peclet")};
 }
 
 SEXP r_score_pairs(SEXP lattice, SEXP from, SEXP move) {

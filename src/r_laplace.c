@@ -112,9 +112,9 @@ SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances) {
       (int)list_number(tolerances, "rounds"), list_number(tolerances, "gain"),
       list_number(tolerances, "loss"), list_number(tolerances, "decrement")};
   const char *names[] = {
-      "x",      "gradient",  "information", "log_likelihood", "variance",
-      "choice", "converged", "outliers",    "peclet",         "most_df",
-      ""};
+      "x",        "gradient", "information",  "log_likelihood",
+      "variance", "choice",   "converged",    "outliers",
+      "peclet",   "most_df",  "log_evidence", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   laplace_point mode = new_point(out, list_element(start, "x"));
   mode.variance = new_reals(out, SLOT_REST, model.terms);
@@ -136,6 +136,7 @@ SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances) {
                  Rf_ScalarLogical(status == LAPLACE_CONVERGED));
   *new_reals(out, SLOT_REST + 5, 1) =
       laplace_most_df(mode.choice[0], mode.radius);
+  *new_reals(out, SLOT_REST + 6, 1) = mode.log_evidence;
   if (status != LAPLACE_FAILED && Rf_inherits(settings, "transition")) {
     const transition_summary summary = transition_summarise(&model, mode.x);
     *new_reals(out, SLOT_REST + 3, 1) = summary.outliers;
