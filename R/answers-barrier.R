@@ -39,7 +39,8 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
     if (ways[1] == 0) {
       abort("`from` and `to` are the same state, so no barrier lies between.")
     }
-    sample$potential <- .Call(C_potential, sample) * fit$domain$span^2
+    sample$potential <- sample_potential(sample, fit$domain)
+    sample$free_energy <- sample$free_energy + log(sample$stretch)
     each <- lapply(ways, barrier_along, start, sample, fit$domain, level)
     each[[which.min(vapply(each, function(rows) rows$estimate[1], 1))]]
   })

@@ -27,6 +27,8 @@ equilibria <- function(fit, level = 0.95) {
   domain <- fit$domain
   limits <- to_standard(domain, domain$window)
   sample <- generator_sample(fit, level, limits)
+  sample$potential <- sample_potential(sample, domain)
+  sample$drift <- sample$user_drift
   # A zero on the seam is then found exactly once.
   if (domain$periodic) sample$drift[length(sample$grid), ] <- sample$drift[1, ]
   crossings <- zero_crossings(sample, domain$periodic)
@@ -58,7 +60,7 @@ zero_crossings <- function(sample, periodic) {
   at <- which(positive[-1, ] != positive[-last, ], arr.ind = TRUE)
   before <- drift[at]
   after <- drift[cbind(at[, 1] + 1, at[, 2])]
-  potential <- .Call(C_potential, sample)
+  potential <- sample$potential
   new_frame(
     column = at[, 2],
     u = sample$grid[at[, 1]] + sample$spacing * before / (before - after),

@@ -41,17 +41,22 @@ NULL
 
 drift_curve <- function(fit, x, what, design) {
   u <- to_standard(fit$domain, x)
+  user_log_variance <- function() {
+    curve <- log_variance_curve(fit, u, design)
+    curve$mean <- curve$mean + 2 * log(lamperti_terms(fit$domain, u)$stretch)
+    curve
+  }
   switch(what,
-    drift = timed_curve(fit, series_curve(fit, u, 0, design), fit$basis$unit),
+    drift = timed_curve(fit, shaped_curve(fit, u, design), fit$basis$unit),
     potential = timed_curve(
       fit, potential_curve(fit, u, design), -fit$basis$unit * fit$domain$span
     ),
     sigma = c(
-      scale_curve(log_variance_curve(fit, u, design), 0.5),
+      scale_curve(user_log_variance(), 0.5),
       list(link = function(x) fit$observation$sigma * exp(x))
     ),
     diffusion = c(
-      log_variance_curve(fit, u, design),
+      user_log_variance(),
       list(link = function(x) fit$observation$sigma^2 / 2 * exp(x))
     ),
     stationary_curve(fit, u, what)
@@ -65,9 +70,40 @@ occupied_bins <- function(fit) {
   list(u = to_standard(fit$domain, x), share = fit$data$occupation[bins])
 }
 
+# Applies a linear function of a matrix's rows to a curve.
+map_curve <- function(curve, rows) {
+  curve$mean <- drop(rows(as.matrix(curve$mean)))
+  if (!is.null(curve$design)) {
+    curve$design <- rows(curve$design)
+    curve$rest <- drop(rows(as.matrix(sqrt(curve$rest))))^2
+    curve$waves <- NULL
+  }
+  curve
+}
+
+# The drift in standard units.
+shaped_curve <- function(fit, u, design) {
+  curve <- series_curve(fit, u, 0, design)
+  factor <- lamperti_terms(fit$domain, u)$factor
+  if (identical(factor, 1)) curve else map_curve(curve, function(x) x * factor)
+}
+
+# Its integral over x, which under a Lamperti map has no closed form.
+integral_curve <- function(fit, u, design) {
+  if (is.null(fit$domain$lamperti)) {
+    return(series_curve(fit, u, -1, design))
+  }
+  grid <- seq(min(u, 0), max(u, 1), length.out = 2049)
+  stretch <- lamperti_terms(fit$domain, grid)$stretch
+  map_curve(shaped_curve(fit, grid, design), function(x) {
+    sample <- list(drift = -x * stretch, log_variance = x, spacing = grid[2] - grid[1])
+    interpolate_rows(grid, .Call(C_potential, sample), u)
+  })
+}
+
 potential_curve <- function(fit, u, design) {
   bins <- occupied_bins(fit)
-  curve <- series_curve(fit, c(u, bins$u), -1, design)
+  curve <- integral_curve(fit, c(u, bins$u), design)
   own <- seq_along(u)
   curve$mean <- curve$mean[own] - sum(bins$share * curve$mean[-own])
   if (design) {

@@ -4,7 +4,10 @@
 # The test that chooses the lag, at the data's own step. Rounding alone
 # correlates neighbouring moves, so rounded data are left to the fit's choice.
 test_step <- function(fit) {
-  found <- markov_tests(c(fit$data, fit["domain"]))(1)
+  paths <- fit$data$paths
+  map <- fit$domain$lamperti
+  if (!is.null(map)) paths <- lamperti_paths(paths, map)
+  found <- markov_tests(list(paths = paths, domain = fit$domain))(1)
   z <- beyond_tolerance(
     found$correlation, found$error, tolerances$no_correlation
   )

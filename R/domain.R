@@ -3,7 +3,9 @@
 #   periodic      TRUE for a circle
 #   lower, upper  the standard positions between which the data lie
 #   window        the user's positions to show: the data's range, or one period
-# A drift's domain adds the `visited` stretch, and may add `walls`.
+# A drift's domain adds the `visited` stretch, and may add `walls` and a
+# `lamperti` map (see R/domain-lamperti.R), which then comes before the origin
+# and the span.
 
 circle_domain <- function(period, origin = 0, window = c(0, period)) {
   list(
@@ -24,9 +26,15 @@ line_domain <- function(lowest, highest) {
 
 domain_period <- function(domain) if (domain$periodic) domain$span else Inf
 
-to_standard <- function(domain, x) (x - domain$origin) / domain$span
+to_standard <- function(domain, x) {
+  if (!is.null(domain$lamperti)) x <- lamperti_forward(domain$lamperti, x)
+  (x - domain$origin) / domain$span
+}
 
-from_standard <- function(domain, u) domain$origin + domain$span * u
+from_standard <- function(domain, u) {
+  x <- domain$origin + domain$span * u
+  if (is.null(domain$lamperti)) x else lamperti_inverse(domain$lamperti, x)
+}
 
 # As from_standard(), but on a circle within the window.
 state_position <- function(domain, u) {

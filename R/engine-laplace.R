@@ -44,11 +44,3 @@ over_terms <- function(set, members, log_odds = Inf) {
     first = which.max(members), terms = sum(members), log_odds = log_odds
   ))
 }
-
-# The furthest that one step may move each term. A drift's wave is measured by
-# the Peclet number that it gives one of `cells` cells.
-longest_steps <- function(kind, cells = Inf) {
-  limit <- tolerances$longest_step
-  ifelse(is_series(kind), limit[["peclet"]] * cells, limit[["log_variance"]]) *
-    ifelse(endsWith(kind, "line"), 4, 1)
-}

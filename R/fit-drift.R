@@ -84,10 +84,19 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   )
   family <- family_of(prior)
   if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
-  data <- drift_data(x, dt, time, if (!missing(period)) period, request)
+  period <- if (!missing(period)) period
+  data <- drift_data(x, dt, time, period, request)
   found <- fit_by_likelihood(data, request)
+  if (is.null(found)) {
+    if (request$likelihood != "auto" || needs_pairs(request)) abort_noiseless()
+    request$likelihood <- "continuous"
+    data <- drift_data(x, dt, time, period, request)
+    sigma <- continuous_sigma(data, request$sigma)
+    found <- fit_continuous(data, prior, sigma, of_moves = TRUE)
+    found$observation$noiseless <- TRUE
+  }
 
-  domain <- data$domain
+  domain <- user_domain(data, found$walls)
   model <- if (domain$periodic) found$model else append_outside(found$model)
   posterior <- new_posterior(model, found$tuned$components)
   observation <- found$observation
@@ -101,8 +110,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   )
   basis$sigma_centre <- found$sigma_centre
   occupation <- occupation(data$nodes)
-  domain$visited <- visited_stretch(domain, occupation, some_pairs(data))
-  domain$walls <- found$walls
+  domain$visited <- visited_stretch(data$domain, occupation, some_pairs(data))
   observation$walls_learnt <- is.null(bounds)
   observation$dropped <- data$dropped
   observation$known <- data$known
@@ -110,7 +118,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     "drift", match.call(), prior, domain, basis, posterior, found$tuned,
     observation, list(
       nobs = data$steps, labels = data$labels, duration = data$duration,
-      start = data$start, occupation = occupation, paths = data$paths
+      start = from_standard(domain, to_standard(data$domain, data$start)),
+      occupation = occupation, paths = data$user$paths
     )
   )
   if (!domain$periodic) {
@@ -160,17 +169,18 @@ check_noise <- function(noise) {
   if (is_number(noise) && noise == 0) 0 else check_number(noise, 0)
 }
 
+needs_pairs <- function(request) {
+  any(request$lag > 1, request$noise > 0, is.finite(request$bounds))
+}
+
 # Each likelihood returns the Gaussian `model`, what was `tuned`, and the
-# `observation`.
+# `observation`. NULL if the path is too nearly noiseless for a transition law.
 fit_by_likelihood <- function(data, request) {
-  pairs_wanted <- any(
-    request$lag > 1, request$noise > 0, is.finite(request$bounds)
-  )
   continuous <- function(sigma = continuous_sigma(data, request$sigma)) {
     fit_continuous(data, request$prior, sigma, request$likelihood == "auto")
   }
   if (request$likelihood == "continuous") {
-    if (pairs_wanted) {
+    if (needs_pairs(request)) {
       abort(
         "`lag`, `noise` and `bounds` need the transition likelihood, not this ",
         "one."
@@ -178,18 +188,12 @@ fit_by_likelihood <- function(data, request) {
     }
     return(continuous())
   }
-  free <- request$likelihood == "auto" && !pairs_wanted
+  free <- request$likelihood == "auto" && !needs_pairs(request)
   markov <- choose_lag(data, request)
   found <- if (free && may_be_continuous(data, markov)) {
     fit_if_unbiased(data, request$sigma, continuous)
   }
-  found <- found %||% fit_transition(data, request, markov)
-  if (is.null(found)) {
-    if (!free) abort_noiseless()
-    found <- continuous()
-    found$observation$noiseless <- TRUE
-  }
-  found
+  found %||% fit_transition(data, request, markov)
 }
 
 abort_noiseless <- function() {

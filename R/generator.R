@@ -9,33 +9,51 @@ generator_limits <- function(domain) {
   if (domain$periodic) domain$visited[1] + 0:1 else within_walls(domain, 1 / 18)
 }
 
-# A curve (see R/curve.R) whose transform gives a sample of the process: its
-# `grid` and `spacing`, and its `drift` and `log_variance`, a column a draw.
-generator_curve <- function(fit, limits = generator_limits(fit$domain)) {
+# A curve (see R/curve.R) whose transform gives a sample of the process in the
+# standard coordinate: its `grid` and `spacing`, and its `drift` and
+# `log_variance`, a column a draw. `user_drift` is the drift of x over the span,
+# and `stretch` is dx / du over the span.
+generator_curve <- function(fit, limits = generator_limits(fit$domain),
+                            design = TRUE, least = 256) {
   bins <- occupied_bins(fit)
   drift <- series_curve(fit, bins$u, design = FALSE)$mean
   steepness <- sqrt(sum(bins$share * drift^2))
   waves <- min(count_waves(fit$posterior$model), 128)
   wanted <- max(32 * steepness, 8 * waves) * diff(limits)
-  points <- clamp(power_of_two(wanted), 256, 8192)
+  points <- clamp(power_of_two(wanted), least, 8192)
   grid <- seq(limits[1], limits[2], length.out = points + 1)
   # The time scale multiplies the drift and sigma^2 alike.
   term <- time_scale_term(fit$posterior$model, fit$observation)
   curve <- Reduce(stack_curves, list(
-    series_curve(fit, grid), log_variance_curve(fit, grid, TRUE),
+    series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design),
     term_curve(fit, term)
   ))
   own <- seq_along(grid)
+  spacing <- grid[2] - grid[1]
+  terms <- lamperti_terms(fit$domain, grid, spacing / 2)
   log_clock <- 2 * log(fit$observation$sigma / fit$domain$span)
   curve$transform <- function(values) {
     clock <- repeat_each(exp(values[nrow(values), ] + log_clock), length(grid))
-    list(
-      grid = grid, spacing = grid[2] - grid[1],
+    sample <- list(
+      grid = grid, spacing = spacing, stretch = terms$stretch,
       drift = values[own, , drop = FALSE] * clock,
       log_variance = values[length(grid) + own, , drop = FALSE] + log_clock
     )
+    sample$user_drift <- sample$drift
+    if (!is.null(fit$domain$lamperti)) {
+      sample$user_drift <- sample$drift * terms$factor
+      sample$drift <- sample$user_drift / terms$stretch +
+        terms$ito * exp(sample$log_variance)
+    }
+    sample
   }
   curve
+}
+
+# Minus the integral of the drift of x, in the user's units.
+sample_potential <- function(sample, domain) {
+  sample$drift <- sample$user_drift * sample$stretch * domain$span^2
+  .Call(C_potential, sample)
 }
 
 # The estimate in the first column, and fixed posterior draws in the others.
@@ -55,6 +73,12 @@ with_free_energy <- function(sample, domain) {
     first = rows[1], last = rows[2], periodic = domain$periodic
   ))
   sample
+}
+
+sample_log_density <- function(sample, domain) {
+  .Call(
+    C_log_density, with_free_energy(sample, domain), diff(domain$visited) == 1
+  )
 }
 
 # The `parts` of a sample on a new grid from `start` to `end`, which may fall,
@@ -79,16 +103,21 @@ stationary_curve <- function(fit, u, what) {
   bins <- occupied_bins(fit)
   u <- fold(u)
   beyond <- u < limits[1] - 1e-9 | u > limits[2] + 1e-9
+  # Where sigma vanishes the density may be infinite, and holds no mass.
+  for (end in domain$lamperti$ends) beyond <- beyond | u == to_standard(domain, end)
   curve$transform <- function(values) {
-    sample <- with_free_energy(as_sample(values), domain)
-    density <- .Call(C_log_density, sample, diff(domain$visited) == 1)
-    at <- interpolate_rows(sample$grid, density, u)
+    sample <- as_sample(values)
+    density <- sample_log_density(sample, domain)
+    of_x <- function(u) {
+      interpolate_rows(sample$grid, density, u) -
+        log(lamperti_terms(domain, u)$stretch)
+    }
+    at <- of_x(u)
     at[beyond, ] <- -Inf
     if (what == "density") {
       return(at)
     }
-    over_data <- interpolate_rows(sample$grid, density, fold(bins$u))
-    repeat_each(drop(bins$share %*% over_data), length(u)) - at
+    repeat_each(drop(bins$share %*% of_x(fold(bins$u))), length(u)) - at
   }
   if (what == "density") curve$link <- function(x) exp(x) / domain$span
   curve

@@ -3,7 +3,10 @@
 # a `known` sigma's table, the possible `walls`, and the
 # `paths` if they are at hand.
 
+# Under a Lamperti map they are all in its coordinate, and `user` holds the map
+# with the paths as they were given.
 drift_data <- function(x, dt, time, period, request) {
+  user <- NULL
   family <- family_of(request$prior)
   counted <- !is.null(family$all_terms)
   if (inherits(x, "seriesbayes_statistics")) {
@@ -11,6 +14,8 @@ drift_data <- function(x, dt, time, period, request) {
   } else {
     paths <- as_paths(x, dt, time, period)
     check_motion(paths$extent$longest_move, paths$steps, request$sigma)
+    user <- list(paths = paths, map = lamperti_for(paths, request))
+    if (!is.null(user$map)) paths <- lamperti_paths(paths, user$map)
     frame <- if (is.finite(paths$period)) {
       circle_domain(paths$period)
     } else {
@@ -27,9 +32,34 @@ drift_data <- function(x, dt, time, period, request) {
   }
   data <- with_domain(data, family$invariant)
   data$trend <- 2 - data$domain$periodic - counted
+  data$user <- user
   data$walls <- possible_walls(data, request$bounds)
   data$known <- tabulate_sigma(request$sigma, data$domain)
   data
+}
+
+# A given sigma or noise, and the papers' priors, are in the user's coordinate.
+lamperti_for <- function(paths, request) {
+  free <- all(
+    paths$period == Inf, is.null(request$sigma), request$noise == 0,
+    request$likelihood != "continuous", family_of(request$prior)$invariant,
+    is.null(request$prior$scale)
+  )
+  if (free) choose_lamperti(paths, request$bounds)
+}
+
+# The domain and its `walls` in the user's coordinate.
+user_domain <- function(data, walls = NULL) {
+  domain <- data$domain
+  domain$walls <- walls
+  map <- data$user$map
+  if (!is.null(map)) {
+    domain$lamperti <- map
+    domain$window <- unlist(data$user$paths$extent[c("lowest", "highest")], FALSE, FALSE)
+    domain$walls <- ifelse(walls == map$walls, map$ends, lamperti_inverse(map, walls))
+    domain$walls[is.infinite(walls)] <- walls[is.infinite(walls)]
+  }
+  domain
 }
 
 check_motion <- function(longest_move, steps, sigma) {

@@ -110,6 +110,10 @@ with_runs <- function(paths, limits = NULL) {
   if (paths$steps == 0) {
     abort("`x` is empty or has no two consecutive values that are not NA.")
   }
+  with_extent(paths)
+}
+
+with_extent <- function(paths) {
   paths$extent <- .Call(C_path_extent, paths)
   if (is.null(paths$times)) with_equal_steps(paths, paths$step) else paths
 }

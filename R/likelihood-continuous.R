@@ -66,8 +66,7 @@ fit_squared_moves <- function(data, variance) {
   likelihood <- list(
     design = series_design(node_positions(nodes)[used], trend, waves),
     count = count[used], square = nodes$weights[used, 3] / variance,
-    information = regression_gram(moments, waves),
-    longest_step = longest_steps(terms$kind)
+    information = regression_gram(moments, waves)
   )
   found <- laplace(
     likelihood, terms, list(sigma_search_set(terms$kind)),
@@ -85,7 +84,7 @@ fit_squared_moves <- function(data, variance) {
 may_be_continuous <- function(data, markov) {
   all(
     markov$holds, !markov$memory, is.null(markov$noise), !data$jumps,
-    !is.finite(data$walls$at),
+    !is.finite(data$walls$at), is.null(data$user$map),
     data$rounding < tolerances$continuous_rounding * data$spread,
     data$spread < tolerances$continuous_move * data$domain$span
   )

@@ -32,6 +32,25 @@ ordinary_entries <- function(table, span) {
   )
 }
 
+# Classes of durations cost the same however few pairs they hold, so thin ones
+# are pooled with their neighbours. The pooled durations' squared coefficient of
+# variation biases a fit, and must stay below the pairs' own relative error.
+pool_tables <- function(tables, frame) {
+  pairs <- pluck_numbers(tables, "pairs")
+  step <- pluck_numbers(tables, "duration") / pairs
+  pool <- integer(length(tables))
+  for (i in order(step)) {
+    with <- c(which(pool == max(pool, 1)), i)
+    share <- proportions(pairs[with])
+    spread <- sum(share * step[with]^2) / sum(share * step[with])^2 - 1
+    close <- spread^2 * sum(pairs[with]) < 1 && step[i] < 4 * min(step[with])
+    pool[i] <- max(pool, 1) + !close
+  }
+  unname(lapply(split(tables, pool), function(some) {
+    if (length(some) > 1) merge_tables(some, frame) else some[[1]]
+  }))
+}
+
 # Gives each table the spread to `expect`, since a thin one shows its own
 # poorly, and leaves out those whose moves the cells cannot resolve. NULL if
 # that is the main one.
@@ -48,7 +67,11 @@ usable_tables <- function(tables, lag) {
   cells <- each("expect") / each("width")
   resolved <- cells >= tolerances$cells_per_move[["least"]]
   peclet <- abs(usual$centre) / usual$width / cells[main]^2
-  if (resolved[main] && peclet <= tolerances$peclet[["most"]]) tables[resolved]
+  rare <- pairs < tolerances$rare_pairs * max(pairs) &
+    abs(log(each("step") / usual$step)) > log(tolerances$duration_ratio[["rare"]])
+  if (resolved[main] && peclet <= tolerances$peclet[["most"]]) {
+    tables[resolved & !rare]
+  }
 }
 
 # A table in standard units, on the widest cells that resolve its moves, are at
@@ -87,7 +110,10 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
     list(
       # A cell's own width, and rounding with the spreading that undoes it.
       blur = 1 / 12 + (table$rounding / width)^2 / 6,
-      stretch = min(0.75 * table$expect / width, cells / 10)
+      stretch = c(
+        domain$span / width / (1.5 * least_cells),
+        min(0.75 * table$expect / width, cells / 10)
+      )
     )
   )
 }
@@ -104,14 +130,18 @@ task_lattices <- function(task, size, sigma_centre, walls) {
     lattice <- new_lattice(table, domain, least_cells, walls, task$walls$at)
     key <- paste(lattice$cells, lattice$width)
     u <- lattice$points
-    designs[[key]] <<- designs[[key]] %||% list(
-      drift_design = series_design(
-        u[seq_len(2 * lattice$cells)], task$data$trend, size[["waves"]]
-      ),
-      sigma_design = shape_design(domain, u, size[["sigma_waves"]]) -
-        repeat_each(sigma_centre, length(u)),
-      known = task$log_relative(u)
-    )
+    designs[[key]] <<- designs[[key]] %||% {
+      inner <- u[seq_len(2 * lattice$cells)]
+      terms <- lamperti_terms(task$user_domain, inner, lattice$width / 4)
+      list(
+        drift_design = terms$factor / terms$stretch *
+          series_design(inner, task$data$trend, size[["waves"]]),
+        known_peclet = rep_len(terms$ito * lattice$width, length(inner)),
+        sigma_design = shape_design(domain, u, size[["sigma_waves"]]) -
+          repeat_each(sigma_centre, length(u)),
+        known = task$log_relative(u)
+      )
+    }
     c(lattice, designs[[key]], list(
       time = standard_duration(lattice$step, task$sigma, domain),
       mean_peclet = mean_peclet(task$velocity * lattice$width),
@@ -128,6 +158,7 @@ shape_design <- function(domain, u, waves) {
   if (waves == 0) {
     return(matrix(0, length(u), 0))
   }
+  if (!domain$periodic) u <- clamp(u, domain$lower, domain$upper)
   series_design(u, 2 - domain$periodic, waves)[, -1, drop = FALSE]
 }
 
@@ -151,6 +182,7 @@ log_measure <- function(data, lattices) {
   }, numeric(5)))
   by_lag <- rowsum(sums, pluck_numbers(lattices, "lag"))
   weights <- colSums(data$nodes$weights)
-  brownian(data$steps, data$duration, weights[2], weights[3], data$log_steps) -
+  brownian(data$steps, data$duration, weights[2], weights[3], data$log_steps) +
+    sum(data$paths$log_jacobian) -
     sum(apply(by_lag, 1, function(sums) do.call(brownian, as.list(sums))))
 }

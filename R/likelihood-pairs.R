@@ -12,7 +12,8 @@ transition_task <- function(data, request, markov) {
   # Noise shows in how the moves' variance grows from one lag to its double.
   frame <- counting_frame(data, data$walls$at)
   tables <- unlist(lapply(lag * seq_len(1 + noisy), function(lag) {
-    moves_at(data, lag, frame, power_of_two(max(256, 2 * waves)))
+    found <- moves_at(data, lag, frame, power_of_two(max(256, 2 * waves)))
+    pool_tables(found, list(origin = found[1][[1]]$origin, span = frame$span))
   }), recursive = FALSE)
   if (length(tables) == 0) {
     abort("`lag` is ", lag, ", but no run of the data is that long.")
@@ -54,6 +55,7 @@ transition_task <- function(data, request, markov) {
     list(
       data = data, prior = prior, all_terms = family_of(prior)$all_terms,
       tables = tables, lag = lag, walls = data$walls,
+      user_domain = user_domain(data),
       lags = length(unique(pluck_numbers(tables, "lag"))),
       timed = timed, resolved = resolved, noisy = noisy, noise = noise,
       wild = (data$wild + diffusion_prior$wild) / data$steps,
@@ -99,19 +101,22 @@ pilot_moves <- function(tables, domain) {
 # the right stationary density at any interval, so the search starts from it.
 pilot_drift <- function(data, pilot, sigma) {
   time <- pilot$count * standard_duration(pilot$step, sigma, data$domain)
-  nodes <- point_nodes(
-    pilot$u, list(time, pilot$count * pilot$move, pilot$count),
-    new_grid(64, 0, 1)
-  )
+  terms <- lamperti_terms(user_domain(data), pilot$u, 1 / 256)
+  factor <- terms$factor / terms$stretch
+  nodes <- point_nodes(pilot$u, list(
+    time * factor^2, (pilot$count * pilot$move - terms$ito * time) * factor,
+    pilot$count
+  ), new_grid(64, 0, 1))
   weights <- nodes$weights
   waves <- wave_counts[1]
   moments <- regression_moments(
     nodes, weights[, 1], weights[, 2], data$trend, waves
   )
-  velocity <- sum(weights[, 2]) / moments$total
+  velocity <- sum(pilot$count * pilot$move) / sum(time)
   fixed <- trend_variances(data, velocity)
   model <- regression_model(moments, sobolev_prior(), waves, fixed)
-  best <- search_scale(evidence_problem(model), new_search_set(2))[[1]]
+  problem <- replace(evidence_problem(model), "most_df", tolerances$first_df)
+  best <- search_scale(problem, new_search_set(2))[[1]]
   total <- sum(pilot$count)
   list(
     start = list(

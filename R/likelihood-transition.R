@@ -31,7 +31,10 @@ fit_transition <- function(data, request, markov) {
     model <- subset_head(model, cumsum(model$kind == "wave") <= waves |
                            model$kind != "wave")
   }
-  problem <- replace(evidence_problem(model), "most_df", found$most_df)
+  problem <- evidence_problem(model)
+  scale <- resolved_scales(best$smoothness, prior, count_waves(model), found$width)
+  largest <- search_scale(problem, new_search_set(best$smoothness, scale, scale))
+  problem$most_df <- min(found$most_df, largest[[1]]$effective_df)
   tuned <- tune(prior, problem, setting)
   moments <- best_moments(model, tuned$best)
   raise <- roughest_place(prior, model, tuned$best, moments)
@@ -82,16 +85,17 @@ transition_mode <- function(task, size, last, walls) {
     wave_sums(task$visits, size[["sigma_waves"]])
   )
   lattices <- task_lattices(task, size, sigma_centre, walls)
+  main <- lattices[[which.max(pluck_numbers(lattices, "pairs"))]]
   likelihood <- structure(class = "transition", list(
     lattices = lattices, timed = task$timed, noisy = task$noisy,
-    wild = task$wild, largest = tolerances$window_size,
-    longest_step = longest_steps(terms$kind, lattices[[1]]$cells)
+    wild = task$wild, largest = tolerances$window_size
   ))
   setting <- drift_setting(data, last$sigma %||% task$sigma)
+  set <- family_of(task$prior)$search_set(setting)
+  resolved <- resolved_scales(set$smoothness, task$prior, waves, main$width)
+  set$upper <- pmax(pmin(set$upper, log(resolved)), set$lower)
   sets <- c(
-    list(over_terms(
-      family_of(task$prior)$search_set(setting), terms$kind == "wave"
-    )),
+    list(over_terms(set, terms$kind == "wave")),
     if (size[["sigma_waves"]] > 0) list(sigma_search_set(terms$kind))
   )
   from <- function(start) {
@@ -110,16 +114,28 @@ transition_mode <- function(task, size, last, walls) {
     found$kind <- terms$kind
     c(found, list(
       noise_change = abs(noise(found) - noise(last %||% task$start)),
-      size = size, walls = walls, sigma = task$sigma * exp(level / 2),
+      size = size, walls = walls, width = main$width, sigma = task$sigma * exp(level / 2),
       lattices = lattices, sigma_centre = sigma_centre, likelihood = likelihood
     ))
   }
 }
 
+# The likelihood holds for drifts that its lattice resolves, so the prior of the
+# scale ends where the shortest waves, or the longest, would have a Peclet number
+# beyond that.
+resolved_scales <- function(smoothness, prior, waves, width) {
+  last <- list(log_index = wave_log_index(prior, waves)[waves])
+  vapply(smoothness, function(smoothness) {
+    deviation <- prior_deviations(last, list(smoothness = smoothness, scale = 1))
+    shortest <- tolerances$peclet[["wanted"]] / sqrt(waves) / deviation
+    min(shortest, tolerances$peclet[["longest_wave"]]) / width
+  }, 1)
+}
+
 transition_wants <- function(task, found) {
   size <- found$size
   model <- found$model
-  if (task$noisy && found$size[["passes"]] > 1 && !noise_holds(found)) {
+  if (!found$converged || size[["passes"]] > 1 && !noise_holds(found)) {
     return(size)
   }
   snr <- function(kind) {
@@ -139,8 +155,7 @@ transition_wants <- function(task, found) {
   if (found$noise_change > tolerances$noise_change) {
     size[["passes"]] <- min(size[["passes"]] + 1, 3)
   }
-  main <- which.max(pluck_numbers(found$lattices, "pairs"))
-  cells <- 2 / found$lattices[[main]]$width
+  cells <- 2 / found$width
   if (found$peclet > tolerances$peclet[["wanted"]] && cells <= task$finest) {
     size[["cells"]] <- cells
   }

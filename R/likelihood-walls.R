@@ -26,8 +26,13 @@ possible_walls <- function(data, bounds) {
   if (data$domain$periodic && any(is.finite(bounds))) {
     abort("`bounds` are walls on the real line, so `period` must be Inf.")
   }
+  map <- data$user$map
+  certain <- bounds %||% no_walls
+  if (!is.null(map)) {
+    certain <- clamp(lamperti_forward(map, certain), map$walls[1], map$walls[2])
+  }
   if (data$domain$periodic || !is.null(bounds)) {
-    return(list(at = bounds %||% no_walls, log_odds = c(Inf, Inf)))
+    return(list(at = certain, log_odds = c(Inf, Inf)))
   }
   ends <- data$domain$window + c(-1, 1) * data$rounding / 2
   near <- max(min(data$spread / 2, diff(ends) / 40), data$rounding, 1e-300)
@@ -36,10 +41,8 @@ possible_walls <- function(data, bounds) {
     max(sum(data$nodes$weights[abs(position - end) < near, 4]), 1)
   }, 1)
   log_odds <- log(near / count / diff(ends))
-  list(
-    at = ifelse(count * log(2) + log_odds > 0, ends, no_walls),
-    log_odds = log_odds
-  )
+  tried <- count * log(2) + log_odds > 0 & is.infinite(certain)
+  list(at = ifelse(tried, ends, certain), log_odds = ifelse(tried, log_odds, Inf))
 }
 
 # The cells in which moves are counted have edges at the walls, or else at the

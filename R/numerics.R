@@ -10,7 +10,9 @@ normalise_logs <- function(x) {
   weight / sum(weight)
 }
 
-clamp <- function(x, lower, upper) pmin(pmax(x, lower), upper)
+clamp <- function(x, lower, upper) {
+  `attributes<-`(pmin.int(pmax.int(x, lower), upper), attributes(x))
+}
 
 power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 

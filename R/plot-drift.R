@@ -21,12 +21,12 @@ drift_labels <- function(fit, what) {
 
 visit_histogram <- function(fit, bins = 64) {
   domain <- fit$domain
-  centre <- (seq_len(bins) - 0.5) / bins
   share <- colSums(matrix(fit$data$occupation, ncol = bins))
-  x <- state_position(domain, centre)
-  half <- domain$span / bins / 2
-  bars <- new_frame(
-    left = x - half, right = x + half, density = share / (2 * half)
-  )
+  left <- (seq_len(bins) - 1) / bins
+  width <- from_standard(domain, left + 1 / bins) - from_standard(domain, left)
+  middle <- from_standard(domain, left + 0.5 / bins)
+  left <- from_standard(domain, left) +
+    state_position(domain, left + 0.5 / bins) - middle
+  bars <- new_frame(left = left, right = left + width, density = share / width)
   bars[share > 0, ]
 }

@@ -17,22 +17,23 @@ transition_residuals <- function(fit) {
 # and the sizes that they take where the data lie.
 fitted_process <- function(fit) {
   domain <- fit$domain
-  grid <- seq(0, 1, length.out = 8193)
-  curve <- function(what) {
-    stats::predict(fit, from_standard(domain, grid), what) / domain$span
-  }
+  limits <- if (domain$periodic) generator_limits(domain) else within_walls(domain)
+  curve <- generator_curve(fit, limits, design = FALSE, least = 4096)
+  sample <- curve$transform(as.matrix(curve$mean))
+  grid <- sample$grid
   slope <- function(values) {
-    steps <- diff(values) / grid[2]
+    steps <- diff(values) / sample$spacing
     (c(steps[1], steps) + c(steps, steps[length(steps)])) / 2
   }
-  drift <- curve("drift")
-  sigma <- curve("sigma")
+  drift <- drop(sample$drift)
+  sigma <- exp(drop(sample$log_variance) / 2)
   rounding <- fit$observation$rounding / domain$span
   process <- list(
     domain = domain, grid = grid, wraps = fit_paths(fit)$wrap > 0,
     curves = list(
       drift = drift, sigma = sigma, drift_slope = slope(drift),
-      sigma_slope = slope(sigma), density = curve("density") * domain$span^2
+      sigma_slope = slope(sigma),
+      density = exp(drop(sample_log_density(sample, domain)))
     ),
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,
@@ -50,7 +51,9 @@ fitted_process <- function(fit) {
 }
 
 process_values <- function(process, name, u) {
-  u <- if (process$domain$periodic) u %% 1 else clamp(u, 0, 1)
+  ends <- process$grid[c(1, length(process$grid))]
+  if (process$domain$periodic) u <- u - floor(u - ends[1])
+  u <- clamp(u, ends[1], ends[2])
   drop(interpolate_rows(process$grid, as.matrix(process$curves[[name]]), u))
 }
 
@@ -58,7 +61,11 @@ process_values <- function(process, name, u) {
 # the same way.
 standard_pairs <- function(process, pairs) {
   u <- to_standard(process$domain, pairs$from)
-  move <- pairs$move / process$domain$span
+  move <- if (is.null(process$domain$lamperti)) {
+    pairs$move / process$domain$span
+  } else {
+    to_standard(process$domain, pairs$from + pairs$move) - u
+  }
   if (process$rounding > 0) {
     spread <- function(seed) {
       process$rounding * (stats::pnorm(.Call(C_normals, length(u), seed)) - 0.5)

@@ -72,10 +72,9 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
   # Moves that are all alike still need cells of some width.
   spread <- max(sqrt(moves$spread^2 + rounding^2 / 6), 1e-12 * frame$span)
 
+  ratio <- tolerances$duration_ratio[["common"]]
   limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical
-  limits <- round(2 * log2(clamp(
-    limits, 1 / tolerances$duration_ratio, tolerances$duration_ratio
-  )))
+  limits <- round(2 * log2(clamp(limits, 1 / ratio, ratio)))
   relative <- 2^((limits[1]:limits[2]) / 2)
   finer <- pmax(1 / sqrt(relative), 1, abs(moves$centre) / spread)
   cells <- power_of_two(4 * frame$span / spread * finer)

@@ -41,7 +41,7 @@ summary.seriesbayes_fit <- function(object, ...) {
     out <- c(out, observation[c("likelihood", "lag", "noise", "markov")], list(
       bounds = fit$domain$walls %||% no_walls,
       period = domain_period(fit$domain), duration = fit$data$duration,
-      sigma_varies = !is.null(observation$known) ||
+      sigma_varies = !is.null(c(observation$known, fit$domain$lamperti)) ||
         any(sigma_shape(fit$posterior$model$kind))
     ))
   }

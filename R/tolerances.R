@@ -6,9 +6,10 @@ tolerances <- list(
   # costs more than `loss`, the size of the terms that the approximation leaves
   # out. Its line search stops at this squared Newton `decrement`.
   rounds = 12, gain = 0.5, loss = 1, decrement = 0.05,
-  # The Gaussian likelihood says nothing of steps longer than these, and the
-  # chain is slow to follow after one that overshoots.
-  longest_step = c(peclet = 0.25, log_variance = 0.7),
+
+  # The search starts from a drift with no more degrees of freedom than this, so
+  # that a rough drift does not come to stand in for a varying sigma.
+  first_df = 6,
 
   # Waves are added until the last one's prior variance is this share of the
   # variance that the data leave it: the data then hardly move it.
@@ -20,15 +21,21 @@ tolerances <- list(
 
   # The chain's error grows as the square of a cell's width over a move's
   # standard deviation, and of its Peclet number. Cells are refined to reach the
-  # first of each pair, and are of no use beyond the second.
+  # first of each pair, and are of no use beyond the second. The longest wave
+  # may reach far more where no path goes, round a narrow well.
   cells_per_move = c(wanted = 3, least = 1.5),
-  peclet = c(wanted = 0.25, most = 0.6),
+  peclet = c(wanted = 0.25, most = 0.6, longest_wave = 16),
   # A lattice has at least and at most this many cells. One window's cells times
   # its terms are limited too, which bounds the memory at 64 bytes each.
   least_cells = 64, most_cells = 16384, window_size = 2^18,
-  # Pairs this many times shorter or longer than usual say almost nothing, and
-  # so does a rare class of pairs whose chain makes this many jumps.
-  duration_ratio = 4096, longest_jumps = 2000, rare_pairs = 0.05,
+  # Beyond this ratio of sigmas over the data, the lattice is laid in Lamperti's
+  # coordinate.
+  sigma_ratio = 4,
+  # Pairs this many times shorter or longer than usual say almost nothing. A
+  # class of durations is rare if it has under `rare_pairs` of the largest one's
+  # pairs, and is then not followed for more than `longest_jumps` either.
+  duration_ratio = c(common = 4096, rare = 256), rare_pairs = 0.05,
+  longest_jumps = 2000,
 
   # "auto" takes the continuous likelihood if its bias is below this many
   # posterior standard deviations. It is not tried unless a move is within this

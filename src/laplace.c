@@ -21,7 +21,6 @@ typedef struct {
   laplace_point *best, trial;
   double *shift;
   double radius;
-  bool converged;
 } engine;
 
 static void fill_variances(const engine *e, laplace_point *point) {
@@ -98,7 +97,7 @@ static double log_hyperprior(const engine *e, const laplace_point *point) {
   return sum;
 }
 
-/* Chooses the hyperparameters of the first `open` series in turn, under the
+/* Chooses the hyperparameters of the first `open` series, last first, under the
  * Gaussian likelihood at the trial point. Returns their log evidence under it.
  */
 static double propose(engine *e, int open) {
@@ -117,7 +116,7 @@ static double propose(engine *e, int open) {
                                  .shift = e->shift,
                                  .log_index = e->prior->log_index,
                                  .fixed = trial->variance};
-  for (int s = 0; s < open; s++) {
+  for (int s = open - 1; s >= 0; s--) {
     const series_prior *series = e->prior->series + s;
     const void *const kept = vmaxget();
     for (int j = 0; j < series->terms; j++)
@@ -144,43 +143,59 @@ static double propose(engine *e, int open) {
 /* The rise in the log evidence, or -INFINITY if it cannot be evaluated. */
 static double find_mode(engine *e) {
   laplace_point *trial = &e->trial;
-  if (!newton_ascend(&e->room, e->model, e->control.decrement, trial) ||
-      !e->model->information(e->model->context, trial->x, trial->information))
-    return -INFINITY;
-  trial->log_evidence =
-      newton_evidence(&e->room, trial) + log_hyperprior(e, trial);
+  newton_status status = NEWTON_RISING;
+  trial->log_evidence = -INFINITY;
+  for (int tries = 0; tries < MOST_SETBACKS && status == NEWTON_RISING &&
+                      trial->log_evidence <= e->best->log_evidence;
+       tries++) {
+    status = newton_ascend(&e->room, e->model, e->control.decrement, trial);
+    if (status == NEWTON_FAILED ||
+        !e->model->information(e->model->context, trial->x, trial->information))
+      return -INFINITY;
+    trial->log_evidence =
+        newton_evidence(&e->room, trial) + log_hyperprior(e, trial);
+  }
   return trial->log_evidence - e->best->log_evidence;
 }
 
-static void refine(engine *e, int open) {
-  e->radius = 1;
+/* Whether the trust region keeps the search from proposing the trial again. */
+static bool excludes_trial(const engine *e) {
+  for (int s = 0; s < e->prior->count; s++)
+    if (e->trial.choice[s].effective_df >
+        laplace_most_df(e->best->choice[s], e->radius))
+      return true;
+  return false;
+}
+
+/* Returns true if the search converged. The first round of a new search fits
+ * the first series alone. */
+static bool refine(engine *e) {
   for (int round = 0, setbacks = 0;
        round < e->control.rounds && setbacks < MOST_SETBACKS; round++) {
+    const int open = isfinite(e->best->log_evidence) ? e->prior->count : 1;
     copy_point(e->model->terms, e->best, &e->trial);
     const double promise = propose(e, open) - e->best->log_evidence;
-    if (promise < e->control.gain) {
-      e->converged = true;
-      e->best->radius = e->radius;
-      return;
-    }
+    if (promise < e->control.gain)
+      return true;
     const double rise = find_mode(e);
-    if (!(rise >= kept_promise * promise - e->control.loss)) {
-      e->radius *= shrink;
-      setbacks++;
-    }
-    if (rise > -e->control.loss) {
+    const bool setback = !(rise >= kept_promise * promise);
+    e->radius *= setback ? shrink : 1;
+    setbacks += setback;
+    const bool stuck = setback && rise < e->control.gain && !excludes_trial(e);
+    if (rise > -e->control.loss)
       copy_point(e->model->terms, &e->trial, e->best);
-      e->converged = false;
-      e->best->radius = e->radius;
-    }
+    if (stuck)
+      return promise < e->control.gain + 2 * e->control.loss;
   }
+  return false;
 }
 
 laplace_status laplace_fit(const likelihood *model, const gaussian_prior *prior,
                            laplace_control control, laplace_point *mode) {
   const size_t n = (size_t)model->terms;
   double *vectors = workspace(n * (n + 4), sizeof(double));
-  engine e = {model, prior, control, .best = mode, .shift = vectors};
+  engine e = {model,      prior, control, .best = mode, .shift = vectors,
+              .radius = 1};
   e.trial = (laplace_point){.x = vectors + n,
                             .gradient = vectors + 2 * n,
                             .variance = vectors + 3 * n,
@@ -191,20 +206,17 @@ laplace_status laplace_fit(const likelihood *model, const gaussian_prior *prior,
       !model->information(model->context, mode->x, mode->information))
     return LAPLACE_FAILED;
 
-  int open = 1;
   for (int s = 1; s < prior->count; s++)
     if (mode->choice[s].index == ABSENT)
       mode->choice[s].log_prior = -prior->series[s].log_odds;
-    else
-      open = s + 1;
   fill_variances(&e, mode);
   mode->log_evidence =
       mode->choice[0].index == ABSENT
           ? -INFINITY
           : newton_evidence(&e.room, mode) + log_hyperprior(&e, mode);
-  for (; open <= prior->count; open++)
-    refine(&e, open);
+  const bool converged = refine(&e);
+  mode->radius = e.radius;
   if (!isfinite(mode->log_evidence))
     return LAPLACE_FAILED;
-  return e.converged ? LAPLACE_CONVERGED : LAPLACE_LOCAL;
+  return converged ? LAPLACE_CONVERGED : LAPLACE_LOCAL;
 }

@@ -4,8 +4,8 @@
  * Fisher information, takes the hyperparameters that are most probable under
  * that within a trust region, and finds their mode by a quasi-Newton line
  * search. A round that lowers the Laplace evidence is undone, so a fit always
- * returns. The series enter one at a time, each from the mode of the simpler
- * model. */
+ * returns. The first series is fitted alone, and the others enter from its mode
+ * if their evidence warrants. */
 #ifndef SERIESBAYES_LAPLACE_H
 #define SERIESBAYES_LAPLACE_H
 
@@ -20,7 +20,9 @@ typedef struct {
   bool (*score)(void *context, const double *x, double *log_likelihood,
                 double *gradient);
   bool (*information)(void *context, const double *x, double *matrix);
-  const double *longest_step; /* in each term; may be infinite */
+  /* The largest change that a step makes in a curve, in units in which the
+   * Gaussian likelihood says nothing of a change beyond 1. */
+  double (*change)(void *context, const double *step);
 } likelihood;
 
 /* Independent normals with mean zero. A term of no series has a `fixed`

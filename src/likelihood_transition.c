@@ -27,8 +27,8 @@ typedef struct {
 
 typedef struct {
   transition_model model;
-  int directions, padded; /* the parameters that move the rates */
-  lattice_state *lattices, *now;
+  int directions, padded;               /* the parameters that move the rates */
+  lattice_state *lattices, *now, *main; /* the main one has the most moves */
   law_room room;
   law_window *windows;
   int count;
@@ -53,15 +53,38 @@ static double noise_variance(const transition *t, const move_lattice *data,
   return data->noise * (t->model.noisy ? exp(x[t->directions]) : 1);
 }
 
+/* `known` may be NULL for none. */
+static void set_curves(const transition *t, const lattice_state *s,
+                       const double *x, const double *known) {
+  const int cells = s->chain.cells, drifts = t->model.drift_terms;
+  memset(s->drift, 0, 2 * (size_t)cells * sizeof(double));
+  for (int k = 0; k < 3 * cells; k++)
+    s->log_variance[k] = known ? known[k] : 0;
+  multiply("N", 2 * cells, drifts, s->data->drift_design, x, 1, s->drift);
+  multiply("N", 3 * cells, t->model.sigma_terms, s->data->sigma_design,
+           x + drifts + t->model.timed, 1, s->log_variance);
+}
+
+/* Of the Peclet number where there are data, and of any log variance. */
+static double change(void *context, const double *step) {
+  const transition *t = context;
+  const lattice_state *s = t->main;
+  const double level = t->model.timed ? step[t->model.drift_terms] : 0;
+  double most = t->model.noisy ? fabs(step[t->directions]) : 0;
+  set_curves(t, s, step, NULL);
+  for (int i = 0; i < s->chain.cells; i++) {
+    const double peclet = 2 * s->data->process.width * s->drift[i];
+    most = fmax(most, fmax(fabs(level + s->log_variance[i]),
+                           s->starts[i] > 0 ? fabs(peclet) : 0));
+  }
+  return most;
+}
+
 static bool set_rates(transition *t, lattice_state *s, const double *x,
                       double depth) {
   const move_lattice *data = s->data;
-  const int cells = data->process.cells, drifts = t->model.drift_terms;
-  memset(s->drift, 0, 2 * (size_t)cells * sizeof(double));
-  memcpy(s->log_variance, data->known, 3 * (size_t)cells * sizeof(double));
-  multiply("N", 2 * cells, drifts, data->drift_design, x, 1, s->drift);
-  multiply("N", 3 * cells, t->model.sigma_terms, data->sigma_design,
-           x + drifts + t->model.timed, 1, s->log_variance);
+  const int drifts = t->model.drift_terms;
+  set_curves(t, s, x, data->known);
   generator process = data->process;
   process.drift = s->drift;
   process.log_variance = s->log_variance;
@@ -298,8 +321,10 @@ static void place_representatives(transition *t) {
       distance += resolution / sqrt(1 + 2 * blur * resolution * resolution);
       moves += s->starts[end];
       sum += s->starts[end] * end;
-    } while (++end < s->chain.cells && moves > 0 &&
-             end - first + 1 <= s->data->stretch && distance < start_spacing);
+    } while (
+        ++end < s->chain.cells && moves > 0 &&
+        (end - first + 1 <= s->data->stretch[0] ||
+         (end - first + 1 <= s->data->stretch[1] && distance < start_spacing)));
     int nearest = first;
     for (int i = first; i < end; i++)
       if (s->starts[i] > 0 &&
@@ -370,6 +395,8 @@ likelihood transition_likelihood(const transition_model *model,
   for (int k = 0; k < model->count; k++) {
     const move_lattice *data = model->lattices + k;
     t->lattices[k] = start_lattice(data, noise_variance(t, data, start));
+    if (!t->main || t->lattices[k].total > t->main->total)
+      t->main = t->lattices + k;
     if ((size_t)data->process.cells > cells)
       cells = (size_t)data->process.cells;
   }
@@ -383,7 +410,7 @@ likelihood transition_likelihood(const transition_model *model,
     t->parts[part].by_rate = workspace(2 * cells, sizeof(double));
     t->parts[part].information = workspace(terms * terms, sizeof(double));
   }
-  return (likelihood){(int)terms, t, score, information, NULL};
+  return (likelihood){(int)terms, t, score, information, change};
 }
 
 transition_summary transition_summarise(const likelihood *model,
@@ -392,11 +419,9 @@ transition_summary transition_summarise(const likelihood *model,
   double value, total = 0, squares = 0;
   score(model->context, x, &value,
         workspace((size_t)model->terms, sizeof(double)));
-  const lattice_state *main = t->lattices;
-  for (int k = 0; k < t->model.count; k++) {
+  const lattice_state *main = t->main;
+  for (int k = 0; k < t->model.count; k++)
     total += t->lattices[k].total;
-    main = t->lattices[k].total > main->total ? t->lattices + k : main;
-  }
   for (int i = 0; i < main->chain.cells; i++)
     squares += main->starts[i] * pow(main->chain.rates.peclet[i], 2);
   return (transition_summary){t->outliers / total, sqrt(squares / main->total)};

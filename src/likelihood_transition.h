@@ -21,8 +21,9 @@ typedef struct {
   const double *from, *move, *count;
   double weight; /* in the composite likelihood */
   double blur,
-      noise;      /* known and learnt parts of an error's variance, in cells */
-  double stretch; /* the most cells whose information one start stands for */
+      noise; /* known and learnt parts of an error's variance, in cells */
+  /* The least and most cells whose information one start stands for. */
+  const double *stretch;
 } move_lattice;
 
 typedef struct {

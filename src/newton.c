@@ -67,20 +67,20 @@ static bool standardise(int n, const double *deviation, double *x, double *z) {
   return moved;
 }
 
-bool newton_ascend(newton_room *room, const likelihood *model, double decrement,
-                   laplace_point *point) {
+newton_status newton_ascend(newton_room *room, const likelihood *model,
+                            double decrement, laplace_point *point) {
   const int n = model->terms;
   const size_t bytes = (size_t)n * sizeof(double);
   double *z = room->vectors, *slope = z + n, *direction = slope + n;
   double *next_z = direction + n, *next_x = next_z + n, *gradient = next_x + n;
   double *history = gradient + n;
   if (!factorise(room, point))
-    return false;
+    return NEWTON_FAILED;
   const double *deviation = room->head.deviations;
   if (standardise(n, deviation, point->x, z) &&
       !model->score(model->context, point->x, &point->log_likelihood,
                     point->gradient))
-    return false;
+    return NEWTON_FAILED;
 
   for (int step = 0, pairs = 0; step < MOST_STEPS; step++) {
     for (int i = 0; i < n; i++)
@@ -88,12 +88,12 @@ bool newton_ascend(newton_room *room, const likelihood *model, double decrement,
     find_direction(room, history, pairs, direction);
     const double rise = dot(n, direction, slope);
     if (!(rise > decrement))
-      break;
+      return NEWTON_STOPPED;
     const double before = point->log_likelihood - dot(n, z, z) / 2;
     double length = 1, value = 0;
     for (int i = 0; i < n; i++)
-      length = fmin(length,
-                    model->longest_step[i] / fabs(direction[i] * deviation[i]));
+      next_x[i] = direction[i] * deviation[i];
+    length /= fmax(model->change(model->context, next_x), 1);
     int tries = 0;
     for (; tries < MOST_BACKTRACKS; tries++, length *= backtrack) {
       for (int i = 0; i < n; i++) {
@@ -106,7 +106,7 @@ bool newton_ascend(newton_room *room, const likelihood *model, double decrement,
         break;
     }
     if (tries == MOST_BACKTRACKS)
-      break;
+      return NEWTON_STOPPED;
     double *moved = history + 2 * pairs * n, *change = moved + n;
     for (int i = 0; i < n; i++) {
       moved[i] = next_z[i] - z[i];
@@ -118,7 +118,7 @@ bool newton_ascend(newton_room *room, const likelihood *model, double decrement,
     memcpy(point->gradient, gradient, bytes);
     point->log_likelihood = value;
   }
-  return true;
+  return NEWTON_RISING;
 }
 
 double newton_evidence(newton_room *room, const laplace_point *point) {

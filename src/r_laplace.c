@@ -23,7 +23,7 @@ static likelihood read_transition(SEXP settings, const double *start) {
                                  list_number(one, "weight"),
                                  list_number(one, "blur"),
                                  list_number(one, "noise"),
-                                 list_number(one, "stretch")};
+                                 list_reals(one, "stretch")};
   }
   SEXP first = VECTOR_ELT(all, 0);
   const transition_model model = {Rf_ncols(list_element(first, "drift_design")),
@@ -50,11 +50,8 @@ static likelihood read_variance(SEXP settings) {
 }
 
 static likelihood read_likelihood(SEXP settings, const double *start) {
-  likelihood model = Rf_inherits(settings, "transition")
-                         ? read_transition(settings, start)
-                         : read_variance(settings);
-  model.longest_step = list_reals(settings, "longest_step");
-  return model;
+  return Rf_inherits(settings, "transition") ? read_transition(settings, start)
+                                             : read_variance(settings);
 }
 
 static gaussian_prior read_prior(SEXP prior) {

@@ -1,0 +1,170 @@
+# Lamperti's transformation. Where sigma spans decades or vanishes at a bound, no
+# one lattice resolves every move. The fit then works in a coordinate y with
+# dx/dy, the `stretch`, proportional to a pilot sigma:
+#   ((x - ends[1]) (ends[2] - x))^power,
+# in which an infinite end has no factor and the power is 1/2 or 1. The stretch
+# is 1 at the data's median, and is constant beyond `limits`.
+#
+# With power 1 the drift is the stretch times the series, as that of a geometric
+# Brownian motion is. With power 1/2 it is the series itself, and a finite end
+# is a wall.
+
+new_lamperti <- function(ends, power, centre) {
+  map <- list(ends = ends, power = power, factor = 1, limits = ends)
+  map$factor <- 1 / stretch_at(map, centre)
+  map
+}
+
+# The distances to the two ends, or 1 for an infinite one.
+end_distances <- function(map, x) {
+  x <- clamp(x, map$limits[1], map$limits[2])
+  list(
+    if (is.finite(map$ends[1])) x - map$ends[1] else 1,
+    if (is.finite(map$ends[2])) map$ends[2] - x else 1
+  )
+}
+
+stretch_at <- function(map, x) {
+  distance <- end_distances(map, x)
+  map$factor * (distance[[1]] * distance[[2]])^map$power
+}
+
+# The stretch's derivative in x.
+stretch_slope <- function(map, x) {
+  distance <- end_distances(map, x)
+  inside <- x >= map$limits[1] & x <= map$limits[2]
+  finite <- is.finite(map$ends)
+  inside * map$power * stretch_at(map, x) *
+    (finite[1] / distance[[1]] - finite[2] / distance[[2]])
+}
+
+lamperti_forward <- function(map, x) {
+  inner <- clamp(x, map$limits[1], map$limits[2])
+  distance <- end_distances(map, inner)
+  finite <- is.finite(map$ends)
+  y <- if (map$power == 1) {
+    log(distance[[1]] / distance[[2]]) / if (all(finite)) diff(map$ends) else 1
+  } else if (all(finite)) {
+    2 * atan2(sqrt(distance[[1]]), sqrt(distance[[2]]))
+  } else {
+    2 * (finite[1] * sqrt(distance[[1]]) - finite[2] * sqrt(distance[[2]]))
+  }
+  y / map$factor + (x - inner) / pmax(stretch_at(map, inner), 1e-300)
+}
+
+lamperti_inverse <- function(map, y) {
+  limits <- map$limits
+  finite <- is.finite(limits)
+  limits[finite] <- lamperti_forward(map, limits[finite])
+  inner <- clamp(y, limits[1], limits[2])
+  z <- inner * map$factor
+  width <- diff(map$ends)
+  side <- if (is.finite(map$ends[1])) 1 else -1
+  x <- if (is.finite(width)) {
+    share <- if (map$power == 1) stats::plogis(z * width) else sin(z / 2)^2
+    map$ends[1] + width * share
+  } else {
+    distance <- if (map$power == 1) exp(side * z) else z^2 / 4
+    map$ends[is.finite(map$ends)] + side * distance
+  }
+  x + (y - inner) * stretch_at(map, x)
+}
+
+# At standard positions: the `stretch`; the `factor` that takes the series to the
+# drift of x; and Ito's term in the drift of u over its sigma^2. Nearer to a wall
+# than `margin` they are as at that distance, since they are singular there.
+lamperti_terms <- function(domain, u, margin = 0) {
+  map <- domain$lamperti
+  if (is.null(map)) {
+    return(list(stretch = 1, factor = 1, ito = 0))
+  }
+  walls <- (map$walls - domain$origin) / domain$span
+  x <- from_standard(domain, clamp(u, walls[1] + margin, walls[2] - margin))
+  stretch <- stretch_at(map, x)
+  list(
+    stretch = stretch, factor = if (map$power == 1) stretch else 1,
+    ito = -domain$span * stretch_slope(map, x) / 2
+  )
+}
+
+# Which ends of the data's range have moves under half of the largest ones, and
+# above the rounding step. Only there can a map be needed.
+quiet_ends <- function(pairs, range) {
+  groups <- min(length(pairs$from) %/% 40, 25)
+  if (groups < 3) {
+    return(c(FALSE, FALSE))
+  }
+  root <- sqrt(pairs$duration / mean(pairs$duration))
+  move <- stats::.lm.fit(cbind(1, pairs$from - range[1]), pairs$move)$residuals
+  group <- ceiling(seq_along(move) / length(move) * groups)
+  sizes <- rowsum(abs(move / root)[order(pairs$from)], group) / tabulate(group)
+  ends <- sizes[c(1, groups)]
+  quiet <- ends < max(sizes) / 2
+  quiet & (any(quiet) && min(ends) > 2 * rounding_step(pairs$from, diff(range)))
+}
+
+# The most probable map for the paths, or NULL if one lattice serves without it.
+# Half of the prior is on the natural ends: 0, 1 or a stated bound. The other
+# half is spread over the log of an end's distance from the data.
+choose_lamperti <- function(paths, bounds) {
+  pairs <- sample_pairs(paths, 1, 2048)
+  range <- c(paths$extent$lowest, paths$extent$highest)
+  quiet <- quiet_ends(pairs, range)
+  if (!any(quiet)) {
+    return(NULL)
+  }
+  natural <- ifelse(is.finite(bounds %||% no_walls), bounds, 0:1)
+  natural <- ifelse(c(1, -1) * (range - natural) >= 0, natural, no_walls)
+  gaps <- diff(range) * 10^(-8:0 / 2)
+  ends <- rbind(natural, cbind(range[1] - gaps, range[2] + gaps))
+  ends[, !quiet] <- no_walls[!quiet]
+  log_prior <- -log(c(1, rep(length(gaps), length(gaps))))
+  centre <- stats::median(pairs$from)
+  best <- list(log_posterior = -Inf)
+  for (i in which(rowSums(is.finite(ends)) > 0)) {
+    for (power in c(0.5, if (all(ends[i, ] != range)) 1)) {
+      map <- with_limits(new_lamperti(unname(ends[i, ]), power, centre), range)
+      map$log_posterior <- log_prior[i] + lamperti_evidence(map, pairs)
+      if (isTRUE(map$log_posterior > best$log_posterior)) best <- map
+    }
+  }
+  if (is.finite(best$log_posterior)) {
+    central <- stats::quantile(pairs$from, c(0.01, 0.5, 0.99))
+    sigma <- stretch_at(best, central)
+    if (max(sigma) > tolerances$sigma_ratio * min(sigma)) best
+  }
+}
+
+# The log likelihood of moves that are normal in y, with a linear drift.
+lamperti_evidence <- function(map, pairs) {
+  to <- pairs$from + pairs$move
+  from <- lamperti_forward(map, pairs$from)
+  root <- sqrt(pairs$duration)
+  move <- (lamperti_forward(map, to) - from) / root
+  rest <- stats::.lm.fit(cbind(root, (from - mean(from)) * root), move)
+  -length(to) / 2 * log(sum(rest$residuals^2)) - sum(log(stretch_at(map, to)))
+}
+
+# The map holds over the data's `range` and the padding beyond it, up to a wall.
+# `walls` are in y.
+with_limits <- function(map, range) {
+  if (map$power < 1) map$limits <- map$ends + c(1, -1) * 1e-12 * diff(range)
+  y <- lamperti_forward(map, range)
+  map$walls <- no_walls
+  own <- map$power < 1 & is.finite(map$ends)
+  map$walls[own] <- lamperti_forward(map, map$limits[own])
+  padded <- clamp(y + c(-1, 1) * diff(y) / 4, map$walls[1], map$walls[2])
+  limits <- lamperti_inverse(map, padded)
+  map$limits <- ifelse(padded == map$walls, map$limits, limits)
+  # Rounding may take a limit of the logarithm onto its end.
+  map$limits <- ifelse(map$limits == map$ends, range, map$limits)
+  map
+}
+
+# The paths in the coordinate y, with the log of the Jacobian of their moves.
+lamperti_paths <- function(paths, map) {
+  to <- sample_pairs(paths, 1, Inf)
+  paths$log_jacobian <- -sum(log(stretch_at(map, to$from + to$move)))
+  paths$values <- lapply(paths$values, lamperti_forward, map = map)
+  with_extent(paths)
+}
