@@ -28,7 +28,10 @@ equilibria <- function(fit, level = 0.95) {
   limits <- to_standard(domain, domain$window)
   sample <- generator_sample(fit, level, limits)
   sample$potential <- sample_potential(sample, domain)
-  sample$drift <- sample$user_drift
+  # A draw of no drift at all is zero only up to rounding.
+  size <- colSums(abs(sample$user_drift))
+  sample$drift <- sample$user_drift *
+    repeat_each(size > 1e-9 * max(size), length(sample$grid))
   # A zero on the seam is then found exactly once.
   if (domain$periodic) sample$drift[length(sample$grid), ] <- sample$drift[1, ]
   crossings <- zero_crossings(sample, domain$periodic)

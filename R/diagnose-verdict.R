@@ -7,6 +7,7 @@ step_finding <- function(fit) {
     if (observation$memory) {
       paste("pairs", observation$lag, "steps apart")
     },
+    if (observation$dither > 0) "an exposure",
     if (observation$noise > 0) {
       paste("measurement noise of sd", brief(observation$noise))
     }

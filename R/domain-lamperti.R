@@ -6,8 +6,8 @@
 # is 1 at the data's median, and is constant beyond `limits`.
 #
 # With power 1 the drift is the stretch times the series, as that of a geometric
-# Brownian motion is. With power 1/2 it is the series itself, and a finite end
-# is a wall.
+# Brownian motion is. With power 1/2 a finite end is a wall, where the drift need
+# not vanish, and the series is multiplied by sqrt(1 + stretch^2).
 
 new_lamperti <- function(ends, power, centre) {
   map <- list(ends = ends, power = power, factor = 1, limits = ends)
@@ -82,7 +82,7 @@ lamperti_terms <- function(domain, u, margin = 0) {
   x <- from_standard(domain, clamp(u, walls[1] + margin, walls[2] - margin))
   stretch <- stretch_at(map, x)
   list(
-    stretch = stretch, factor = if (map$power == 1) stretch else 1,
+    stretch = stretch, factor = sqrt(stretch^2 + (map$power < 1)),
     ito = -domain$span * stretch_slope(map, x) / 2
   )
 }
@@ -128,9 +128,9 @@ choose_lamperti <- function(paths, bounds) {
       if (isTRUE(map$log_posterior > best$log_posterior)) best <- map
     }
   }
-  if (is.finite(best$log_posterior)) {
-    central <- stats::quantile(pairs$from, c(0.01, 0.5, 0.99))
-    sigma <- stretch_at(best, central)
+  plain <- lamperti_evidence(NULL, pairs)
+  if (best$log_posterior > plain) {
+    sigma <- stretch_at(best, c(range, centre))
     if (max(sigma) > tolerances$sigma_ratio * min(sigma)) best
   }
 }
@@ -138,11 +138,14 @@ choose_lamperti <- function(paths, bounds) {
 # The log likelihood of moves that are normal in y, with a linear drift.
 lamperti_evidence <- function(map, pairs) {
   to <- pairs$from + pairs$move
-  from <- lamperti_forward(map, pairs$from)
+  forward <- if (is.null(map)) identity else function(x) lamperti_forward(map, x)
+  from <- forward(pairs$from)
   root <- sqrt(pairs$duration)
-  move <- (lamperti_forward(map, to) - from) / root
-  rest <- stats::.lm.fit(cbind(root, (from - mean(from)) * root), move)
-  -length(to) / 2 * log(sum(rest$residuals^2)) - sum(log(stretch_at(map, to)))
+  rest <- stats::.lm.fit(
+    cbind(root, (from - mean(from)) * root), (forward(to) - from) / root
+  )
+  -length(to) / 2 * log(sum(rest$residuals^2)) -
+    if (is.null(map)) 0 else sum(log(stretch_at(map, to)))
 }
 
 # The map holds over the data's `range` and the padding beyond it, up to a wall.

@@ -23,6 +23,7 @@ laplace <- function(likelihood, model, sets, start) {
   found$present <- found$variance > 0
   # Where the search stopped short, the approximation is centred there.
   slope <- if (found$converged) found$gradient else x / found$variance
+  found[c("slope", "terms", "sets")] <- list(slope, model, sets)
   model$gram <- found$information
   model$shift <- slope + drop(model$gram %*% x)
   model$fixed <- found$variance

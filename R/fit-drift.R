@@ -56,6 +56,10 @@
 #' @param bounds Reflecting walls on the real line: two rising numbers, with
 #'   `-Inf` or `Inf` at an open end; `FALSE` for none; or `NULL` to learn
 #'   whether each end of the data's range is one.
+#' @param reversible On a circle, `TRUE` if nothing flows round it at
+#'   equilibrium, `FALSE` if something does, or `NULL` to weigh both.
+#' @param exposure The time over which each observation is averaged, as by a
+#'   camera: a number up to the step, 0 for none, or `NULL` to learn it.
 #' @return A [fit][seriesbayes_fit], for [credible_band()], [credible_ball()],
 #'   [posterior_draws()], [hyperparameters()], [diagnose()], [passage_time()]
 #'   and the [model methods][fit-methods].
@@ -69,7 +73,8 @@
 fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       prior = sobolev_prior(),
                       likelihood = c("auto", "continuous", "transition"), ...,
-                      lag = NULL, noise = NULL, bounds = NULL) {
+                      lag = NULL, noise = NULL, bounds = NULL,
+                      reversible = NULL, exposure = NULL) {
   check_dots_empty(...)
   local_serial_blas()
   request <- list(
@@ -79,8 +84,10 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     ),
     sigma = check_sigma(sigma),
     lag = if (!is.null(lag)) check_count(lag),
-    noise = if (!is.null(noise)) check_noise(noise),
-    bounds = check_bounds(bounds)
+    noise = if (!is.null(noise)) check_size(noise),
+    bounds = check_bounds(bounds),
+    reversible = if (!is.null(reversible)) check_flag(reversible),
+    exposure = if (!is.null(exposure)) check_size(exposure)
   )
   family <- family_of(prior)
   if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
@@ -98,7 +105,12 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
 
   domain <- user_domain(data, found$walls)
   model <- if (domain$periodic) found$model else append_outside(found$model)
-  posterior <- new_posterior(model, found$tuned$components)
+  flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
+  averaged <- with_simpler_drifts(
+    model, found$tuned, prior, found$setting, flux, reversible
+  )
+  posterior <- new_posterior(averaged$model, averaged$components)
+  found$tuned$simpler <- averaged$log_factor
   observation <- found$observation
   for (term in time_scale_term(model, observation)) {
     observation$sigma <- observation$sigma * exp(posterior$mean[term] / 2)
@@ -112,7 +124,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   occupation <- occupation(data$nodes)
   domain$visited <- visited_stretch(data$domain, occupation, some_pairs(data))
   observation$walls_learnt <- is.null(bounds)
-  observation$dropped <- data$dropped
+  observation[c("dropped", "stuck")] <- list(data$dropped, sum(data$stuck))
   observation$known <- data$known
   fit <- new_fit(
     "drift", match.call(), prior, domain, basis, posterior, found$tuned,
@@ -137,16 +149,21 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
 #   markov        whether the data pass as a diffusion at `lag`; NA if untested
 #   memory        whether they failed at a shorter lag
 #   noise         the measurement noise's standard deviation
+#   error, dither the variances of all that the fit convolves with the law, and
+#                 of the part that was added to undo a blur
 #   rounding      the step to which values were rounded, or 0
 #   outliers      the share of moves that the diffusion does not explain
 #   dropped       the steps to or from wild values outside the domain
+#   stuck         the repeated values that were taken as missing
+#   inflation     see adjust_likelihood(): for the drift, and for sigma
 #   noiseless     whether the transition law was too narrow for a lattice
 new_observation <- function(sigma, ...) {
   utils::modifyList(
     list(
       sigma = sigma, likelihood = "continuous", lag = 1, markov = NA,
-      memory = FALSE, noise = 0, rounding = 0, outliers = 0, dropped = 0,
-      time_scale_known = TRUE, noiseless = FALSE
+      memory = FALSE, noise = 0, error = 0, dither = 0, rounding = 0,
+      outliers = 0, dropped = 0, stuck = 0, time_scale_known = TRUE,
+      noiseless = FALSE, inflation = c(1, 1)
     ),
     list(...)
   )
@@ -165,12 +182,16 @@ check_sigma <- function(sigma) {
   as.double(sigma)
 }
 
-check_noise <- function(noise) {
-  if (is_number(noise) && noise == 0) 0 else check_number(noise, 0)
+# A number that is at least 0, for which FALSE may stand.
+check_size <- function(x, name = deparse(substitute(x))) {
+  if (isFALSE(x) || is_number(x) && x == 0) 0 else check_number(x, 0, name = name)
 }
 
 needs_pairs <- function(request) {
-  any(request$lag > 1, request$noise > 0, is.finite(request$bounds))
+  any(
+    request$lag > 1, request$noise > 0, request$exposure > 0,
+    is.finite(request$bounds)
+  )
 }
 
 # Each likelihood returns the Gaussian `model`, what was `tuned`, and the
@@ -182,8 +203,8 @@ fit_by_likelihood <- function(data, request) {
   if (request$likelihood == "continuous") {
     if (needs_pairs(request)) {
       abort(
-        "`lag`, `noise` and `bounds` need the transition likelihood, not this ",
-        "one."
+        "`lag`, `noise`, `exposure` and `bounds` need the transition ",
+        "likelihood, not this one."
       )
     }
     return(continuous())
@@ -193,7 +214,10 @@ fit_by_likelihood <- function(data, request) {
   found <- if (free && may_be_continuous(data, markov)) {
     fit_if_unbiased(data, request$sigma, continuous)
   }
-  found %||% fit_transition(data, request, markov)
+  found %||% {
+    sharp <- undo_blur(data, request, markov)
+    fit_transition(sharp$data, request, sharp$markov)
+  }
 }
 
 abort_noiseless <- function() {

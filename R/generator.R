@@ -28,6 +28,8 @@ generator_curve <- function(fit, limits = generator_limits(fit$domain),
     series_curve(fit, grid, 0, design), log_variance_curve(fit, grid, design),
     term_curve(fit, term)
   ))
+  # The terms beyond the design vary too fast to affect the process.
+  curve$rest <- 0
   own <- seq_along(grid)
   spacing <- grid[2] - grid[1]
   terms <- lamperti_terms(fit$domain, grid, spacing / 2)

@@ -56,6 +56,8 @@ user_domain <- function(data, walls = NULL) {
   if (!is.null(map)) {
     domain$lamperti <- map
     domain$window <- unlist(data$user$paths$extent[c("lowest", "highest")], FALSE, FALSE)
+  }
+  if (!is.null(map) && !is.null(walls)) {
     domain$walls <- ifelse(walls == map$walls, map$ends, lamperti_inverse(map, walls))
     domain$walls[is.infinite(walls)] <- walls[is.infinite(walls)]
   }

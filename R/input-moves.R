@@ -63,3 +63,48 @@ drop_wild_values <- function(paths) {
   kept$dropped <- paths$steps - kept$steps
   kept
 }
+
+# A sensor that sticks repeats its value for longer than rounding or a bound
+# explains. Ordinary repeats have a tail that is at most exponential, on the
+# scale of the repeat that a typical value is in. Longer ones are wild, and
+# become gaps.
+drop_stuck_values <- function(paths) {
+  if (all(sample_pairs(paths)$move != 0) || paths$extent$longest_move == 0) {
+    return(paths)
+  }
+  repeats <- lapply(paths$values, function(x) rle(as.vector(x))$lengths)
+  counts <- tabulate(unlist(repeats))
+  size <- seq_along(counts)
+  scale <- cumsum(counts * size^2) / cumsum(counts * size)
+  limit <- scale * log(sum(counts) / diffusion_prior$wild)
+  longest <- c(which(size >= limit), Inf)[1]
+  if (longest >= length(counts)) {
+    return(paths)
+  }
+  paths$stuck <- sum((counts * (size - 1))[size > longest])
+  paths$values <- Map(function(x, sizes) {
+    long <- sizes > longest
+    replace(x, sequence(sizes[long] - 1, (cumsum(sizes) - sizes + 2)[long]), NA)
+  }, paths$values, repeats)
+  with_runs(paths)
+}
+
+# NA ends a run. But if that leaves most values with no neighbour, as when every
+# second one is missing, the rows are left out and the steps span them.
+bridge_gaps <- function(paths) {
+  if (!anyNA(paths$values, recursive = TRUE)) {
+    return(paths)
+  }
+  seen <- lapply(paths$values, function(x) which(!is.na(x)))
+  joined <- vapply(seen, function(rows) {
+    next_to <- diff(rows) == 1
+    sum(c(next_to, FALSE) | c(FALSE, next_to))
+  }, 1)
+  if (sum(joined) >= sum(lengths(seen)) / 2) {
+    return(paths)
+  }
+  take <- function(parts) Map(function(part, rows) as.vector(part)[rows], parts, seen)
+  paths$times <- if (is.null(paths$times)) lapply(seen, as.double) else take(paths$times)
+  paths[c("values", "breaks")] <- list(take(paths$values), take(paths$breaks))
+  paths
+}

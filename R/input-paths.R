@@ -27,7 +27,7 @@ as_paths <- function(x, dt, time, period) {
     time_unit(if (is.list(time)) time[[1]] else time %||% series[[1]]$time) %||%
       paths$labels$time_unit
   }
-  paths <- settle_times(with_runs(paths), dt)
+  paths <- drop_stuck_values(settle_times(with_runs(bridge_gaps(paths)), dt))
   if (is.finite(period)) settle_wrapping(paths) else drop_wild_values(paths)
 }
 

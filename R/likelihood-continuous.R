@@ -27,7 +27,7 @@ fit_continuous <- function(data, prior, sigma, of_moves) {
     found$tuned$log_evidence <- found$tuned$log_evidence + sigma$log_evidence -
       (data$steps * log(2 * pi * sigma$level^2) + data$log_steps) / 2
   }
-  c(found, list(observation = new_observation(sigma$level)))
+  c(found, list(setting = setting, observation = new_observation(sigma$level)))
 }
 
 # sigma^2 is level^2 times `relative` at the nodes. If it is learnt, `model` is
@@ -83,26 +83,24 @@ fit_squared_moves <- function(data, variance) {
 
 may_be_continuous <- function(data, markov) {
   all(
-    markov$holds, !markov$memory, is.null(markov$noise), !data$jumps,
+    markov$holds, !markov$memory, is.null(markov$noise), is.null(markov$blur), !data$jumps,
     !is.finite(data$walls$at), is.null(data$user$map),
     data$rounding < tolerances$continuous_rounding * data$spread,
     data$spread < tolerances$continuous_move * data$domain$span
   )
 }
 
-# The result of `fit(continuous_sigma())`, or NULL if sampling biases it. A
-# constant sigma is quicker to fit, and mostly settles the question.
+# The result of `fit(continuous_sigma())`, or NULL if sampling biases it or sigma
+# varies: only the transition likelihood can tell that from a volatility that
+# changes in time.
 fit_if_unbiased <- function(data, sigma, fit) {
-  unbiased <- function(found) {
-    if (sampling_bias(found, data) < tolerances$continuous_bias) found
+  noise <- continuous_sigma(data, sigma %||% "constant")
+  found <- fit(noise)
+  unbiased <- sampling_bias(found, data) < tolerances$continuous_bias
+  if (unbiased && (!is.null(sigma) || is.null(fit_squared_moves(data, noise$level^2)))) {
+    found$observation$markov <- TRUE
+    found
   }
-  found <- unbiased(fit(continuous_sigma(data, sigma %||% "constant")))
-  if (is.null(sigma) && !is.null(found)) {
-    learnt <- continuous_sigma(data, NULL)
-    if (length(learnt$relative) > 1) found <- unbiased(fit(learnt))
-  }
-  if (!is.null(found)) found$observation$markov <- TRUE
-  found
 }
 
 # The largest bias that sampling causes in the continuous fit, in posterior

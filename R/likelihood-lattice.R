@@ -93,18 +93,14 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
   ends <- clamp(round((walls - table$origin) / width), ends[1], ends[2])
   first <- ends[1]
   cells <- diff(ends)
-  from <- floor(table$from / merge) - first
-  to <- floor((table$from + table$move) / merge) - first
-  if (domain$periodic) {
-    move <- to - from
-    from <- from - cells * floor(from / cells)
-  } else {
-    from <- mirror(from + 0.5, c(0, cells)) - 0.5
-    move <- mirror(to + 0.5, c(0, cells)) - 0.5 - from
-  }
+  entries <- fold_moves(
+    floor(table$from / merge) - first,
+    floor((table$from + table$move) / merge) - first,
+    list(cells = cells, periodic = domain$periodic)
+  )
   centres <- table$origin + (first + seq_len(cells) - 0.5) * width
   c(
-    .Call(C_collect_moves, from, move, table$count),
+    .Call(C_collect_moves, entries$from, entries$move, table$count),
     table[c("wraps", "lag", "step", "pairs")],
     generator_lattice(to_standard(domain, centres), width / domain$span, domain),
     list(
@@ -116,6 +112,16 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
       )
     )
   )
+}
+
+# Moves between cells that may lie beyond the lattice, as `from` and `move`.
+fold_moves <- function(from, to, lattice) {
+  cells <- lattice$cells
+  if (lattice$periodic || length(from) == 0) {
+    return(list(from = from - cells * floor(from / cells), move = to - from))
+  }
+  from <- mirror(from + 0.5, c(0, cells))
+  list(from = from - 0.5, move = mirror(to + 0.5, c(0, cells)) - from)
 }
 
 # The task's lattices for `size`: the numbers of waves, sigma_waves and cells.

@@ -7,7 +7,8 @@ transition_task <- function(data, request, markov) {
   waves <- given_waves(prior, 2 * tolerances$transition_waves)
   lag <- request$lag %||% resolvable_lag(data, markov)
   rounding <- data$rounding^2 / 12
-  noisy <- is.null(request$noise) && isTRUE(markov$noise > 1.5 * rounding)
+  noisy <- (is.null(request$noise) || !is.null(data$dither)) &&
+    isTRUE(markov$noise > 1.5 * rounding)
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
   # Noise shows in how the moves' variance grows from one lag to its double.
   frame <- counting_frame(data, data$walls$at)
@@ -28,15 +29,7 @@ transition_task <- function(data, request, markov) {
   resolved <- !timed || is_resolved(data, first, pilot)
   noisy <- noisy && resolved
   if (!resolved) noise <- (request$noise %||% 0)^2
-  outside <- data$domain$window != clamp(
-    data$domain$window, data$walls$at[1], data$walls$at[2]
-  )
-  if (any(outside) && noise == 0) {
-    abort(
-      "`x` reaches ", data$domain$window[outside][1], ", beyond `bounds`. ",
-      "Widen them, or give the measurement `noise` that took it there."
-    )
-  }
+  if (noise == 0) check_within(user_domain(data)$window, request$bounds)
   variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
   first_noise <- noise / (1 + 3 * noisy)
   variance <- max(variance - 2 * (first_noise + 2 * rounding), variance / 5)

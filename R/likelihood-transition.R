@@ -13,13 +13,14 @@ fit_transition <- function(data, request, markov) {
   found <- if (!is.null(task)) {
     grow_terms(task$size, mode, function(found) transition_wants(task, found))
   }
-  if (isTRUE(task$noisy) && !noise_holds(found)) {
+  if (isTRUE(task$noisy) && is.null(data$dither) && !noise_holds(found)) {
     request$noise <- 0
     return(fit_transition(data, request, choose_lag(data, request, markov$test)))
   }
   if (is.null(found)) {
     return(NULL)
   }
+  found <- adjust_likelihood(task, found)
   prior <- request$prior
   best <- found$best[[1]]
   setting <- drift_setting(data, found$sigma)
@@ -41,16 +42,19 @@ fit_transition <- function(data, request, markov) {
   tuned$components <- with_raised(tuned$components, raise)
   tuned$log_evidence <- tuned$log_evidence + found$constant +
     log_measure(data, found$lattices)
+  error <- task$noise * exp(sum(found$x[found$kind == "noise"]))
   list(
     model = add_tail(model, prior, waves), tuned = tuned,
-    walls = found$walls,
+    walls = found$walls, setting = setting,
     sigma_centre = if (any(sigma_shape(model$kind))) found$sigma_centre,
     observation = new_observation(
       task$sigma, likelihood = "transition", lag = task$lag,
       markov = markov$holds, memory = markov$memory,
-      noise = sqrt(task$noise * exp(sum(found$x[found$kind == "noise"]))),
+      noise = sqrt(net_noise(data, request, error, found$sigma)),
+      error = error, dither = data$dither %||% 0,
       rounding = data$rounding, outliers = found$outliers,
-      time_scale_known = task$resolved
+      time_scale_known = task$resolved,
+      inflation = found$inflation %||% c(1, 1)
     )
   )
 }

@@ -17,6 +17,16 @@ check_bounds <- function(bounds) {
   if (rising) as.double(bounds)
 }
 
+check_within <- function(range, bounds) {
+  outside <- range[range < bounds[1] | range > bounds[2]]
+  if (length(outside) > 0) {
+    abort(
+      "`x` reaches ", format(outside[1]), ", beyond `bounds`. Widen them, or ",
+      "give the measurement `noise` that took it there."
+    )
+  }
+}
+
 # The walls `at` which the paths may be turned back, and the `log_odds` for each.
 # A stated one is certain. Otherwise a wall lies at an extreme of the data, and
 # its odds are the share of its uniform prior that the nearest values leave. A

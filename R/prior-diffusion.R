@@ -5,6 +5,10 @@ diffusion_prior <- list(
   # The standard deviations of the drift's trend: wide, but proper. On the line
   # the slope must hold the path within a part of the span.
   circle_trend = 10, line_trend = c(100, 1000),
+  # A weak trend's variance is this many times that of its estimate.
+  weak_trend = 9,
+  # The probability that the Fisher information is the score's variance.
+  calibrated = 0.8,
   # The log time scale has this variance about the moves' own. If the samples
   # are independent, it is known only that the process is faster than they are.
   time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
@@ -15,7 +19,9 @@ diffusion_prior <- list(
   # The number of wild observations that is expected before any is seen.
   wild = 0.01,
   # What successive moves are like at a lag; see judge_lag().
-  moves = c(diffusion = 0.7, faint = 0.1, noise = 0.1, memory = 0.1)
+  moves = c(
+    diffusion = 0.68, faint = 0.1, noise = 0.1, blur = 0.02, memory = 0.1
+  )
 )
 
 standard_duration <- function(duration, sigma, domain) {
@@ -50,9 +56,12 @@ sigma_shape <- function(kind) kind %in% c("sigma_line", "sigma_wave")
 # Were the scale unbounded, a huge sigma could stand in for a barrier where no
 # path goes.
 sigma_search_set <- function(kind) {
-  smoothness <- c(1, 1.5, 2.25, 3.5)
+  smoothness <- c(0.5, 1, 1.5, 2.25, 3.5)
   over_terms(
-    new_search_set(smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1)),
+    new_search_set(
+      smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1), -smoothness / 2,
+      power = 0.5, reward = 0.5
+    ),
     sigma_shape(kind), diffusion_prior$sigma_varies
   )
 }

@@ -37,7 +37,8 @@ fitted_process <- function(fit) {
     ),
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,
-    error = (fit$observation$noise / domain$span)^2 + rounding^2 / 6
+    error = fit$observation$error / domain$span^2 + rounding^2 / 6,
+    dither = sqrt(fit$observation$dither) / domain$span
   )
   u <- to_standard(domain, sample_pairs(fit$data$paths, 1, 2048)$from)
   at <- function(name) process_values(process, name, u)
@@ -57,8 +58,8 @@ process_values <- function(process, name, u) {
   drop(interpolate_rows(process$grid, as.matrix(process$curves[[name]]), u))
 }
 
-# list(u, move, duration). Rounded values are spread over their step, always in
-# the same way.
+# list(u, move, duration). Rounded values are spread over their step, and blurred
+# ones given their dither, always in the same way.
 standard_pairs <- function(process, pairs) {
   u <- to_standard(process$domain, pairs$from)
   move <- if (is.null(process$domain$lamperti)) {
@@ -66,9 +67,11 @@ standard_pairs <- function(process, pairs) {
   } else {
     to_standard(process$domain, pairs$from + pairs$move) - u
   }
-  if (process$rounding > 0) {
+  if (process$rounding + process$dither > 0) {
     spread <- function(seed) {
-      process$rounding * (stats::pnorm(.Call(C_normals, length(u), seed)) - 0.5)
+      normals <- function(seed) .Call(C_normals, length(u), seed)
+      process$rounding * (stats::pnorm(normals(seed)) - 0.5) +
+        process$dither * normals(seed + 2)
     }
     first <- spread(1)
     u <- u + first

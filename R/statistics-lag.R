@@ -52,10 +52,15 @@ uniform_density <- function(estimate, error, lower, upper) {
 
 # The verdict at one lag, by prior odds times the evidence of the correlations
 # at that lag and at the `later` multiples of it: list(lag, correlation, passes,
-# noise), with a first guess at the noise's variance if the data need one.
-judge_lag <- function(test, lag, later, allow_noise) {
+# holds), with a first guess at the variance that `noise` adds or that `blur`
+# takes away, if the data need one.
+judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
   now <- test(lag)
   faint <- c(-1, 1) * tolerances$faint_correlation
+  # What a step retains of the process itself, whatever the observation adds.
+  after <- test(2 * lag)
+  decay <- if (is.finite(after$error)) after$retained / now$retained else 1
+  decay <- clamp(if (is.finite(decay)) decay else 0, now$retained^2, 1)
   within <- function(test, limits, expected = 0) {
     if (!is.finite(test$error)) {
       return(1)
@@ -66,32 +71,40 @@ judge_lag <- function(test, lag, later, allow_noise) {
   then <- function(limits, covariance = 0) {
     prod(vapply(later, function(multiple) {
       after <- test(multiple * lag)
-      expected <- covariance / after$variance * now$retained^(2 * multiple - 2)
+      expected <- covariance / after$variance * decay^(2 * multiple - 2)
       within(after, limits, expected)
     }, 1))
   }
   covariance <- now$correlation * now$variance
   # The less of a start that a step retains, the less its noise can show.
   lowest <- -tolerances$noise_correlation * max(now$retained^2, 1e-6)
+  highest <- tolerances$noise_correlation * max(now$retained, 1e-6)
   odds <- diffusion_prior$moves * c(
     within(now, c(-1, 1) * tolerances$no_correlation) * then(faint),
     within(now, faint * c(!allow_noise, 1)) * then(faint),
     allow_noise * is.finite(now$error) *
       within(now, c(lowest, 0)) * then(faint, covariance),
+    allow_blur * is.finite(now$error) *
+      within(now, c(0, highest)) * then(faint, covariance),
     within(now, c(-1, 1)) * then(c(-1, 1))
   )
-  passes <- sum(odds[1:3]) > odds[["memory"]]
+  passes <- sum(odds[1:4]) > odds[["memory"]]
   noisy <- if (passes) {
-    odds[["noise"]] > sum(odds[1:2])
+    odds[["noise"]] > sum(odds[c(1, 2, 4)])
   } else {
     allow_noise && now$correlation < -3 * now$error && now$correlation > lowest
   }
+  error <- clamp(now$correlation, lowest, highest) * now$variance /
+    max(now$retained * decay, 1e-6)
   list(
     lag = lag, correlation = now$correlation, passes = passes,
     # At a long lag, samples that are independent pass any test.
     holds = passes && now$retained > 0.1,
-    noise = if (noisy) -max(now$correlation, lowest) * now$variance /
-      max(now$retained^2, 1e-6)
+    noise = if (noisy) -error,
+    blur = if (passes && odds[["blur"]] > sum(odds[1:3])) {
+      # An exposure lasts the whole step at the most.
+      min(error, now$variance / 4 / now$retained^1.5)
+    }
   )
 }
 
@@ -99,12 +112,16 @@ judge_lag <- function(test, lag, later, allow_noise) {
 # the nearest miss, with the `test` and whether `memory` made the lag longer.
 choose_lag <- function(data, request, test = markov_tests(data)) {
   tried <- list()
+  may_blur <- is.null(c(request$exposure, request$lag, request$noise)) &&
+    !is.null(data$paths) && is.null(data$paths$times)
   for (lag in request$lag %||% candidate_lags(data)) {
     first <- length(tried) == 0
     if (!first && !is.finite(test(lag)$error)) break
     # Memory that oscillates can vanish at two lags by chance.
     later <- if (first) 2 else c(2, 4)
-    found <- judge_lag(test, lag, later, !identical(request$noise, 0))
+    found <- judge_lag(
+      test, lag, later, !identical(request$noise, 0), first && may_blur
+    )
     if (first) found$holds <- found$passes
     tried <- c(tried, list(found))
     if (found$passes) break
@@ -112,7 +129,38 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
   if (!found$passes) {
     found <- tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
   }
+  if (!identical(request$noise, 0) && !is.null(data$paths$times)) {
+    found$noise <- short_step_noise(data$paths) %||% found$noise
+  }
   c(found, list(test = test, memory = found$lag > tried[[1]]$lag))
+}
+
+# Noise also shows in moves that do not shrink with their step. Returns its
+# variance from the shortest and the longest quarter of the steps, if the Bayes
+# factor for it outweighs its prior odds. The fit then says if it is noise.
+short_step_noise <- function(paths) {
+  pairs <- sample_pairs(paths)
+  quarter <- length(pairs$move) %/% 4
+  if (quarter < 10) {
+    return(NULL)
+  }
+  rows <- order(pairs$duration)
+  ends <- lapply(list(utils::head, utils::tail), function(take) take(rows, quarter))
+  squares <- vapply(ends, function(rows) robust_spread(pairs$move[rows])$spread^2, 1)
+  steps <- vapply(ends, function(rows) mean(pairs$duration[rows]), 1)
+  if (!isTRUE(steps[2] > 4 * steps[1])) {
+    return(NULL)
+  }
+  # Only a drift that turns a long move back also makes this exceed 1, and by
+  # under a factor of 2 while a step retains anything.
+  excess <- log(squares[1] / steps[1] / (squares[2] / steps[2]))
+  error <- 3 / sqrt(quarter)
+  odds <- diffusion_prior$moves[c("diffusion", "noise")] * c(
+    uniform_density(excess, error, -0.01, log(2)),
+    uniform_density(excess, error, 0, log(steps[2] / steps[1]))
+  )
+  variance <- (squares[1] - squares[2] * steps[1] / steps[2]) / 2
+  if (isTRUE(odds[2] > odds[1]) && variance > 0) variance
 }
 
 # 1, 2, 4, ..., as far as the data leave enough pairs.

@@ -12,7 +12,8 @@ merge_statistics <- function(parts) {
   }
   merged <- unclass(parts[[1]])
   for (name in c(
-    "duration", "squared_steps", "log_steps", "steps", "dropped", "wild"
+    "duration", "squared_steps", "log_steps", "steps", "dropped", "stuck",
+    "wild"
   )) {
     merged[[name]] <- sum(each(name))
   }

@@ -23,7 +23,8 @@ summarise_paths <- function(paths, frame, cells) {
     ],
     list(
       period = paths$period, steps = paths$steps,
-      dropped = paths$dropped %||% 0, jumps = jumps,
+      dropped = sum(paths$dropped), stuck = sum(paths$stuck),
+      jumps = jumps,
       wild = if (jumps) .Call(C_path_outliers, paths, ordinary)$spikes else 0,
       spread = moves$spread, rounding = rounding_step(pairs$from, frame$span),
       start = pairs$from[1], labels = paths$labels, nodes = nodes

@@ -51,7 +51,8 @@ fit_from_format_1 <- function(old) {
       old$sigma, known = tabulate_sigma(old$known_sigma, domain),
       likelihood = method$likelihood, lag = method[["lag"]],
       markov = method$holds %||% NA, memory = isTRUE(method$lag_for_memory),
-      noise = method[["noise"]] %||% 0, rounding = method$rounding %||% 0,
+      noise = sum(method[["noise"]]), error = sum(method[["noise"]])^2,
+      rounding = method$rounding %||% 0,
       outliers = method$strays, dropped = old$spikes,
       time_scale_known = !isFALSE(method$time_scale_known)
     )
@@ -73,6 +74,7 @@ statistics_from_format_1 <- function(old) {
     sum(ordinary_entries(describe_moves(table, span), span)$count)
   }, 1)
   old$wild <- old$jumps * sum(pairs - ordinary) / 2
+  old$stuck <- 0
   names(old)[names(old) == "spikes"] <- "dropped"
   new_statistics(old)
 }

@@ -108,6 +108,25 @@ drift_notes <- function(fit) {
     if (observation$rounding > 0) {
       paste0("Rounding to ", brief(observation$rounding), " was allowed for.")
     },
+    if (observation$dither > 0) {
+      "Each value was taken as an average over an exposure (motion blur)."
+    },
+    if (observation$noise > 0) {
+      paste0("Measurement noise of sd ", brief(observation$noise), " was allowed for.")
+    },
+    if (max(observation$inflation) > 2) {
+      paste0(
+        "The path varies more than a diffusion would, so the bands are ",
+        brief(sqrt(max(observation$inflation))), " times as wide for ",
+        c("the drift", "sigma")[which.max(observation$inflation)], "."
+      )
+    },
+    if (observation$stuck > 0) {
+      paste(
+        format_count(observation$stuck), "repeats of a value, as from a sensor",
+        "that sticks, were left out."
+      )
+    },
     if (observation$outliers > 0) {
       paste0(
         brief(100 * observation$outliers), "% of the moves were taken as ",

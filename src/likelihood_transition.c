@@ -35,6 +35,7 @@ typedef struct {
   double *moves, *slopes, *by_curve;
   part_sums *parts;
   double outliers;
+  int block; /* the only one to score, or 0 for all */
 } transition;
 
 static void multiply(const char *transposed, int rows, int columns,
@@ -123,6 +124,8 @@ static void score_start(const transition *t, const law_window *window, int lane,
   const int cell = window->cell + lane;
   const wild_mixture mixture = mixture_at(t, cell);
   for (ptrdiff_t k = s->first[cell]; k < s->first[cell + 1]; k++) {
+    if (t->block > 0 && (int)s->data->block[k] != t->block)
+      continue;
     const int move = (int)s->data->move[k];
     const int j = law_end(&s->chain, window, cell, move);
     const double count = s->data->count[k];
@@ -199,6 +202,14 @@ static void add_gradient(const transition *t, double *gradient) {
     gradient[t->directions] += weight * s->noise * t->parts[part].by_blur;
 }
 
+static bool is_scored(const transition *t, int cell) {
+  const lattice_state *s = t->now;
+  for (ptrdiff_t k = s->first[cell]; k < s->first[cell + 1]; k++)
+    if (t->block == 0 || (int)s->data->block[k] == t->block)
+      return true;
+  return false;
+}
+
 static bool score(void *context, const double *x, double *log_likelihood,
                   double *gradient) {
   transition *t = context;
@@ -211,7 +222,7 @@ static bool score(void *context, const double *x, double *log_likelihood,
       return false;
     t->count = 0;
     for (int cell = 0; cell < cells; cell++)
-      if (s->starts[cell] > 0) {
+      if (is_scored(t, cell)) {
         int starts = cells - cell < LANES ? cells - cell : LANES;
         while (s->starts[cell + starts - 1] == 0)
           starts--;
@@ -220,7 +231,7 @@ static bool score(void *context, const double *x, double *log_likelihood,
       }
     const double size =
         law_reserve(&t->room, t->windows, t->count, 0, t->model.largest);
-    if (size == 0)
+    if (size == 0 && t->count > 0)
       return false;
     machine_run(score_part, t, PARTS, 6 * size / PARTS);
     add_gradient(t, gradient);
@@ -425,4 +436,14 @@ transition_summary transition_summarise(const likelihood *model,
   for (int i = 0; i < main->chain.cells; i++)
     squares += main->starts[i] * pow(main->chain.rates.peclet[i], 2);
   return (transition_summary){t->outliers / total, sqrt(squares / main->total)};
+}
+
+bool transition_block_scores(const likelihood *model, const double *x,
+                             int blocks, double *gradients) {
+  transition *t = model->context;
+  double value;
+  for (t->block = 1; t->block <= blocks; t->block++, gradients += model->terms)
+    if (!score(t, x, &value, gradients))
+      return false;
+  return true;
 }

@@ -19,7 +19,8 @@ typedef struct {
   const double *drift_design, *sigma_design, *known;
   ptrdiff_t entries; /* sorted by `from` */
   const double *from, *move, *count;
-  double weight; /* in the composite likelihood */
+  const double *block; /* of each entry, from 1; or NULL */
+  double weight;       /* in the composite likelihood */
   double blur,
       noise; /* known and learnt parts of an error's variance, in cells */
   /* The least and most cells whose information one start stands for. */
@@ -47,5 +48,9 @@ typedef struct {
 
 transition_summary transition_summarise(const likelihood *model,
                                         const double *x);
+
+/* Writes the gradient of each block's entries. False if it cannot. */
+bool transition_block_scores(const likelihood *model, const double *x,
+                             int blocks, double *gradients);
 
 #endif

@@ -1,6 +1,7 @@
 /* From R's likelihoods and priors (see R/engine-laplace.R) to the engine. */
 #include <string.h>
 
+#include "likelihood_gaussian.h"
 #include "likelihood_transition.h"
 #include "likelihood_variance.h"
 #include "r_glue.h"
@@ -20,6 +21,7 @@ static likelihood read_transition(SEXP settings, const double *start) {
                                  list_reals(one, "from"),
                                  list_reals(one, "move"),
                                  list_reals(one, "count"),
+                                 list_reals(one, "block"),
                                  list_number(one, "weight"),
                                  list_number(one, "blur"),
                                  list_number(one, "noise"),
@@ -49,9 +51,31 @@ static likelihood read_variance(SEXP settings) {
   return variance_likelihood(model);
 }
 
+static likelihood read_gaussian(SEXP settings) {
+  gaussian_model *model = workspace(1, sizeof(gaussian_model));
+  *model = (gaussian_model){
+      LENGTH(list_element(settings, "x")),
+      list_number(settings, "log_likelihood"), list_reals(settings, "x"),
+      list_reals(settings, "gradient"), list_reals(settings, "information")};
+  return gaussian_likelihood(model);
+}
+
 static likelihood read_likelihood(SEXP settings, const double *start) {
-  return Rf_inherits(settings, "transition") ? read_transition(settings, start)
-                                             : read_variance(settings);
+  if (Rf_inherits(settings, "transition"))
+    return read_transition(settings, start);
+  return Rf_inherits(settings, "gaussian") ? read_gaussian(settings)
+                                           : read_variance(settings);
+}
+
+/* The score at `x` of each block of a transition likelihood's moves, or NULL.
+ */
+SEXP r_block_scores(SEXP settings, SEXP x, SEXP blocks) {
+  const likelihood model = read_transition(settings, REAL_RO(x));
+  SEXP out = PROTECT(zero_matrix(model.terms, Rf_asInteger(blocks)));
+  const bool done =
+      transition_block_scores(&model, REAL_RO(x), Rf_ncols(out), REAL(out));
+  UNPROTECT(1);
+  return done ? out : R_NilValue;
 }
 
 static gaussian_prior read_prior(SEXP prior) {

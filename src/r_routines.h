@@ -42,6 +42,7 @@ SEXP r_log_density(SEXP draws, SEXP flux);
 SEXP r_passage_times(SEXP draws, SEXP both_ends);
 
 /* r_laplace.c */
+SEXP r_block_scores(SEXP settings, SEXP x, SEXP blocks);
 SEXP r_likelihood(SEXP settings, SEXP start, SEXP x);
 SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances);
 

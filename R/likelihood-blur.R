@@ -1,0 +1,59 @@
+# A camera averages the path over its `exposure`. Successive moves then have
+# covariance sigma^2 * exposure / 6 (Berglund, 2010), as if the observations had
+# noise of negative variance. No law can be convolved with that, but the data can
+# be given its opposite: they get half as much again of fixed normal noise, and
+# what is left over is learnt as measurement noise, with any that was there.
+
+# The `data` and the verdict `markov` to fit, which are the given ones if there
+# is no blur. The data gain the `dither` and the `blur`, both variances.
+undo_blur <- function(data, request, markov) {
+  blur <- markov$blur
+  if (isTRUE(request$exposure > 0)) {
+    blur <- exposure_variance(data, request$exposure, markov$test(1))
+  }
+  if (is.null(blur)) {
+    return(list(data = data, markov = markov))
+  }
+  data$blur <- blur
+  data$dither <- 1.5 * blur
+  paths <- data$paths
+  sizes <- lengths(paths$values)
+  normals <- sqrt(data$dither) * .Call(C_normals, sum(sizes), 4)
+  paths$values <- Map(
+    function(x, first) as.vector(x) + normals[first + seq_along(x)],
+    paths$values, cumsum(sizes) - sizes
+  )
+  data$paths <- with_extent(paths)
+  request[c("exposure", "noise")] <- list(0, NULL)
+  markov <- choose_lag(data, request)
+  markov$noise <- max(markov$noise, blur / 2 + data$rounding^2 / 6)
+  list(data = data, markov = markov)
+}
+
+exposure_variance <- function(data, exposure, test) {
+  if (is.null(data$paths)) {
+    abort("`exposure` needs the paths themselves, not drift_statistics().")
+  }
+  if (exposure > data$paths$extent$shortest * (1 + 1e-6)) {
+    abort(
+      "`exposure` is ", exposure, ", longer than the shortest step, ",
+      format(data$paths$extent$shortest), ". Give it in the data's unit of time."
+    )
+  }
+  variance <- if (is.finite(test$error)) {
+    test$variance / max(test$retained, 0.5)
+  } else {
+    data$spread^2
+  }
+  variance / (data$duration / data$steps - exposure / 3) * exposure / 6
+}
+
+# The measurement noise's variance, given the variance of the whole `error`.
+net_noise <- function(data, request, error, sigma) {
+  if (is.null(data$dither)) {
+    return(error)
+  }
+  net <- error - data$dither + sigma^2 * sum(request$exposure) / 6
+  # What is within the error's own doubt is not reported.
+  if (net > data$blur / 2) net else 0
+}
