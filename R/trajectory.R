@@ -6,11 +6,13 @@
 #   period  a number, Inf, or NULL if unknown
 #   labels  list(name, unit, time_unit), each a string or NULL
 #   frames  TRUE if `time` counts frames or steps, so that a `dt` must scale it
+# With several columns, `x` is a matrix with column names, and `period`, `name`
+# and `unit` have one entry a column, NA if unknown.
 new_trajectory <- function(x, time = NULL, path = NULL, period = NULL,
                            labels = list(), frames = FALSE) {
   columns <- Filter(Negate(is.null), list(time = time, x = x, path = path))
   structure(
-    columns, row.names = .set_row_names(length(x)),
+    columns, row.names = .set_row_names(NROW(x)),
     period = period, labels = labels, frames = frames,
     class = c("seriesbayes_trajectory", "data.frame")
   )
@@ -21,15 +23,18 @@ new_trajectory <- function(x, time = NULL, path = NULL, period = NULL,
 #' [read_trajectory()] and [simulate_diffusion()] return a data frame of class
 #' `seriesbayes_trajectory`. It has the values `x`, their `time` if known, and
 #' `path` if there are several independent runs, and it remembers its period
-#' and units.
+#' and units. With several columns, `x` is a matrix, and the attribute `period`
+#' has an entry for each, `NA` if unknown.
 #'
-#' `plot()` draws the values against time, each path in its own colour. Lines
-#' stop at gaps and where a periodic value wraps. A long trajectory is drawn as
-#' the parts of the plot that it visits. `as.double()` gives the values. Rows
-#' taken with `[` are still a trajectory.
+#' `plot()` draws the values against time, each path in its own colour and each
+#' column in its own panel. Lines stop at gaps and where a periodic value wraps.
+#' A long trajectory is drawn as the parts of the plot that it visits.
+#' `as.double()` gives the values, column after column. Rows taken with `[` are
+#' still a trajectory.
 #'
 #' @param x A trajectory.
-#' @param xlab,ylab Axis labels; by default, the names and units in the file.
+#' @param xlab,ylab Axis labels, as strings; by default, the names and units in
+#'   the file. `ylab` is recycled over the columns.
 #' @param col Colours, recycled over the paths.
 #' @param i,j Rows and columns, as for a data frame.
 #' @param ... For `plot()`, passed to [plot.default()]; for `[`, to the data
@@ -51,11 +56,11 @@ NULL
 print.seriesbayes_trajectory <- function(x, ...) {
   n <- nrow(x)
   paths <- length(path_starts(x))
-  period <- attr(x, "period")
+  periods <- vapply(attr(x, "period") %||% NA, format, "")
   axes <- trajectory_axes(x)
   writeLines(c(
     paste0(
-      "Trajectory of ", axes$x, ": ", format_count(n),
+      "Trajectory of ", toString(axes$x), ": ", format_count(n),
       if (n == 1) " row" else " rows",
       if (paths > 1) paste(" in", format_count(paths), "paths"),
       if (anyNA(x$x)) paste0(", ", format_count(sum(is.na(x$x))), " missing")
@@ -66,7 +71,7 @@ print.seriesbayes_trajectory <- function(x, ...) {
       ends <- vapply(as.list(range(x$time)), format, "", scientific = 8)
       paste0(axes$time, ": ", ends[1], " to ", ends[2])
     },
-    paste("period:", if (is.null(period)) "not stated" else format(period))
+    paste("period:", toString(replace(periods, periods == "NA", "not stated")))
   ))
   print(as.data.frame(x[seq_len(min(n, 5)), , drop = FALSE]))
   if (n > 5) writeLines("...")
@@ -75,7 +80,7 @@ print.seriesbayes_trajectory <- function(x, ...) {
 
 #' @rdname seriesbayes_trajectory
 #' @export
-as.double.seriesbayes_trajectory <- function(x, ...) x$x
+as.double.seriesbayes_trajectory <- function(x, ...) as.double(x$x)
 
 #' @rdname seriesbayes_trajectory
 #' @export
@@ -97,7 +102,25 @@ as.double.seriesbayes_trajectory <- function(x, ...) x$x
 #' @export
 plot.seriesbayes_trajectory <- function(x, xlab = NULL, ylab = NULL,
                                         col = NULL, ...) {
-  values <- wrap_for_plot(x$x, attr(x, "period"))
+  axes <- trajectory_axes(x)
+  columns <- NCOL(x$x)
+  if (columns > 1) {
+    before <- graphics::par(mfrow = grDevices::n2mfrow(columns))
+    on.exit(graphics::par(before))
+  }
+  ylab <- rep_len(c(ylab %||% axes$x), columns)
+  for (i in seq_len(columns)) {
+    period <- attr(x, "period")[i]
+    plot_column(
+      x, if (columns > 1) x$x[, i] else x$x, if (!anyNA(period)) period, col,
+      xlab = xlab %||% axes$time, ylab = ylab[i], ...
+    )
+  }
+  invisible(x)
+}
+
+plot_column <- function(x, values, period, col, ...) {
+  values <- wrap_for_plot(values, period)
   limits <- suppressWarnings(c(
     min(values, na.rm = TRUE), max(values, na.rm = TRUE)
   ))
@@ -105,21 +128,20 @@ plot.seriesbayes_trajectory <- function(x, xlab = NULL, ylab = NULL,
     abort("The trajectory has no values to plot, or has infinite ones.")
   }
   time <- if (is.null(x$time)) seq_along(values) else x$time
-  axes <- trajectory_axes(x)
-  graphics::plot(
-    c(min(time), max(time)), limits,
-    type = "n", xlab = c(xlab, axes$time)[1], ylab = c(ylab, axes$x)[1], ...
-  )
+  graphics::plot(c(min(time), max(time)), limits, type = "n", ...)
   starts <- path_starts(x)
   ends <- c(starts[-1] - 1, length(values))
   if (is.null(col)) col <- grDevices::palette.colors(8)[c(6, 7, 4, 8, 2, 3)]
   col <- rep_len(col, length(starts))
-  draw <- if (length(values) > 2e4) draw_visits else draw_steps
   time <- unclass(time)
   for (i in seq_along(starts)) {
-    draw(time, values, starts[i]:ends[i], attr(x, "period"), col[i])
+    draw <- if (ends[i] - starts[i] > 2e4 / min(length(starts), 10)) {
+      draw_visits
+    } else {
+      draw_steps
+    }
+    draw(time, values, starts[i]:ends[i], period, col[i])
   }
-  invisible(x)
 }
 
 path_starts <- function(x) {
@@ -129,8 +151,12 @@ path_starts <- function(x) {
 
 trajectory_axes <- function(x) {
   labels <- attr(x, "labels")
+  names <- colnames(x$x) %||% labels[["name"]] %||% "x"
   list(
-    x = with_unit(c(labels[["name"]], "x")[1], labels[["unit"]]),
+    x = vapply(seq_along(names), function(i) {
+      unit <- labels[["unit"]][i]
+      with_unit(names[i], if (!anyNA(unit)) unit)
+    }, ""),
     time = if (is.null(x$time)) {
       "row"
     } else if (isTRUE(attr(x, "frames"))) {

@@ -24,7 +24,8 @@ frame method. Otherwise ignored.}
 
 \item{i, j}{Rows and columns, as for a data frame.}
 
-\item{xlab, ylab}{Axis labels; by default, the names and units in the file.}
+\item{xlab, ylab}{Axis labels, as strings; by default, the names and units in
+the file. \code{ylab} is recycled over the columns.}
 
 \item{col}{Colours, recycled over the paths.}
 }
@@ -35,13 +36,15 @@ frame method. Otherwise ignored.}
 \code{\link[=read_trajectory]{read_trajectory()}} and \code{\link[=simulate_diffusion]{simulate_diffusion()}} return a data frame of class
 \code{seriesbayes_trajectory}. It has the values \code{x}, their \code{time} if known, and
 \code{path} if there are several independent runs, and it remembers its period
-and units.
+and units. With several columns, \code{x} is a matrix, and the attribute \code{period}
+has an entry for each, \code{NA} if unknown.
 }
 \details{
-\code{plot()} draws the values against time, each path in its own colour. Lines
-stop at gaps and where a periodic value wraps. A long trajectory is drawn as
-the parts of the plot that it visits. \code{as.double()} gives the values. Rows
-taken with \code{[} are still a trajectory.
+\code{plot()} draws the values against time, each path in its own colour and each
+column in its own panel. Lines stop at gaps and where a periodic value wraps.
+A long trajectory is drawn as the parts of the plot that it visits.
+\code{as.double()} gives the values, column after column. Rows taken with \code{[} are
+still a trajectory.
 }
 \examples{
 file <- tempfile()

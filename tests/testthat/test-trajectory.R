@@ -63,3 +63,20 @@ test_that("unwrapped angles are folded and empty plots refused", {
   expect_equal(wrap_for_plot(c(170, 190), 360), c(170, 190))
   expect_refusal(plot(new_trajectory(NA_real_, period = 1)), "no values")
 })
+
+test_that("the methods work on several columns", {
+  pair <- new_trajectory(
+    cbind(psi = c(179, -179, -170), r = c(1, 300, 2)), 1:3, period = c(360, NA),
+    labels = list(name = c("psi", "r"), unit = c("deg", NA))
+  )
+  expect_equal(capture.output(print(pair))[c(1, 3)], c(
+    "Trajectory of psi (deg), r: 3 rows", "period: 360, not stated"
+  ))
+  expect_equal(as.double(pair), c(179, -179, -170, 1, 300, 2))
+  expect_equal(pair[3, ]$x, cbind(psi = -170, r = 2))
+  expect_equal(attr(pair[3, ], "period"), c(360, NA))
+  lines <- drawn(pair, "C_segments")
+  expect_equal(lapply(lines, `[[`, 2), list(-179, c(1, 300)))
+  titles <- drawn(pair, "C_title")
+  expect_equal(vapply(titles, `[[`, "", 4), c("psi (deg)", "r"))
+})
