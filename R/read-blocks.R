@@ -1,145 +1,115 @@
-# Cuts a file into blocks of rows at the header lines that stand among them.
+# Cuts a part of a file into blocks at the header lines among its rows. A block
+# is list(rows, seam): the rows of read_rows(), and what precedes them:
+#   "none"    nothing: only times can start a path
+#   "header"  a restart: the path goes on only if time does, at the same pace
+#   "break"   the start of another series
 
-# Calls each(blocks, bytes, last) for every `size` bytes or so of text; `bytes`
-# is the part of the file on disk that has been consumed.
-stream_blocks <- function(reader, size, each) {
-  total <- file.size(reader$file)
-  start <- reader$head$starts[reader$skip + 1]
-  stream_bytes(reader$file, reader$head$plain, start, size, function(chunk) {
-    done <- chunk$offset + chunk$to
-    chunk$truncated <- chunk$last && is_truncated_gzip(reader$file, done)
-    if (chunk$truncated) {
-      inform("The gzip file is unfinished; it was read as far as it goes.")
+# Unless the part is the `last`, its final two lines, from the byte
+# reader$rest, are left for the next, as they may be incomplete.
+part_blocks <- function(reader, part, last) {
+  if (is.null(reader$layout)) adopt_layout(reader, first_layout(part, reader))
+  found <- find_marks(reader, part)
+  filled <- utils::tail(c(1, 1, which(!is_blank(found$text))), 2)
+  end <- if (last) filled[2] + 1 else filled[1]
+  reader$rest <- found$from[end]
+  reader$lines_read <- found$line[end] - 1
+  found$last <- if (last) filled[2]
+  listed <- seq_len(end - 1)
+  opens <- opens_block(found$text, found$mark & !found$leading, reader)
+  blocks <- lapply(unname(split(listed, cumsum(opens[listed]))), function(at) {
+    if (opens[at[1]] || length(reader$pending) > 0) {
+      reader$pending <- c(reader$pending, found$text[at[found$mark[at]]])
     }
-    blocks <- chunk_blocks(reader, chunk)
-    consumed <- if (chunk$last) total else min(done * reader$head$shrink, total)
-    each(blocks, consumed, chunk$last)
-  })
-}
-
-chunk_blocks <- function(reader, chunk) {
-  marks <- find_marks(chunk, reader$layout)
-  in_place <- if (length(marks$from) == 0) read_in_place(reader, chunk)
-  if (!is.null(in_place)) {
-    return(in_place)
-  }
-  opens <- opens_block(marks$text, reader)
-  # Range i lies before mark i, so the first belongs to the previous chunk.
-  from <- c(chunk$from, marks$to + 1)
-  to <- c(marks$from - 1, chunk$to)
-  groups <- split(seq_along(from), cumsum(c(FALSE, opens)))
-  blocks <- lapply(unname(groups), function(group) {
-    if (group[1] > 1 || length(reader$header) > 0) {
-      reader$header <- c(reader$header, marks$text[group - 1])
-    }
-    last <- chunk$last && length(from) %in% group
-    group <- group[from[group] <= to[group]]
-    read_block(reader, chunk, from[group], to[group], last)
+    rows <- at[!found$mark[at]]
+    if (length(rows) > 0) read_block(reader, part, found, rows)
   })
   Filter(Negate(is.null), blocks)
 }
 
-read_block <- function(reader, chunk, from, to, last) {
-  rows <- first_rows(chunk$file, from, to)
-  if (length(reader$header) > 0 && !all(is_blank(rows))) {
-    apply_header(reader, rows[!is_blank(rows)][1])
-  }
-  if (length(rows) == 0) {
-    return(NULL)
-  }
-  if (is.null(reader$layout$x)) {
-    reader$seam <- "break"
-    reader$passed_over <- TRUE
-    return(NULL)
-  }
-  n <- length(to)
-  if (last && to[n] == chunk$to) {
-    ending <- last_line(
-      chunk$file, reader$layout, from[n], to[n], chunk$truncated
-    )
-    report_cut(ending$cut)
-    to[n] <- ending$end
-    rows <- first_rows(chunk$file, from, to)
-  }
-  block <- keep_residue(reader, read_ranges(chunk, from, to, rows, reader))
-  if (length(block$x) == 0) {
-    return(NULL)
-  }
-  block$seam <- reader$seam
-  reader$seam <- "none"
-  block
-}
-
-# The first lines of some ranges: all of them, or over 110 that are not blank.
-first_rows <- function(file, from, to) {
-  rows <- character()
-  for (i in seq_along(from)) {
-    for (reach in c(2^13, 2^17, Inf)) {
-      end <- min(to[i], from[i] + reach)
-      lines <- bytes_to_lines(read_bytes(file, from[i], end))
-      if (end == to[i] || sum(!is_blank(lines)) > 111) break
-    }
-    rows <- c(rows, lines)
-    if (sum(!is_blank(rows)) > 111) break
-  }
-  rows
-}
-
-apply_header <- function(reader, row) {
-  header <- reader$header
-  reader$header <- NULL
-  format <- reader$layout$format
-  if (any(startsWith(header, "&"))) {
-    reader$seam <- "break"
-  } else if (reader$seam == "none") {
-    reader$seam <- "header"
-  }
-  renames <- switch(format,
-    delimited = FALSE,
-    xvg = any(grepl("^@\\s*xaxis\\s+label", header)),
-    TRUE
+# The lines of find_lines(), numbered through the file, with `mark` for those
+# that are not rows and `leading` for those above the file's first row.
+find_marks <- function(reader, part) {
+  layout <- reader$layout
+  plumed <- layout$format == "plumed"
+  leads <- c("#", switch(layout$format,
+    xvg = c("@", "&"), delimited = layout$header
+  ))
+  found <- find_lines(
+    part, reader$skip + 1, leads = leads, anywhere = if (plumed) "#" else ""
   )
-  if (renames) adopt_layout(reader, program_layout(format, header, row))
+  found$before <- reader$lines_read
+  found$line <- found$line + found$before
+  found$leading <- found$line <= reader$skip
+  # After a crash, PLUMED appends its header to the line that was cut short.
+  for (i in if (plumed) grep("^\\s*[^#[:space:]][^#]*#!", found$text)) {
+    reader$cut <- union(reader$cut, sub("#!.*", "", found$text[i]))
+    found$text[i] <- sub("^[^#]*", "", found$text[i])
+  }
+  found$mark <- found$leading |
+    is_blank(found$text) & length(layout$names) > 1 |
+    if (layout$format == "delimited") {
+      is_comment(found$text) | found$text %in% layout$header
+    } else {
+      substr(found$text, 1, 1) %in% leads
+    }
+  found
 }
 
 # Colvars repeats its header as a matter of course: only a change counts.
-opens_block <- function(text, reader) {
+opens_block <- function(text, mark, reader) {
   layout <- reader$layout
-  if (layout$format == "delimited") {
-    return(text %in% layout$header)
-  }
-  opens <- grepl(header_patterns[[layout$format]], text, perl = TRUE)
+  if (layout$format == "delimited") return(mark & text %in% layout$header)
+  opens <- mark & grepl(header_patterns[[layout$format]], text, perl = TRUE)
   if (layout$format == "colvars") {
-    headers <- text[opens]
-    current <- if (length(reader$header) > 0) "" else layout$header
-    opens[opens] <- headers != c(current, headers)[seq_along(headers)]
+    current <- if (length(reader$pending) > 0) "" else layout$header
+    opens[opens] <- text[opens] != c(current, text[opens])[seq_len(sum(opens))]
   }
   opens
 }
 
-# The lines of a chunk that are not rows of data: list(from, to, text).
-find_marks <- function(chunk, layout) {
-  leads <- c("#", switch(layout$format,
-    plumed = "#!",
-    xvg = c("@", "&"),
-    delimited = layout$header[nzchar(layout$header)]
-  ))
-  # After a crash, PLUMED appends its header to the line that was cut short.
-  anywhere <- leads == "#!" & layout$format == "plumed"
-  found <- matrix(nrow = 3, or_unreadable(.Call(
-    C_find_lines, chunk$file, as.double(c(chunk$from, chunk$to)),
-    lapply(leads, charToRaw), anywhere
-  )))
-  found <- found[, order(found[2, ]), drop = FALSE]
-  found <- found[, !duplicated(found[1, ]), drop = FALSE]
-  from <- found[1, ]
-  lead <- found[2, ]
-  to <- found[3, ]
-  for (i in which(lead > from)) {
-    report_cut(range_lines(chunk$file, from[i], lead[i] - 1))
+# `at` are the block's rows among the lines `found`. Rows that are not listed
+# there lie between one that is and the next listed line.
+read_block <- function(reader, part, found, at) {
+  if (length(reader$pending) > 0) apply_header(reader, found$text[at[1]])
+  layout <- reader$layout
+  if (is.null(layout$x)) {
+    reader$seam <- "break"
+    reader$passed_over <- TRUE
+    return(NULL)
   }
-  text <- range_lines(chunk$file, lead, to)
-  mark <- layout$format != "delimited" | is_comment(text) |
-    text %in% layout$header
-  list(from = from[mark], to = to[mark], text = text[mark])
+  if (any(at == found$last) && is_cut_short(found, at, reader)) {
+    reader$cut <- c(reader$cut, found$text[found$last])
+    at <- at[-length(at)]
+  }
+  if (length(at) == 0) return(NULL)
+  rows <- keep_residue(reader, read_rows(part, found, at, layout))
+  if (length(rows$x) == 0) return(NULL)
+  if (!is.null(layout$precision)) rows$time <- even_times(reader, rows)
+  on.exit(reader$seam <- "none")
+  list(rows = rows, seam = reader$seam)
+}
+
+apply_header <- function(reader, row) {
+  header <- reader$pending
+  reader$pending <- NULL
+  if (any(grepl("^(&|@\\s*target)", header))) reader$seam <- "break"
+  if (reader$seam == "none") reader$seam <- "header"
+  format <- reader$layout$format
+  if (format != "delimited") {
+    adopt_layout(reader, program_layout(format, header, row, reader))
+  }
+}
+
+# A running or crashed program leaves its last line incomplete. Programs end
+# every line and keep the number of decimals, so an open line with other
+# decimals than the one before was cut within its last number.
+is_cut_short <- function(found, at, reader) {
+  layout <- reader$layout
+  width <- length(layout$names)
+  cells <- split_cells(found$text[utils::tail(at, 2)], layout$sep)
+  decimals <- nchar(sub("^[+-]?\\d*", "", cells_at(cells, width)))
+  open <- !found$ended && found$last == length(found$text) - 1
+  uneven <- layout$format != "delimited" && length(unique(decimals)) > 1
+  length(cells[[length(cells)]]) < width ||
+    open && (uneven || isTRUE(reader$unfinished))
 }

@@ -1,141 +1,118 @@
 # The layout of delimited text, told from its first lines. Besides the fields
-# of new_layout(), it has `sample`: the first rows' cells and line numbers.
+# of new_layout(), it has `lines`: the line numbers of the sample.
 delimited_layout <- function(lines, reader) {
-  at <- utils::head(which(!is_blank(lines) & !is_comment(lines)), 1000)
+  at <- which(!is_blank(lines) & !is_comment(lines))
+  at <- at[seq_along(at) <= 200 | cumsum(nchar(lines[at])) < 2^16]
   sep <- find_separator(lines[at], reader$dec)
   cells <- split_cells(lines[at], sep)
-  roles <- row_roles(cells)
-  above <- header_rows(roles)
-  first <- match(TRUE, seq_along(cells) > max(above, 0) & !roles$empty)
+  shape <- table_shape(cells)
+  above <- shape$above
+  first <- match(TRUE, seq_along(cells) > max(above, 0) & !shape$empty)
   body <- seq(first, length(cells))
-  header <- if (length(above) > 0) {
-    lines[at[above]]
-  } else {
-    utils::tail(lines[which(is_comment(lines[seq_len(at[first])]))], 1)
+  header <- lines[at[above]]
+  if (length(above) == 0) {
+    header <- utils::tail(lines[which(is_comment(lines[1:at[first]]))], 1)
   }
-  named <- choose_header(header, sep, roles, reader$column)
+  named <- choose_header(header, sep, shape, c(reader$column, reader$track))
   if (is.null(named$header) && length(above) > 0 && sep != " ") {
-    reject_header(at[first], roles$width, at[max(above)])
+    abort(
+      "Line ", at[first], " starts rows of ", shape$width, " cells, but line ",
+      at[max(above)], " does not name that many. If commas are decimal marks, ",
+      "pass `dec = \",\"`; if the line is a title, start it with #."
+    )
   }
-  sample <- list(cells = cells[body], lines = at[body])
-  dated <- any(looks_like_date(cells_at(sample$cells, 1)))
-  timed <- is_time_name(named$names, seq_along(named$names) == 1)
-  timed[1] <- timed[1] || dated
+  # In a lone column, blank lines under the header are missing values.
+  reader$skip <- if (shape$width == 1) max(at[above], 0) else at[first] - 1
   new_layout(
-    "delimited", named$names,
-    units = split_unit(named$names)$unit, sep = sep, header = named$header,
-    time = if (any(timed) && length(timed) > 1) best_time(named$names, timed),
-    sample = sample,
-    # In a lone column, blank lines under the header are missing values.
-    skip = if (roles$width == 1) max(at[above], 0) else at[first] - 1
+    "delimited", named$names, units = split_unit(named$names)$unit, sep = sep,
+    header = named$header, sample = cells[body], lines = at[body],
+    time = find_time(named$names, cells[body], reader$date_format)
   )
 }
 
-# A real time serves better than a count of frames.
-best_time <- function(names, timed) {
-  c(which(timed & !is_frame_name(names)), which(timed))[1]
-}
-
-reject_header <- function(line, width, header_line) {
-  abort(
-    "Line ", line, " starts rows of ", width, " cells, but line ", header_line,
-    " does not name that many. If commas are decimal marks, pass ",
-    "`dec = \",\"`; if the line is a title, start it with #."
-  )
+# The first column that is named like time or, in first place, holds dates.
+# Last come readings such as "0:40", which may be a countdown; before them
+# counts of frames; before them a year that many rows share.
+find_time <- function(names, sample, date_format) {
+  timed <- is_time_name(names, seq_along(names) == 1)
+  timed[1] <- timed[1] || any(looks_like_date(cells_at(sample, 1)))
+  ranks <- vapply(which(timed), function(position) {
+    cells <- cells_at(sample, position)
+    4 * (is.null(date_format) && any(grepl("^[0-9]+:[0-9]", cells))) +
+      2 * is_frame_name(names[position]) +
+      (matches_word(names[position], "year") && mean(duplicated(cells)) >= 0.5)
+  }, 0)
+  if (any(timed) && length(names) > 1) which(timed)[which.min(ranks)]
 }
 
 # Titles come first, so the later lines have the say.
 later_half <- function(x) x[seq_along(x) > length(x) %/% 2]
 
+# The first mark that most rows hold, as a comma may also be a decimal mark.
 find_separator <- function(lines, dec) {
   commas <- !identical(dec, ",") || any(grepl("\"", lines, fixed = TRUE))
-  lines <- trimws(gsub("\"[^\"]*\"", "q", later_half(lines)), whitespace = " ")
-  for (sep in c("\t", ";", if (commas) ",", "|")) {
-    if (mean(grepl(sep, lines, fixed = TRUE)) >= 0.5) {
-      return(sep)
-    }
-  }
-  " "
+  lines <- gsub("\"[^\"]*\"", "q", later_half(lines), perl = TRUE)
+  common <- function(sep) mean(grepl(sep, lines, fixed = TRUE)) >= 0.5
+  Find(common, c("\t", ";", if (commas) ",", "|")) %||% " "
 }
 
-# Judged by the columns that hold numbers or dates further down, a row is
-#   data   if it has nothing else there, but for missing values
-#   words  if it has text, and no number or date there
-#   named  if it starts with a word, as a header with numeric names does
-# Rows have `width` cells, and nothing in those after the first `filled`.
-row_roles <- function(cells) {
-  widths <- lengths(cells)
-  counts <- tabulate(later_half(widths))
+# Rows have `width` cells, and nothing in those after the first `filled`. The
+# data start where the columns that hold numbers or dates further down first
+# hold nothing else. The rows `above` may name the columns: those of text alone
+# or, as names may be numbers, those that start with a word. Any other row is
+# data, so a bad first row is reported and not taken for a title.
+table_shape <- function(cells) {
+  counts <- tabulate(later_half(lengths(cells)))
   width <- max(which(counts == max(counts)), 0)
   table <- matrix(unlist(lapply(cells, `[`, seq_len(width))), nrow = width)
   value <- matrix(looks_like_value(table), nrow = width)
   text <- !value & !is_missing_cell(table)
-  later <- later_half(seq_along(cells))
-  share <- function(x) rowSums(x[, later, drop = FALSE])
+  share <- function(x) rowSums(x[, later_half(seq_along(cells)), drop = FALSE])
   numeric <- share(value) >= pmax(share(text), 1)
-  if (!any(numeric)) {
-    numeric <- rowSums(value) > 0
-  }
-  if (!any(numeric)) {
-    abort("The file has no rows of numbers among its first lines.")
-  }
-  values <- colSums(value[numeric, , drop = FALSE])
-  texts <- colSums(text[numeric, , drop = FALSE])
+  if (!any(numeric)) numeric <- rowSums(value) > 0
+  if (!any(numeric)) abort("The file has no rows of numbers near its start.")
+  valued <- colSums(value & numeric) > 0
+  first <- match(TRUE, valued & colSums(text & numeric) == 0, length(cells))
+  named <- text[1, ] & !grepl("^#|\\p{N}", table[1, ], perl = TRUE)
+  above <- lapply(list(!valued & colSums(text) > 0, named), function(rows) {
+    which(rows[seq_len(first - 1)])
+  })
   list(
     width = width, filled = max(which(share(value | text) > 0), 1),
-    data = texts == 0 & values > 0, words = values == 0 & colSums(text) > 0,
-    named = text[1, ] & !grepl("^#|\\p{N}", table[1, ], perl = TRUE),
-    empty = colSums(table != "", na.rm = TRUE) == 0
+    above = Find(length, above), empty = colSums(table != "", na.rm = TRUE) == 0
   )
 }
 
-# The rows above the data that may name the columns. Rows after the last of
-# them are data, so a bad first row is reported and not taken for a title.
-header_rows <- function(roles) {
-  before <- seq_len(match(TRUE, roles$data, length(roles$data)) - 1)
-  words <- before[roles$words[before]]
-  if (length(words) > 0) words else before[roles$named[before]]
-}
-
 # Among titles, names and units, the names are the line that fits the rows and
-# mentions the wanted column or time; failing that, the fullest and last.
-choose_header <- function(lines, sep, roles, column) {
-  width <- roles$width
+# mentions the wanted columns, or else time; failing that, the fullest and last.
+choose_header <- function(lines, sep, shape, wanted) {
+  width <- shape$width
   text <- sub("^#+\\s*", "", lines)
-  if (sep == " ") {
-    text <- gsub("([^\\s\"]+\\s+[(\\[][^\"]*?[)\\]])", "\"\\1\"", text,
-      perl = TRUE
-    )
-  }
+  measure <- "([^\\s\"]+\\s+[(\\[][^\"]*?[)\\]])"
+  if (sep == " ") text <- gsub(measure, "\"\\1\"", text, perl = TRUE)
   options <- lapply(split_cells(text, sep), function(names) {
     if (length(names) == width - 1 && sep == " ") names <- c("", names)
-    if (length(names) >= roles$filled && !any(nzchar(names[-seq_len(width)]))) {
+    if (length(names) >= shape$filled && !any(nzchar(names[-seq_len(width)]))) {
       c(names, character(width))[seq_len(width)]
     }
   })
   scores <- vapply(options, function(names) {
-    known <- tolower(names) %in% tolower(column) | is_time_name(names)
-    sum(nzchar(names)) + width * any(known)
+    known <- 2 * sum(tolower(wanted) %in% tolower(names))
+    sum(nzchar(names)) + width * (known + any(is_time_name(names)))
   }, 0)
-  if (!any(scores > 0)) {
-    return(list(names = fill_names(character(width))))
-  }
+  if (!any(scores > 0)) return(list(names = fill_names(character(width))))
   best <- max(which(scores == max(scores)))
   list(names = fill_names(options[[best]]), header = lines[best])
 }
 
 # The decimal mark, judged from the first rows. "1,234" is no evidence, unless
 # semicolons separate the cells, as they do where the comma is the decimal mark.
-find_decimal_mark <- function(layout) {
-  cells <- unlist(layout$sample$cells)
+decimal_mark <- function(layout) {
+  cells <- unlist(layout$sample)
   count <- function(pattern) sum(grepl(pattern, cells, perl = TRUE))
   commas <- count("^[+-]?[\\d.]*,\\d+([eE][+-]?\\d+)?$")
   points <- count("^[+-]?[\\d,]*\\.\\d+([eE][+-]?\\d+)?$")
   certain <- commas > count("^[+-]?[1-9]\\d{0,2},\\d{3}$")
-  comma <- if (layout$sep == ";") {
-    certain || commas > points
-  } else {
-    certain && commas >= points
-  }
-  if (comma) "," else "."
+  if (layout$sep == ";" && commas > points) return(",")
+  if (certain && (layout$sep == ";" || commas >= points)) "," else "."
 }

@@ -3,11 +3,10 @@
 #   names    one for each cell of a row; NA for punctuation
 #   units    one for each cell; NA if not stated
 #   periods  one for each cell; NA if not stated
-#   time     the position of the time column, if there is one
-#   residue  the position of the residue labels, if there are any
 #   sep      the separator, " " for any white space
 #   header   the line that names the columns
-#   skip     in a file's first layout, the number of lines before the data
+#   sample   the cells of the first rows
+#   time, track, residue  the positions of those columns, if there are any
 new_layout <- function(format, names, ..., units = NA_character_,
                        periods = NA_real_, sep = " ") {
   list(
@@ -19,39 +18,44 @@ new_layout <- function(format, names, ..., units = NA_character_,
 # The line by which each format is known, and which opens a new block.
 header_patterns <- c(
   plumed = "^#! +FIELDS\\s",
-  xvg = "^(@\\s*(title|[xy]axis|TYPE|s\\d+|legend)\\b|&)",
+  xvg = "^(@\\s*(title|[xy]axis|TYPE|s\\d+|legend|target)\\b|&)",
   cpptraj = "^#Frame\\s", colvars = "^#\\s+step\\s"
 )
 
-first_layout <- function(lines, reader) {
-  first <- match(FALSE, is_blank(lines) | grepl("^\\s*[#@&]", lines))
-  if (is.na(first)) {
-    abort("The file has no rows of data.")
+# Also sets reader$skip, the number of lines above the first row.
+first_layout <- function(part, reader) {
+  lines <- find_lines(part, 1000, 1000, c("#", "@"))$text
+  at <- which(!is_blank(lines) & !grepl("^\\s*[#@&]", lines, perl = TRUE))
+  if (length(at) == 0) abort("The file has no rows of data.")
+  header <- lines[seq_len(at[1] - 1)]
+  if (any(grepl("^# Time[Ss]tep Number-of-", header))) {
+    abort(
+      "This LAMMPS file has a table for each time step, not a row. Write the ",
+      "wanted element, such as c_com[1], with `fix ave/time` in scalar mode."
+    )
   }
-  header <- lines[seq_len(first - 1)]
   found <- vapply(header_patterns, function(p) any(grepl(p, header)), NA)
-  if (!any(found) || grepl("^[^(]*[,;]", lines[first])) {
+  rows <- lines[utils::head(at, 20)]
+  rama <- all(grepl("^(\\s*[-+0-9.e]+\\s){2}\\s*[A-Z]\\w+-\\d+$", rows[1:2]))
+  if (!any(found, rama) || grepl("^[^(]*[,;]", rows[1])) {
     return(delimited_layout(lines, reader))
   }
-  layout <- program_layout(names(which(found))[1], header, lines[first])
-  c(layout, skip = first - 1)
+  reader$skip <- length(header)
+  if (!any(found)) return(rama_layout(aliases = c("V1", "V2", "V3")))
+  program_layout(names(which(found))[1], header, rows, reader)
 }
 
-# `header` holds the comment lines above `row`, the block's first row of data.
-program_layout <- function(format, header, row) {
-  cells <- split_cells(row, " ")[[1]]
-  if (format == "xvg") {
-    return(xvg_layout(header, cells))
-  }
+# `header` holds the comment lines above `rows`, the block's first rows.
+program_layout <- function(format, header, rows, reader) {
+  sample <- split_cells(rows, " ")
+  if (format == "xvg") return(xvg_layout(header, sample, reader))
   header <- header[max(grep(header_patterns[[format]], header)):length(header)]
   names <- split_cells(sub("^#(! +FIELDS)?", "", header[1]), " ")[[1]]
-  if (format == "colvars") {
-    names <- colvars_names(names, cells)
-  }
-  timed <- format != "plumed" || "time" %in% tolower(names)
+  if (format == "colvars") names <- colvars_names(names, sample[[1]])
+  timed <- which(tolower(split_unit(names)$name) == "time")
   new_layout(
     format, names, periods = plumed_periods(header, names), header = header[1],
-    time = if (timed) match("time", tolower(names[format == "plumed"]), 1)
+    time = Find(is.finite, c(timed, if (format != "plumed") 1)), sample = sample
   )
 }
 
@@ -62,82 +66,98 @@ plumed_periods <- function(header, names) {
     plumed_number(cells_at(cells, 4)[match(keys, cells_at(cells, 3))])
   }
   periods <- bound("max_") - bound("min_")
-  replace(periods, which(periods <= 0), NA)
+  replace(periods, !is.finite(periods) | periods <= 0, NA)
 }
 
-# PLUMED writes bounds as "+0.5", "-pi", "2pi", "2*pi" or "pi/2".
+# PLUMED copies bounds from its input: "+0.5", "-pi", "2pi", "pi*2", "2*pi/3".
+# Anything but such a product is NA.
 plumed_number <- function(text) {
-  text <- sub("^([+-]?)pi", "\\11pi", tolower(text))
-  divisor <- ifelse(grepl("/", text), sub(".*/", "", text), "1")
-  factor <- sub("\\*?pi$", "", sub("/.*", "", text))
-  number_or_na(factor) * ifelse(grepl("pi", text), pi, 1) /
-    number_or_na(divisor)
+  text <- gsub("([0-9.])pi", "\\1*pi", tolower(text))
+  factors <- strsplit(gsub("/", "*/", text, fixed = TRUE), "*", fixed = TRUE)
+  vapply(factors, function(factor) {
+    value <- number_or_na(sub("^/?([+-]?)pi$", "\\11", sub("^/", "", factor)))
+    prod((value * pi^endsWith(factor, "pi"))^(1 - 2 * startsWith(factor, "/")))
+  }, 0)
 }
 
 # A vector `v`, written "( a , b )", has the columns v.1 and v.2.
 colvars_names <- function(names, cells) {
-  depth <- cumsum(cells == "(") - cumsum(cells == ")")
-  inside <- depth > 0 | cells == ")"
+  inside <- cumsum(cells == "(") > cumsum(cells == ")") | cells == ")"
   owner <- cumsum(!inside | cells == "(")
-  if (max(owner) != length(names)) {
-    return(names)
-  }
+  if (max(owner) != length(names)) return(names)
   value <- !cells %in% c("(", ",", ")")
   part <- stats::ave(as.integer(value), owner, FUN = cumsum)
   spread <- paste0(names[owner], ifelse(inside, paste0(".", part), ""))
   replace(spread, !value, NA)
 }
 
-xvg_layout <- function(header, cells) {
-  directive <- function(key) {
-    pattern <- paste0("^@\\s*", key, "\\s+\"(.*)\".*")
+rama_layout <- function(...) {
+  new_layout("xvg", c("phi", "psi", "residue"), residue = 3, ...)
+}
+
+# Grace numbers its sets through the file, and directives hold until new axes.
+# Unless a column is asked for by name, sets after `&` are runs of the first.
+xvg_layout <- function(header, sample, reader) {
+  before <- if (!any(grepl("^@\\s*xaxis\\s+label", header))) reader$layout
+  header <- unique(c(rev(header), before$directives))
+  directive <- function(key, value = "\"(.*)\"") {
+    pattern <- paste0("^@\\s*", key, "\\s+", value, ".*")
     c(sub(pattern, "\\1", grep(pattern, header, value = TRUE)), "")[1]
   }
-  if (directive("title") == "Ramachandran Plot") {
-    return(new_layout(
-      "xvg", c("phi", "psi", NA), units = "degrees", periods = 360, residue = 3
-    ))
+  if (directive("title") == "Ramachandran Plot" || !is.null(before$residue)) {
+    return(rama_layout(units = "degrees", periods = 360))
+  }
+  first <- number_or_na(directive("target", "[Gg]\\d+[.][Ss](\\d+)"))
+  sets <- max(first, 0, na.rm = TRUE) + seq_along(sample[[1]][-1]) - 1
+  if (is.na(first) && !is.null(before)) {
+    sets <- before$sets + reader$by_name * length(before$sets)
   }
   across <- split_unit(directive("xaxis\\s+label"))
-  up <- split_unit(directive("yaxis\\s+label"))
-  sets <- seq_along(cells[-1]) - 1
-  legends <- vapply(sets, function(set) {
+  up <- directive("yaxis\\s+label")
+  units <- xvg_units(up, length(sets))
+  names <- vapply(sets, function(set) {
     directive(paste0("(?:s", set, "\\s+legend|legend\\s+string\\s+", set, ")"))
   }, "")
-  unnamed <- if (length(sets) == 1) {
-    up$name
+  unnamed <- if (!is.null(before)) {
+    before$names[-1]
+  } else if (length(sets) == 1) {
+    split_unit(up)$name
   } else if (startsWith(directive("title"), "Average Angle")) {
     ifelse(sets == 0, "average", paste0("angle", sets))
-  } else {
-    ""
   }
-  names <- c(across$name, ifelse(nzchar(legends), legends, unnamed))
+  names <- ifelse(nzchar(names), names, c(unnamed, "")[seq_along(names)])
   new_layout(
-    "xvg", fill_names(names),
-    units = c(across$unit, rep(up$unit, length(sets))),
-    periods = c(NA, rep(xvg_period(header, up$unit), length(sets))),
-    time = if (is_time_name(across$name)) 1
+    "xvg", fill_names(c(across$name, names)), units = c(across$unit, units),
+    periods = c(NA, xvg_periods(header, units)), sample = sample,
+    time = if (is_time_name(across$name)) 1, directives = header, sets = sets
   )
+}
+
+# `gmx energy` lists each unit once, as "(kJ/mol), (K)", so they can be matched
+# to the sets only if there are as many. A pull's "(nm, deg)" cannot be.
+xvg_units <- function(label, sets) {
+  listed <- strsplit(label, "(?<=[)]), (?=[(])", perl = TRUE)[[1]]
+  units <- split_unit(paste("x", listed))$unit
+  units[grepl(",", units) | !length(units) %in% c(1, sets)] <- NA
+  rep_len(units, sets)
 }
 
 # An angle between bonds or vectors lies in 0 to 180 and does not wrap. Only
 # the recorded command tells it from a dihedral, which has the same labels.
-xvg_period <- function(header, unit) {
-  if (!grepl("^deg", unit, ignore.case = TRUE)) {
-    return(NA_real_)
-  }
-  command <- grep("^#.*(gmx\\S* g?|g_)angle\\S* +-", header, value = TRUE)
-  wraps <- grepl(" -(type|g1) +[dir]", command)
-  if (length(command) > 0 && !any(wraps)) Inf else 360
+xvg_periods <- function(header, units) {
+  command <- grep("^#.*(gmx.* g?|g_)angle\\S* +-", header, value = TRUE)
+  wraps <- length(command) == 0 || any(grepl(" --?(type|g1) +[dir]", command))
+  ifelse(grepl("^deg", units, ignore.case = TRUE), if (wraps) 360 else Inf, NA)
 }
 
-# "Time (ps)" and "Time [ps]" are the name "Time" with the unit "ps".
+# "Time (ps)" and "Time [ps]" are the name "Time" with the unit "ps". In
+# "c_msd[4]" the number is an index.
 split_unit <- function(label) {
-  pattern <- "^(.*\\S)\\s*[(\\[]([^()]+)[)\\]]$"
-  stated <- grepl(pattern, label, perl = TRUE)
+  pattern <- "^(?!.*[(\\[]\\d+[)\\]]$)(.*\\S)\\s*[(\\[]([^()]+)[)\\]]$"
+  unit <- sub(pattern, "\\2", label, perl = TRUE)
   list(
     name = sub(pattern, "\\1", label, perl = TRUE),
-    unit = ifelse(stated, sub(pattern, "\\2", label, perl = TRUE), NA)
+    unit = replace(unit, !grepl(pattern, label, perl = TRUE), NA)
   )
 }
 

@@ -1,103 +1,53 @@
 # Joins blocks into paths, so that no step is made up and none is lost.
 
-# Returns list(x, time, path, continues) for these blocks, carrying on from
-# those joined before. A block's `seam` says what precedes it:
-#   "none"    nothing: only its times can start a path
-#   "header"  a restart: the path goes on only if time does, at the same pace
-#   "break"   the start of another series
+# The blocks' rows, with `path` once there are several. They carry on from the
+# rows joined before, whose last two are in reader$held.
 join_blocks <- function(reader, blocks, last) {
-  before <- reader$path
-  blocks <- lapply(blocks, follow_block, reader = reader)
-  if (last) check_rows_found(reader)
-  if (last || sum(reader$moves) > 1000) check_time_order(reader)
-  gather <- function(name) {
-    parts <- lapply(blocks, `[[`, name)
-    if (length(parts) == 1) parts[[1]] else unlist(parts)
+  held <- length(reader$held$x)
+  parts <- lapply(blocks, `[[`, "rows")
+  rows <- stack_rows(c(if (held > 0) list(reader$held), parts))
+  seams <- vapply(blocks, `[[`, "", "seam")
+  if (held == 0) seams[1] <- "break"
+  sizes <- lengths(lapply(parts, `[[`, "x"))
+  firsts <- held + cumsum(sizes) - sizes + 1
+  starts <- firsts[seams == "break" | seams == "header" & is.null(rows$time)]
+  if (!is.null(rows$time)) {
+    stalls <- if (is.unsorted(rows$time, strictly = TRUE)) {
+      setdiff(which(diff(rows$time) <= 0) + 1, c(seq_len(held), starts))
+    }
+    repeats <- stalls[repeats_row(rows, stalls)]
+    stalls <- setdiff(stalls, repeats)
+    steps <- sum(sizes) - length(starts) - length(repeats)
+    falls <- sum(rows$time[stalls] < rows$time[stalls - 1])
+    moves <- c(steps - length(stalls), falls, length(stalls) - falls)
+    reader$moves <- reader$moves + moves
+    if (last || sum(reader$moves) > 1000) check_time_order(reader)
+    if (length(repeats) > 0) rows <- take_rows(rows, -repeats)
+    kept <- function(at) at - findInterval(at, repeats)
+    restarts <- kept(setdiff(firsts[seams == "header"], repeats))
+    # Dates are absolute, and skip weekends.
+    jumps <- if (is.null(reader$stated$dates)) jumps_at(rows$time, restarts)
+    starts <- sort(union(kept(c(starts, stalls)), jumps))
   }
-  x <- gather("x")
-  sizes <- vapply(blocks, function(block) length(block$x), 0)
-  starts <- unlist(Map(
-    function(block, offset) block$starts + offset, blocks, cumsum(sizes) - sizes
-  ))
-  path <- if (reader$path > 1) {
-    rep.int(before:reader$path, diff(c(1, starts, length(x) + 1)))
-  }
-  list(x = x, time = gather("time"), path = path, continues = !1 %in% starts)
+  n <- length(rows$x)
+  reader$held <- take_rows(rows, max(n - 1, 1):n)
+  paths <- reader$paths + 0:length(starts)
+  reader$paths <- max(paths)
+  if (reader$paths > 1) rows$path <- rep.int(paths, diff(c(1, starts, n + 1)))
+  if (held == 0) return(rows)
+  take_rows(rows, seq.int(held + 1L, length.out = n - held))
 }
 
-# Adds `starts`, the rows at which paths begin, and drops repeated rows.
-follow_block <- function(block, reader) {
-  if (is.null(block$time)) {
-    block$starts <- if (reader$path == 0 || block$seam != "none") 1
-  } else {
-    block <- follow_times(block, reader)
-  }
-  reader$path <- reader$path + length(block$starts)
-  block
+# Whether each row `at` has the time and values of the row before.
+repeats_row <- function(rows, at) {
+  Reduce(`&`, lapply(rows, function(x) {
+    (x[at] == x[at - 1]) %in% TRUE | is.na(x[at]) & is.na(x[at - 1])
+  }))
 }
 
-# reader$previous holds the last row so far and the step that led to it.
-follow_times <- function(block, reader) {
-  time <- block$time
-  x <- block$x
-  n <- length(time)
-  previous <- reader$previous
-  fresh <- is.null(previous) || block$seam == "break"
-  stalls <- if (is.unsorted(time, strictly = TRUE)) {
-    which(time[-1] <= time[-n]) + 1
-  }
-  if (!fresh && time[1] <= previous$time) stalls <- c(1, stalls)
-  before <- function(values, first) {
-    c(if (1 %in% stalls) first, values[stalls - 1])
-  }
-  tied <- time[stalls] == before(time, previous$time)
-  repeated <- tied & same_values(x[stalls], before(x, previous$x))
-  reader$moves <- reader$moves +
-    c(n - fresh - length(stalls), sum(!tied), sum(tied & !repeated))
-
-  starts <- stalls[!repeated]
-  if (fresh || jumps_ahead(block, reader)) starts <- c(1, starts)
-  dropped <- stalls[repeated]
-  if (length(dropped) > 0) {
-    block$time <- time[-dropped]
-    block$x <- x[-dropped]
-  }
-  block$starts <- starts - findInterval(starts, dropped)
-  latest <- utils::tail(c(previous$time, utils::tail(block$time, 2)), 2)
-  step <- if (length(block$time) == 0) previous$step else diff(latest)
-  reader$previous <- list(time = time[n], x = x[n], step = max(step, 0))
-  block
-}
-
-same_values <- function(a, b) {
-  ifelse(is.na(a) | is.na(b), is.na(a) & is.na(b), a == b)
-}
-
-# Dates are exempt: they are absolute, and skip weekends.
-jumps_ahead <- function(block, reader) {
-  block$seam == "header" && is.null(reader$stated$dates) &&
-    block$time[1] - reader$previous$time > 1.5 * reader$previous$step
-}
-
-check_rows_found <- function(reader) {
-  if (is.null(reader$stated)) {
-    reject_column(reader$column, reader$names, "column")
-  }
-  if (reader$path == 0 && length(reader$residues) > 0) {
-    abort(
-      "`residue` is ", describe(reader$residue), ", but the file has ",
-      list_text(reader$residues), "."
-    )
-  }
-  if (reader$path == 0) {
-    abort("The file has no complete rows of data.")
-  }
-  if (isTRUE(reader$passed_over)) {
-    inform(
-      "Left out the parts of the file that have no column ",
-      quote_text(reader$column), "."
-    )
-  }
+jumps_at <- function(time, at) {
+  before <- time[at - 1]
+  at[time[at] - before > 1.5 * (before - time[pmax(at - 2, 1)])]
 }
 
 # Restarts are rare. Time that mostly falls or often stands still is not that.
@@ -114,34 +64,26 @@ check_time_order <- function(reader) {
   if (moves[["ties"]] >= max(3, moves[["rises"]] / 2)) {
     abort(
       "Time stands still in ", format_count(moves[["ties"]]), " of ",
-      format_count(sum(moves)), " steps of column ", name, ". If series are ",
-      "interleaved, separate them. Otherwise name a finer column with `time`, ",
-      "or pass `time = FALSE` and give the time step when fitting."
+      format_count(sum(moves)), " steps of column ", name, ". If the table ",
+      "holds several tracks, say with `track` which of ",
+      quote_text(reader$stated$names), " tells them ",
+      "apart. Otherwise name a finer column with `time`, or pass ",
+      "`time = FALSE` and give the time step when fitting."
     )
   }
 }
 
 # Puts the oldest row first, and turns ages into times.
 turn_blocks <- function(blocks, layout) {
-  newest_first <- TRUE
-  if (!is.null(layout$time)) {
-    time <- as.double(unlist(lapply(blocks, `[[`, "time")))
-    grows <- sum(sign(diff(time))) >= 0
-    age <- is.null(layout$dates) &&
-      (grows || is_age_name(layout$names[layout$time]))
-    newest_first <- grows == age
-    if (age) {
-      blocks <- lapply(blocks, function(block) {
-        block$time <- -block$time
-        block
-      })
-    }
-  }
-  if (!newest_first) {
-    return(blocks)
-  }
+  time <- unlist(lapply(blocks, function(block) block$rows$time))
+  grows <- !is.null(time) && sum(sign(diff(time))) >= 0
+  age <- is.null(layout$dates) &&
+    (grows || any(is_age_name(layout$names[layout$time])))
   seams <- c(vapply(blocks, `[[`, "", "seam"), "none")[-1]
-  rev(Map(function(block, seam) {
-    list(x = rev(block$x), time = rev(block$time), seam = seam)
-  }, blocks, seams))
+  blocks <- Map(function(block, seam) {
+    if (age) block$rows$time <- -block$rows$time
+    if (grows != age) return(block)
+    list(rows = lapply(block$rows, rev), seam = seam)
+  }, blocks, seams)
+  if (grows == age) rev(blocks) else blocks
 }

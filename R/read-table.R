@@ -1,160 +1,106 @@
-# Rows of one layout as a block: list(x, time). fread() parses them. Where it
-# would stop early, skip rows or meet a bad cell, they are taken line by line,
-# which either copes or names the line.
+# Rows of one layout as a list of vectors: an `x` for each wanted column, then
+# `time`, `track` and `residue` where there are any.
 
-# A chunk as a list of one block, if it is the whole of a plain regular table;
-# NULL otherwise. Spares a copy of the rows.
-read_in_place <- function(reader, chunk) {
-  layout <- reader$layout
-  whole <- reader$head$plain && chunk$last &&
-    chunk$from == reader$head$starts[reader$skip + 1] + 1
-  if (!whole || is.null(layout$x)) {
-    return(NULL)
-  }
-  rows <- first_rows(chunk$file, chunk$from, chunk$to)
-  ending <- last_line(chunk$file, layout, chunk$from, chunk$to)
-  if (length(layout$names) == 1 && any(ending$padded, is_blank(rows[1]))) {
-    return(NULL)
-  }
-  block <- fread_block(reader$file, layout, rows, reader$skip, ending$cut)
-  if (is.null(block)) {
-    return(NULL)
-  }
-  report_cut(ending$cut)
-  block <- keep_residue(reader, block)
-  if (length(block$x) > 0) list(c(block, seam = "none")) else list()
+take_rows <- function(rows, at) lapply(rows, `[`, at)
+
+stack_rows <- function(parts) {
+  if (length(parts) == 1) parts[[1]] else do.call(Map, c(c, unname(parts)))
 }
 
-# The rows in the ranges from[i] to to[i] of a chunk, as one block. Long ranges
-# that fread() cannot take are halved, so that little is read line by line.
-read_ranges <- function(chunk, from, to, rows, reader) {
-  block <- fread_ranges(chunk$file, from, to, rows, reader$layout)
-  if (!is.null(block)) {
-    return(block)
-  }
-  first <- from[1]
-  last <- to[length(to)]
-  middle <- if (last - first > 2^21) {
-    max(first, last_line_starts(chunk$file, first, (first + last) %/% 2))
-  }
-  if (!isTRUE(middle > first)) {
-    return(read_by_line(chunk, from, to, reader))
-  }
-  half <- function(from, to) {
-    kept <- from <= to
-    rows <- first_rows(chunk$file, from[kept], to[kept])
-    read_ranges(chunk, from[kept], to[kept], rows, reader)
-  }
-  Map(c, half(from, pmin(to, middle - 1)), half(pmax(from, middle), to))
+copy_ranges <- function(file, from, to, target) {
+  or_unreadable(.Call(C_copy_ranges, file, from, to, target))
 }
 
-fread_ranges <- function(file, from, to, rows, layout) {
-  copy <- tempfile()
-  on.exit(unlink(copy))
-  # fread() loses a lone column's empty cells at either end of a file.
-  lone <- length(layout$names) == 1
-  guard <- charToRaw("0\n")
-  if (lone) append_bytes(guard, copy)
-  append_ranges(file, from, to, copy)
-  if (lone) {
-    closing <- read_bytes(file, max(to), max(to))
-    append_bytes(c(setdiff(line_feed, closing), guard), copy)
+# See read_block() for `found` and `at`.
+read_rows <- function(part, found, at, layout) {
+  counts <- found$line[at + 1] - found$line[at]
+  line_of <- function(row) {
+    (rep(found$line[at], counts) + sequence(counts) - 1)[row]
   }
-  block <- fread_block(copy, layout, rows)
-  if (lone && !is.null(block)) block$x <- block$x[-c(1, length(block$x))]
-  block
+  skip <- found$line[at[1]] - found$before - 1
+  in_place <- all(diff(at) == 1) && any(at == found$last) &&
+    (length(layout$names) > 1 || found$last == length(found$text) - 1)
+  if (!in_place) {
+    copy <- tempfile()
+    on.exit(unlink(copy))
+    first <- at[c(TRUE, diff(at) > 1)]
+    after <- at[c(diff(at) > 1, TRUE)] + 1
+    copy_ranges(part, found$from[first], found$from[after] - 1, copy)
+    part <- copy
+    skip <- 0
+  }
+  n <- sum(counts)
+  row <- found$text[at[1]]
+  fread_rows(layout, row, n, line_of, file = part, skip = skip) %||% {
+    # In slices, so that few rows are split by R.
+    lines <- find_lines(part, Inf)$text
+    stack_rows(lapply(split(1:n, 1:n %/% 2e4), function(rows) {
+      slice <- lines[skip + rows]
+      slice_line <- function(row) line_of(rows[row])
+      text <- paste0(slice, "\n", collapse = "")
+      fread_rows(layout, slice[1], length(rows), slice_line, text = text) %||%
+        read_ragged(slice, layout, slice_line)
+    }))
+  }
 }
 
-# A block, or NULL if anything is amiss. `rows` are the first lines after
-# `skip`, and `cut` is the file's last line if that is to be left out.
-fread_block <- function(file, layout, rows, skip = 0, cut = NULL) {
-  if (!starts_regularly(rows, layout, cut)) {
-    return(NULL)
+# NULL unless fread() takes all `n` rows without complaint. The `first` must
+# have the layout's width, and not be blank, as fread() would pass it over.
+fread_rows <- function(layout, first, n, line_of, ...) {
+  tabbed <- layout$sep == " " && grepl("\t", first, fixed = TRUE)
+  sep <- if (tabbed) "\t" else layout$sep
+  width <- lengths(split_cells(first, sep))
+  if (is_blank(first) || width != length(layout$names)) return(NULL)
+  select <- sort(unique(layout$select))
+  as_text <- c(layout$track, if (isFALSE(layout$dates$native)) layout$time)
+  table <- unless_faulty(data.table::fread(
+    ..., sep = sep, dec = layout$dec, header = FALSE, select = select,
+    colClasses = list(character = as.integer(as_text)),
+    na.strings = c("NA", if (layout$format == "delimited") c(".", "***")),
+    blank.lines.skip = width > 1, integer64 = "double", logical01 = FALSE,
+    keepLeadingZeros = FALSE, data.table = FALSE, showProgress = FALSE,
+    verbose = FALSE, encoding = "UTF-8"
+  ))
+  if (NROW(table) == n && length(table) == length(select)) {
+    convert_rows(table[match(layout$select, select)], layout, line_of)
   }
-  # The first column shows any comment that has as many cells as a row.
-  select <- sort(unique(c(1, layout$x, layout$time, layout$residue)))
-  table <- fread_strictly(file, layout, skip, select, cut)
-  if (length(table) != length(select) || holds_comment(table[[1]])) {
-    return(NULL)
-  }
-  column <- function(position) table[[match(position, select)]]
-  tryCatch(
-    convert_block(column, layout, line_of = identity), error = function(e) NULL
-  )
-}
-
-# fread() silently skips ragged lines among the first hundred.
-starts_regularly <- function(rows, layout, cut) {
-  rows <- rows[!is_blank(rows)]
-  if (identical(utils::tail(rows, 1), cut)) rows <- rows[-length(rows)]
-  rows <- utils::head(rows, 110)
-  tabbed <- layout$sep == " " && any(grepl("\t", rows, fixed = TRUE))
-  widths <- lengths(split_cells(rows, layout$sep))
-  !tabbed && length(rows) > 1 && all(widths == length(layout$names))
-}
-
-holds_comment <- function(cells) {
-  is.character(cells) && any(startsWith(cells, "#"), na.rm = TRUE)
 }
 
 # Warnings are muffled, not caught, so that fread() can free its memory.
-fread_strictly <- function(file, layout, skip, select, cut) {
-  warnings <- character()
-  lone <- length(layout$names) == 1
-  as_text <- if (isFALSE(layout$dates$native)) list(character = layout$time)
-  table <- withCallingHandlers(
-    tryCatch(
-      data.table::fread(
-        file = file, sep = layout$sep, dec = layout$dec, header = FALSE,
-        skip = skip, select = select, colClasses = as_text,
-        na.strings = if (layout$format == "delimited") c("NA", ".") else "NA",
-        blank.lines.skip = !lone, integer64 = "double", logical01 = FALSE,
-        keepLeadingZeros = FALSE, data.table = FALSE, showProgress = FALSE,
-        verbose = FALSE, encoding = "UTF-8"
-      ),
-      error = function(e) NULL
-    ),
+unless_faulty <- function(expr) {
+  warned <- FALSE
+  value <- withCallingHandlers(
+    tryCatch(expr, error = function(e) NULL),
     warning = function(w) {
-      warnings <<- c(warnings, conditionMessage(w))
+      warned <<- TRUE
       invokeRestart("muffleWarning")
     }
   )
-  footer <- grepl("^Discarded single-line footer", warnings, useBytes = TRUE)
-  if (length(warnings) == length(cut) && all(footer)) table
+  if (!warned) value
 }
 
-read_by_line <- function(chunk, from, to, reader) {
-  layout <- reader$layout
+# Rows among which fread() stops or skips some. With a visible separator, empty
+# cells at the end of a row may come and go; any other ragged line is named.
+read_ragged <- function(lines, layout, line_of) {
   width <- length(layout$names)
-  ranges <- Map(function(from, to) {
-    bytes_to_lines(read_bytes(chunk$file, from, to))
-  }, from, to)
-  lines <- unlist(ranges)
-  kept <- which(width == 1 | !is_blank(lines))
-  line_of <- function(row) {
-    range <- rep(seq_along(ranges), lengths(ranges))[kept[row]]
-    line_number(reader$file, chunk$offset + from[range] - 1) +
-      sequence(lengths(ranges))[kept[row]] - 1
+  # A quoted cell may run over several lines.
+  odd <- nchar(gsub("[^\"]+", "", lines, perl = TRUE)) %% 2 == 1
+  open <- cumsum(odd) %% 2 == 1
+  if (any(odd) && sum(odd) %% 2 == 0 &&
+        all(grepl("(^|[,;|\t])\"", lines[odd & open]))) {
+    row <- cumsum(c(TRUE, !utils::head(open, -1)))
+    joined <- vapply(split(lines, row), paste, "", collapse = " ")
+    return(read_ragged(joined, layout, function(i) line_of(match(i, row))))
   }
-  cells <- split_cells(lines[kept], layout$sep)
-  bad <- match(TRUE, is_ragged(cells, width, layout$sep))
-  if (!is.na(bad)) {
-    abort(
-      "Line ", format_count(line_of(bad)), " has ", length(cells[[bad]]),
-      " cells where ", width, " are expected: ", quote_text(lines[kept[bad]]),
-      ". Mend or remove it."
-    )
+  cells <- split_cells(lines, layout$sep)
+  for (row in which(lengths(cells) != width)) {
+    if (layout$sep == " " || any(nzchar(cells[[row]][-seq_len(width)]))) {
+      abort(
+        "Line ", format_count(line_of(row)), " has ", length(cells[[row]]),
+        " cells where ", width, " are expected: ", quote_text(lines[row]),
+        ". Mend or remove it."
+      )
+    }
   }
-  convert_block(function(position) cells_at(cells, position), layout, line_of)
-}
-
-# With a visible separator, empty cells at the end of a row may come and go.
-is_ragged <- function(cells, width, sep) {
-  ragged <- lengths(cells) != width
-  if (sep != " ") {
-    ragged[ragged] <- vapply(cells[ragged], function(row) {
-      any(nzchar(row[-seq_len(width)]))
-    }, NA)
-  }
-  ragged
+  convert_rows(lapply(layout$select, cells_at, cells = cells), layout, line_of)
 }

@@ -1,23 +1,27 @@
 # A file's text as lines and cells, and in messages.
 
-# One string for each line feed, and one for any text after the last.
-bytes_to_lines <- function(bytes) {
-  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) {
-    abort(
-      "The file holds zero bytes, so it is binary, damaged or UTF-16. ",
-      "Save it as plain text in UTF-8."
-    )
+# Base R reports a damaged or unreadable file by a warning or by an error.
+or_unreadable <- function(expr) {
+  result <- tryCatch(expr, warning = identity, error = identity)
+  if (inherits(result, "condition")) {
+    abort("The file cannot be read: ", conditionMessage(result), ".")
   }
-  text <- as_utf8(list(bytes))
-  lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
-  gsub("^\ufeff|\r+$", "", lines, perl = TRUE)
+  result
 }
 
-# What is not UTF-8 becomes "?", with the non-characters that iconv() accepts
-# and R's string functions do not.
+# See r_find_lines() in src/r_read.c.
+find_lines <- function(file, rows, most = Inf, leads = "#", anywhere = "") {
+  found <- or_unreadable(
+    .Call(C_find_lines, file, c(rows, most), leads, anywhere)
+  )
+  found$text <- as_utf8(found$text)
+  found
+}
+
+# Text that R's string functions accept: no stray bytes, no non-characters.
 as_utf8 <- function(x) {
   text <- gsub(
-    "[\\xf4-\\xff][\\x80-\\xbf]*|\\xef\\xbf[\\xbe\\xbf]", "?",
+    "[\\xf4-\\xff][\\x80-\\xbf]*|\\xef(\\xbb\\xbf|\\xbf[\\xbe\\xbf])", "",
     iconv(x, "UTF-8", "UTF-8", sub = "?"), perl = TRUE, useBytes = TRUE
   )
   `Encoding<-`(text, "UTF-8")
@@ -30,30 +34,26 @@ is_comment <- function(lines) {
   grepl("^#(?!N/A|[A-Z][A-Z/0]+[!?])", lines, perl = TRUE)
 }
 
+trim <- function(text) gsub("^\\s+|\\s+$", "", text, perl = TRUE)
+
 # The cells of each line, trimmed and unquoted. " " stands for any white space.
 split_cells <- function(lines, sep) {
-  spaced <- sep == " "
-  pattern <- paste0(
-    "\"[^\"]*\"(*SKIP)(*F)|", if (spaced) "[ \t]+" else paste0("[", sep, "]")
-  )
-  lines <- paste0(if (spaced) trimws(lines) else lines, sep, recycle0 = TRUE)
-  cells <- strsplit(lines, pattern, perl = TRUE)
-  text <- sub("^\"(.*)\"$", "\\1", trimws(unlist(cells)), perl = TRUE)
-  unname(split(trimws(text), rep.int(seq_along(cells), lengths(cells))))
+  between <- if (sep == " ") "\\s+" else paste0("[", sep, "]")
+  lines <- paste0(if (sep == " ") trim(lines) else lines, sep, recycle0 = TRUE)
+  unquoted <- paste0("\"[^\"]*\"(*SKIP)(*F)|", between)
+  cells <- strsplit(lines, unquoted, perl = TRUE)
+  text <- trim(sub("^\"(.*)\"$", "\\1", trim(unlist(cells)), perl = TRUE))
+  unname(split(text, rep.int(seq_along(cells), lengths(cells))))
 }
 
 cells_at <- function(cells, position) vapply(cells, `[`, "", position)
 
 # A file's text in a message: quoted, escaped and not too long.
-quote_text <- function(x) {
-  long <- !is.na(x) & nchar(x) > 60
-  x[long] <- paste0(substr(x[long], 1, 57), "...")
-  encodeString(x, quote = "\"")
-}
-
-list_text <- function(x, most = 60) {
+quote_text <- function(x, most = 60) {
+  x <- x[!is.na(x)]
+  shown <- sub("^(.{57}).{4,}", "\\1...", utils::head(x, most), perl = TRUE)
   paste0(
-    toString(quote_text(utils::head(x, most))),
+    toString(encodeString(shown, quote = "\"")),
     if (length(x) > most) paste(" and", length(x) - most, "more")
   )
 }

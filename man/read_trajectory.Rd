@@ -2,13 +2,14 @@
 % Please edit documentation in R/read-trajectory.R
 \name{read_trajectory}
 \alias{read_trajectory}
-\title{Read a trajectory from a file}
+\title{Read a trajectory from files}
 \usage{
 read_trajectory(
   file,
   column = NULL,
   ...,
   time = NULL,
+  track = NULL,
   period = NULL,
   backwards = NULL,
   residue = NULL,
@@ -17,10 +18,11 @@ read_trajectory(
 )
 }
 \arguments{
-\item{file}{The path of a file.}
+\item{file}{A character vector: the paths of one or more files.}
 
-\item{column}{The column to read: its name, in any letter case, or its
-position in the file. Not needed if there is only one besides time.}
+\item{column}{A character or numeric vector: the columns to read, by name in
+any letter case or by position in the file. Not needed if there is only one
+besides time.}
 
 \item{...}{Must be empty; the arguments below are given by name.}
 
@@ -29,8 +31,12 @@ By default, the one that the format defines; in delimited text, the first
 with a name such as \code{time}, \code{date}, \code{year}, \code{age}, \code{frame} or \code{step}, or a
 first column of dates.}
 
-\item{period}{The period of the values, or \code{Inf} for the real line.
-Overrides what the file states.}
+\item{track}{The name or position of a column that says which track each row
+belongs to, or \code{FALSE} for none. Rows may come in any order. By default, a
+column with a name such as \code{track_id} or \code{particle}, with a message.}
+
+\item{period}{The period of the values, or \code{Inf} for the real line: one
+number, or one for each column. Overrides what the file states.}
 
 \item{backwards}{\code{TRUE} if time runs backwards. An age (numbers that grow
 down the file, or a column named like \code{age} or \code{yr_BP}) becomes minus the
@@ -38,33 +44,38 @@ age, oldest row first. Other times, listed newest first, keep their values
 and are put oldest first. By default both are errors; \code{FALSE} takes a
 column named like an age as ordinary time.}
 
-\item{residue}{For \verb{gmx rama} output with several residues, the label of
-one, such as \code{"ALA-2"}.}
+\item{residue}{For \verb{gmx rama} output with several residues, a string: the
+label of one, such as \code{"ALA-2"}.}
 
 \item{dec}{The decimal mark of delimited text, \code{"."} or \code{","}, where the
 file leaves it in doubt. The other mark may then group thousands.}
 
-\item{date_format}{A \code{\link[=strptime]{strptime()}} format for the time column, such as
-\code{"\%d/\%m/\%Y"}, where the file leaves it in doubt.}
+\item{date_format}{A string: the \code{\link[=strptime]{strptime()}} format of the time column, such
+as \code{"\%d/\%m/\%Y"}, where the file leaves it in doubt.}
 }
 \value{
-A data frame of class \link{seriesbayes_trajectory} with the values \code{x},
-their \code{time} (numbers, \code{Date}, or \code{POSIXct} in UTC) if the file has any,
-and \code{path} if there is more than one.
+A data frame of class \link{seriesbayes_trajectory} with the values \code{x} (a
+matrix for several columns), their \code{time} (numbers, \code{Date}, or \code{POSIXct} in
+UTC) if the file has any, and \code{path} if there are tracks or several paths.
+Paths are numbered from 1, in the order of \code{file} and then of the tracks'
+ids.
 }
 \description{
-Reads one column, with its times, from a PLUMED \code{COLVAR} file, a GROMACS
-\code{.xvg} file, cpptraj or Colvars output, or delimited text, gzipped or not.
-The format is told from the content. Time, units and period are kept where
-the file states them, and left unknown where it does not.
+Reads columns, with their times, from PLUMED \code{COLVAR} files, GROMACS \code{.xvg}
+files, cpptraj or Colvars output, or delimited text such as that of LAMMPS,
+OpenMM and particle trackers, gzipped or not. The format is told from the
+content. Time, units and period are kept where the file states them, and
+left unknown where it does not.
 }
 \section{Paths and gaps}{
 
-A new path starts where time goes back or repeats with another value, after
-\code{&} in an \code{.xvg} file, and at a restart whose time does not carry on from
-the row before. A row that repeats the time and value of the one before is
-dropped. Missing values stay as \code{NA}. A last line that is cut short is
-dropped with a message.
+A new path starts with each file and each track, where time goes back or
+repeats with another value, after \code{&} in an \code{.xvg} file, and at a restart
+whose time does not carry on from the row before. A row that repeats the time
+and value of the one before is dropped. Missing values stay as \code{NA}, and a
+frame missing from a track becomes one. A last line that is cut short is
+dropped with a message. Times that a simulation program has rounded are put
+back on equal steps.
 }
 
 \examples{
@@ -74,6 +85,10 @@ writeLines(c(
   "0.0 -1.2 2.9", "0.2 -1.3 3.1", "0.4 -1.1 -3.0"
 ), file)
 read_trajectory(file, "psi")
+read_trajectory(file, c("phi", "psi"))
+
+writeLines(c("frame,cell,x", "0,a,1.5", "0,b,7", "1,b,8", "2,a,1.1"), file)
+read_trajectory(file, "x", track = "cell")
 
 writeLines(c("Age;d18O", "10;-36,1", "20;", "30;-35,3"), file)
 read_trajectory(file, backwards = TRUE)

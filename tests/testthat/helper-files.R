@@ -73,6 +73,14 @@ sample_files <- function() {
       "Rates", "date,y", paste0(as.Date("2020-01-01") + 0:20, ",", c(1:20, "."))
     ),
     semicolons = c("t;y", "", chartr(".", ",", rows(0:20, ";")), "21;", "22;1"),
+    tracks = c("frame,x,cell", paste0(rows(c(0:9, 12:20), ","), ",a")),
     bare = c(rows(0:9, ","), "NaN,NaN", "# pause", rows(10:19, ","))
+  )
+}
+
+xvg_file <- function(rows, across = "Time (ps)", up = "Distance (nm)", ...) {
+  text_file(
+    ..., paste0("@ xaxis label \"", across, "\""),
+    paste0("@ yaxis label \"", up, "\""), rows
   )
 }

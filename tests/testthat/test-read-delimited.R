@@ -15,7 +15,7 @@ test_that("the usual spellings of a table agree", {
     c("time x", "r1 0 1.5", "r2 1 NA", "r3 2 -2.25")
   )
   for (lines in spellings) {
-    for (eol in c("\n", "\r\n")) {
+    for (eol in c("\n", "\r\n", "\r", "\r\r\n")) {
       for (gzip in c(FALSE, TRUE)) {
         file <- text_file(lines, eol = eol, gzip = gzip)
         expect_rows(read_trajectory(file), c(1.5, NA, -2.25), 0:2)
@@ -93,4 +93,29 @@ test_that("dates become Date or POSIXct", {
   expect_equal(dated(doubtful, date_format = "%d/%m/%Y"), months)
   expect_refusal(dated(c("2024-01-13", "2024-02-30")), "Line 3")
   expect_equal(read_lines(paste0(days, ",", 1:2))$time, days)
+})
+
+test_that("Fortran's exponents and asterisks are read", {
+  lines <- c("t x", "0 2.5D+02", "1 ******", "2 -4.d-1")
+  expect_rows(read_lines(lines), c(250, NA, -0.4), 0:2)
+  expect_rows(read_lines(c("Year,Nov", "1990,.4", "1991,***")), c(0.4, NA),
+              1990:1991)
+})
+
+test_that("a date's parts may be separated by spaces", {
+  lines <- c("stamp,v", "17 06 2021 08:00,1", "17 06 2021 08:30,2")
+  start <- as.POSIXct("2021-06-17 08:00", "UTC")
+  expect_rows(read_lines(lines), 1:2, start + c(0, 1800))
+  expect_refusal(read_lines(sub("^17", "07", lines)), "`date_format`")
+})
+
+test_that("any of several header rows names a column", {
+  lines <- c("AREA,FRAME", "Size,Frame", "(px),", "4,0", "5,1")
+  for (name in c("AREA", "size")) expect_rows(read_lines(lines, name), 4:5, 0:1)
+})
+
+test_that("a decimal date goes before a year that rows share", {
+  time <- c(1999.875, 1999.958, 2000.042, 2000.125)
+  lines <- c("year,decimal date,co2", paste(floor(time), time, 1:4, sep = ","))
+  expect_rows(read_lines(lines, "co2"), 1:4, time)
 })

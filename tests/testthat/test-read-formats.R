@@ -39,7 +39,7 @@ test_that("blocks that disagree on time or period are refused", {
     c("#! FIELDS time a", "#! SET min_a 0", paste("#! SET max_a", max), "0 1")
   }
   expect_refusal(read_lines(c(block(2), block(3))), "period changes")
-  expect_refusal(read_lines(c(block(2), "#! FIELDS a", "1")), "Only part")
+  expect_refusal(read_lines(c(block(2), "#! FIELDS a", "1")), "to none")
 })
 
 angle_file <- function(command, rows = c("0 170", "2 185")) {
@@ -111,4 +111,113 @@ test_that("Colvars headers and repeated steps leave one path", {
   expect_true(attr(a, "frames"))
   expect_equal(read_lines(lines[1:6], "v.2")$x, c(2, 4, 6))
   expect_equal(read_lines(lines[1:6], 4)$x, 5:7)
+})
+
+test_that("a period follows from any product that PLUMED takes as a bound", {
+  period <- function(low, high) {
+    attr(read_lines(c(
+      "#! FIELDS time a", paste("#! SET", c("min_a", "max_a"), c(low, high)),
+      "0 0.5"
+    )), "period")
+  }
+  expect_equal(period("0", "pi*4"), 4 * pi)
+  expect_equal(period("-PI/3", "2*pi/3"), pi)
+  expect_equal(period("-.5pi", "1/pi"), pi / 2 + 1 / pi)
+  expect_null(period("0", "sqrt(2)"))
+})
+
+test_that("options in a GROMACS command do not hide the angle's type", {
+  period <- function(command) attr(read_lines(angle_file(command)), "period")
+  expect_equal(period("# gmx_mpi angle --type improper -ov a"), 360)
+  expect_equal(period("# gmx -nobackup gangle --g1 dihedral -oav a"), 360)
+  expect_equal(period("# gmx -nice 0 -quiet angle -ov a"), Inf)
+})
+
+test_that("an xvg column has a unit only if the label says which", {
+  unit <- function(up, column, rows = c("0 1 2", "1 3 4")) {
+    x <- read_trajectory(xvg_file(rows, up = up), column)
+    c(attr(x, "labels")$unit, attr(x, "period"))
+  }
+  expect_equal(unit("(bar), (nm^3)", 2), "bar")
+  expect_equal(unit("(bar), (nm^3)", 3), "nm^3")
+  expect_equal(unit("(bar)", 3), "bar")
+  expect_null(unit("(bar), (K)", 3, c("0 1 2 3", "1 4 5 6")))
+  expect_null(unit("Position (nm, deg)", 2))
+  expect_null(unit("Force (kJ/mol/nm, kJ/mol/rad)", 2, c("0\t1", "1\t2")))
+})
+
+test_that("sets with their own legends are columns", {
+  set <- function(i, name, x) {
+    c(
+      sprintf("@  s%d legend \"%s\"", i, name), paste0("@target G0.S", i),
+      "@type xy", sprintf("%8.3f %s", seq_along(x), x)
+    )
+  }
+  file <- xvg_file(c(set(0, "r", 4:6), set(1, "rg", 7:9)), "Frame", "")
+  expect_message(r <- read_trajectory(file), "\"r\", \"rg\"")
+  expect_rows(r, 4:6, 1:3)
+  expect_true(attr(r, "frames"))
+  expect_rows(suppressMessages(read_trajectory(file, "rg")), 7:9, 1:3)
+  expect_refusal(read_trajectory(file, c("r", "rg")), "no table")
+  legends <- c("@ s0 legend \"a\"", "@ s1 legend \"b\"")
+  file <- xvg_file(c(legends, "0 1", "1 2", "&", "0 3", "1 4", "&"))
+  expect_rows(suppressMessages(read_trajectory(file, "b")), 3:4, 0:1)
+  expect_rows(read_trajectory(file), 1:4, c(0, 1, 0, 1), c(1, 1, 2, 2))
+})
+
+test_that("gmx rama is known by its rows when it has no header", {
+  lines <- c("-70  150  SER-4", "60  30  HIS-5", "-72  155  SER-4")
+  expect_refusal(read_lines(lines, 1), "\"SER-4\", \"HIS-5\"")
+  for (column in list(2, "psi", "V2")) {
+    expect_rows(read_lines(lines, column, residue = "SER-4"), c(150, 155))
+  }
+  all <- read_lines(lines, "phi", track = "residue")
+  expect_rows(all, c(60, -70, -72), NULL, c(1, 2, 2))
+  expect_null(attr(all, "period"))
+})
+
+test_that("times under cpptraj's label of frames are not scaled again", {
+  for (step in c(0.05, 2)) {
+    rows <- sprintf("%8.3f %12.4f", 1:4 * step, 5:8)
+    grace <- read_trajectory(xvg_file(rows, "Frame"))
+    for (x in list(read_lines(c("#Frame d", rows)), grace)) {
+      expect_rows(x, 5:8, 1:4 * step)
+      expect_false(attr(x, "frames"))
+    }
+  }
+})
+
+test_that("a time goes before a count of steps", {
+  x <- read_lines(c("# step time r", "50 0.1 7", "100 0.2 8"))
+  expect_rows(x, 7:8, c(0.1, 0.2))
+  expect_false(attr(x, "frames"))
+})
+
+test_that("a name that Colvars cut short is found by its full form", {
+  lines <- c("# step radius_of_gyration_of short", "0 1 5", "10 2 6")
+  expect_equal(read_lines(lines, "radius_of_gyration_of_loop")$x, 1:2)
+  expect_refusal(read_lines(lines, "shorter"), "\"short\"")
+})
+
+test_that("LAMMPS indices are not units, nor its row counts data", {
+  title <- "# Time-averaged data for fix a"
+  lines <- c(title, "# TimeStep c_x[1] c_x[2]", "10 1 3", "20 2 4")
+  x <- read_lines(lines, "c_x[2]")
+  expect_rows(x, 3:4, c(10, 20))
+  expect_equal(unlist(attr(x, "labels")), c(name = "c_x[2]"))
+  rows <- c("10 1", "1 0.5", "20 1", "1 0.6")
+  headers <- c("# TimeStep Number-of-rows", "# Timestep Number-of-chunks")
+  for (header in headers) {
+    expect_refusal(read_lines(c(title, header, "# Row v", rows), 2), "scalar")
+  }
+})
+
+test_that("OpenMM's countdown is not the time", {
+  lines <- c(
+    "#\"Step\",\"Temperature (K)\",\"Time Remaining\"", "50,299,--",
+    "100,301,1:02:10", "150,300,59:58"
+  )
+  x <- read_lines(lines, "temperature")
+  expect_rows(x, c(299, 301, 300), c(50, 100, 150))
+  expect_true(attr(x, "frames"))
 })

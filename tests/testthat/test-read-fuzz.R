@@ -4,7 +4,7 @@ mutate_bytes <- function(bytes) {
   marks <- charToRaw("\n\n\r\t ,;.\"#@&!()-e09{%\\")
   switch(sample(6, 1),
     bytes[seq_len(at)],
-    c(bytes[-span], line_feed),
+    c(bytes[-span], as.raw(10)),
     append(bytes, bytes[span], sample(length(bytes), 1)),
     append(bytes, sample(marks, sample(3, 1)), at),
     replace(bytes, at, sample(marks, 1)),
@@ -38,7 +38,8 @@ test_that("mutated files give a trajectory or a seriesbayes_error", {
       for (i in seq_len(sample(3, 1))) bytes <- mutate_bytes(bytes)
       writeBin(bytes, file)
       paste0(
-        fault(whole_rows(file, 2)), fault(chunked_rows(file, 2, rows = 12))
+        fault(whole_rows(file, 2)), fault(whole_rows(file, 2, track = 3)),
+        fault(chunked_rows(file, 2, rows = 12, part_bytes = 100))
       )
     }, "")
     expect_equal(unique(faults), "")

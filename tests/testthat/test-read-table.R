@@ -32,7 +32,7 @@ test_that("a bad line is named wherever it stands", {
   late <- c("t,x", "# a", "", paste0(1:3000, ",1"), "# b", "3001,a", "9,1")
   file <- text_file(late, gzip = TRUE)
   expect_refusal(read_trajectory(file), "Line 3,005 has \"a\"")
-  expect_refusal(chunked_rows(file, rows = 700), "Line 3,005 has \"a\"")
+  expect_refusal(chunked_rows(file, part_bytes = 5000), "Line 3,005 has \"a\"")
 })
 
 test_that("a late comment that looks like a row is not read as one", {
@@ -46,7 +46,7 @@ test_that("headers are found however many they are and wherever they fall", {
   for (gzip in c(FALSE, TRUE)) {
     file <- text_file(lines, gzip = gzip)
     expect_rows(read_trajectory(file), time %% 7, time)
-    expect_equal(chunked_rows(file, rows = 25000)$x, time %% 7)
+    expect_equal(chunked_rows(file, part_bytes = 3e5)$x, time %% 7)
   }
 })
 
@@ -66,4 +66,25 @@ test_that("one odd line in a large file is read, or named", {
   expect_rows(read_lines(lines, "x"), time %% 7, time)
   lines[20001] <- "20000,oops,a"
   expect_refusal(read_lines(lines, "x"), "Line 20,001")
+})
+
+test_that("a quoted cell may hold line ends", {
+  lines <- c("t,x,note", paste0(1:300, ",1,a"))
+  lines[251] <- "250,1,\"see\n7,7,\nbelow\""
+  expect_rows(read_lines(lines, "x"), rep(1, 300), 1:300)
+  lines[261] <- "260,oops,a"
+  expect_refusal(read_lines(lines, "x"), "Line 263")
+})
+
+test_that("blank lines and comments are found at any spacing", {
+  time <- seq_len(5000)
+  for (eol in c("\n", "\r\n", "\r")) {
+    lines <- as.list(paste(time, time %% 7))
+    odd <- cumsum(1:90)
+    lines[odd] <- Map(c, lines[odd], rep_len(c("", "  ", "# a", "\t"), 90))
+    lines <- c("#! FIELDS time x", unlist(lines))
+    expect_rows(read_trajectory(text_file(lines, eol = eol)), time %% 7, time)
+    lines[4800] <- "4709 oops"
+    expect_refusal(read_trajectory(text_file(lines, eol = eol)), "Line 4,800")
+  }
 })
