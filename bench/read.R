@@ -44,7 +44,8 @@ compare <- function(label, file, column, plain = file, ...) {
     data.table::fread(path, ...)
   }
   seconds <- replicate(9, c(
-    processor_time(bare()), processor_time(read_trajectory(file, column))
+    processor_time(bare()),
+    processor_time(suppressMessages(read_trajectory(file, column)))
   ))
   best <- apply(seconds, 1, min)
   cat(sprintf(
@@ -67,6 +68,9 @@ compare(
 
 axes <- c("@ xaxis label \"Time (ps)\"", "@ yaxis label \"Angle (degrees)\"")
 compare("gmx angle", write_table(axes, list(time, noise(180))), NULL, skip = 2)
+single <- readBin(writeBin(time, raw(), size = 4), "double", rows, size = 4)
+rounded <- write_table(axes, list(sprintf("%.5f", single), noise(180)))
+compare("gmx angle, rounded times", rounded, NULL, skip = 2)
 rama <- list(noise(180), noise(180), rep("ALA-2", rows))
 compare(
   "gmx rama", write_table("@ title \"Ramachandran Plot\"", rama), "psi",
@@ -90,6 +94,9 @@ compare(
 )
 stamps <- .POSIXct(1e9 + seq_len(rows), "UTC")
 compare("CSV, timestamps", write_table("date,x", list(stamps, noise()), ","), 2)
+row <- seq_len(rows) - 1L
+tracks <- list(row %/% 1000L, noise(), noise(), row %% 1000L)
+compare("CSV, tracks", write_table("frame,x,y,particle", tracks, ","), "x")
 
 zipped <- tempfile(fileext = ".gz")
 data.table::fwrite(data.table::fread(csv), zipped)
