@@ -28,6 +28,12 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   fit <- check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
   direction <- check_choice(direction, c("lowest", "increasing", "decreasing"))
+  if (!fit$observation$time_scale_known) {
+    inform(
+      "The data do not fix the time scale: potentials may be any amount larger ",
+      "than shown. Heights in kT are not affected."
+    )
+  }
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
     ways <- end - start
     if (fit$domain$periodic) {
@@ -40,7 +46,8 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
       abort("`from` and `to` are the same state, so no barrier lies between.")
     }
     sample$potential <- sample_potential(sample, fit$domain)
-    sample$free_energy <- sample$free_energy + log(sample$stretch)
+    sample$free_energy <- fit$observation$kT *
+      (sample$free_energy + log(sample$stretch))
     each <- lapply(ways, barrier_along, start, sample, fit$domain, level)
     each[[which.min(vapply(each, function(rows) rows$estimate[1], 1))]]
   })

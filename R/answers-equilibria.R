@@ -14,7 +14,8 @@
 #' @inheritParams passage_time
 #' @return A data frame with a row for each zero, in rising order, and columns
 #'   `type` (`"stable"` or `"unstable"`), `estimate`, `lower`, `upper` and
-#'   `probability`, the posterior probability that it exists.
+#'   `probability`, the posterior probability that it exists. The data's unit,
+#'   if they state one, is its attribute `unit`.
 #' @seealso [passage_time()], [barrier_height()]
 #' @examples
 #' set.seed(1)
@@ -51,7 +52,7 @@ equilibria <- function(fit, level = 0.95) {
     type = character(), estimate = numeric(), lower = numeric(),
     upper = numeric(), probability = numeric()
   )
-  do.call(rbind, c(list(none), rows))
+  structure(do.call(rbind, c(list(none), rows)), unit = fit$data$labels[["unit"]])
 }
 
 # Where each column's drift changes sign, with the potential there and, on a

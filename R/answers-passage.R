@@ -1,14 +1,22 @@
 #' Mean first-passage time
 #'
 #' The mean time that the fitted diffusion takes to reach `to` for the first
-#' time, starting at `from`. On a circle it may arrive either way round. On the
-#' real line it is turned back where the stationary density ends, a sixth of the
-#' data's range beyond them (see [drift-curves]), which matters only if the
+#' time, starting at `from`, beside the passages that the data hold. On a circle
+#' it may arrive either way round, and if `to` is whole turns from `from`, the
+#' time is that of making so many turns either way. On the real line it is
+#' turned back at a wall, or else where the stationary density ends, a sixth of
+#' the data's range beyond them (see [drift-curves]), which matters only if the
 #' drift does not hold it within the data.
 #'
 #' The estimate is that of the mean coefficients. The interval has equal tails,
 #' includes the doubt about sigma, and comes from over a thousand posterior
 #' draws that are the same on every call.
+#'
+#' The counted time is the time for which `from` was the last of the two states
+#' that a path crossed, over the number of passages. Sampling misses brief
+#' touches, which makes it too long, and noise adds false ones. If it is far
+#' shorter than the model's, as with inertia, a fit at a long lag has left out
+#' quick returns.
 #'
 #' @param fit A fit from [fit_drift()].
 #' @param from,to Numeric vectors of states, in the units of the data. They have
@@ -16,8 +24,11 @@
 #'   the stationary density does.
 #' @param level The posterior mass of each interval, a number between 0 and 1.
 #' @return A data frame with a row for each pair of states, and columns `from`,
-#'   `to`, `estimate`, `lower` and `upper`, in the data's unit of time.
-#' @seealso [barrier_height()], and [equilibria()] to find the states.
+#'   `to`, `estimate`, `lower`, `upper`, `passages` (their number in the data),
+#'   `counted` (their mean time) and `unit`, the data's unit of time. What a fit
+#'   cannot say is `NA`.
+#' @seealso [barrier_height()], [committor()], and [equilibria()] to find the
+#'   states.
 #' @examples
 #' set.seed(1)
 #' path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
@@ -26,21 +37,77 @@
 passage_time <- function(fit, from, to, level = 0.95) {
   fit <- check_fit(fit, "drift")
   level <- check_number(level, 0, 1)
-  domain <- fit$domain
+  if (!fit$observation$time_scale_known) {
+    inform(
+      "The data do not fix the time scale: times may be any amount shorter ",
+      "than shown."
+    )
+  }
+  steps <- observed_steps(fit)
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
-    # The process moves between `end` and either its copy or a wall.
-    if (domain$periodic) {
-      start <- end - turn_between(start, end)
-      other <- end - 1
-    } else {
-      other <- generator_limits(domain)[1 + (end < start)]
-    }
-    if (start == end) {
-      return(interval_row(0, level))
-    }
-    parts <- c("free_energy", "log_variance")
-    sample <- sample_between(sample, domain, other, end, parts)
-    times <- .Call(C_passage_times, sample, domain$periodic)
-    interval_row(drop(interpolate_rows(sample$grid, times, start)), level)
+    cbind(
+      interval_row(passage_times(sample, fit$domain, start, end), level),
+      counted_passages(steps, fit$domain, start, end),
+      unit = fit$data$labels[["time_unit"]] %||% NA_character_
+    )
   })
+}
+
+# A time for each column of a sample with its free energy. The process moves
+# between `end` and either a wall or another copy of `end`.
+passage_times <- function(sample, domain, start, end) {
+  if (abs(end - start) < 1e-12) {
+    return(0)
+  }
+  other <- generator_limits(domain)[1 + (end < start)]
+  if (domain$periodic) {
+    turn <- turn_between(start, end)
+    other <- if (turn == 0) 2 * start - end else end - 1
+    if (turn > 0) start <- end - turn
+  }
+  parts <- c("free_energy", "log_variance")
+  sample <- sample_between(sample, domain, other, end, parts)
+  times <- .Call(C_passage_times, sample, domain$periodic)
+  drop(interpolate_rows(sample$grid, times, start))
+}
+
+# The single steps in standard units, with the time at which each ends and
+# whether it is the `first` of a run. NULL if the fit holds no unbiased path.
+observed_steps <- function(fit) {
+  if (is.null(fit$data$paths) || !is.null(fit$observation$bias)) {
+    return(NULL)
+  }
+  steps <- sample_pairs(fit$data$paths, 1, Inf)
+  list(
+    from = to_standard(fit$domain, steps$from),
+    to = to_standard(fit$domain, steps$from + steps$move),
+    duration = steps$duration, time = cumsum(steps$duration),
+    first = which(diff(c(-1, steps$point)) > 1)
+  )
+}
+
+counted_passages <- function(steps, domain, start, end) {
+  same <- if (domain$periodic) turn_between(start, end) == 0 else start == end
+  if (is.null(steps) || same) {
+    return(new_frame(passages = NA_real_, counted = NA_real_))
+  }
+  crossings <- function(state) {
+    side <- function(u) if (domain$periodic) floor(u - state) else -(u < state)
+    before <- side(steps$from)
+    after <- side(steps$to)
+    rows <- which(before != after)
+    level <- state + pmax(before, after)[rows]
+    left <- (steps$to[rows] - level) / (steps$to - steps$from)[rows]
+    steps$time[rows] - left * steps$duration[rows]
+  }
+  breaks <- c((steps$time - steps$duration)[steps$first], max(steps$time))
+  times <- list(crossings(start), crossings(end), breaks)
+  kind <- rep(1:3, lengths(times))[order(unlist(times))]
+  left <- kind[-length(kind)] == 1
+  passages <- sum(left & kind[-1] == 2)
+  time <- sum(diff(sort(unlist(times)))[left])
+  new_frame(
+    passages = as.double(passages),
+    counted = if (passages > 0) time / passages else NA_real_
+  )
 }

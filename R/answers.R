@@ -40,12 +40,6 @@ over_pairs_of_states <- function(fit, from, to, level, answer) {
       ". Give them the same length, or one of them length 1."
     )
   }
-  if (!fit$observation$time_scale_known) {
-    inform(
-      "The data do not fix the time scale: times may be any amount shorter ",
-      "than shown, and potentials larger. Heights in kT are not affected."
-    )
-  }
   sample <- with_free_energy(generator_sample(fit, level), fit$domain)
   do.call(rbind, Map(function(from, to) {
     ends <- to_standard(fit$domain, c(from, to))

@@ -96,8 +96,7 @@ integral_curve <- function(fit, u, design) {
   grid <- seq(min(u, 0), max(u, 1), length.out = 2049)
   stretch <- lamperti_terms(fit$domain, grid)$stretch
   map_curve(shaped_curve(fit, grid, design), function(x) {
-    sample <- list(drift = -x * stretch, log_variance = x, spacing = grid[2] - grid[1])
-    interpolate_rows(grid, .Call(C_potential, sample), u)
+    interpolate_rows(grid, .Call(C_potential, -x * stretch, diff(grid[1:2])), u)
   })
 }
 

@@ -122,3 +122,31 @@ test_density <- function(process, paths, slowest) {
     )
   )
 }
+
+# The fitted time of a round trip between the two fullest wells that a barrier of
+# 1 kT separates, over the counted one. The wells' floors are crossed often, so
+# sampling hides few arrivals there.
+test_passages <- function(fit) {
+  process <- estimated_process(fit)
+  energy <- -log(process$density)
+  first <- which.min(energy)
+  rows <- seq_along(energy)
+  summit <- c(rev(cummax(energy[first:1]))[-first], cummax(energy[first:length(rows)]))
+  second <- rows[summit - energy > 1][which.min(energy[summit - energy > 1])]
+  steps <- observed_steps(fit)
+  wells <- process$grid[c(first, second)]
+  if (length(wells) < 2 || is.null(steps) || fit$observation$error > 0) {
+    return(untested)
+  }
+  trips <- vapply(list(wells, rev(wells)), function(ends) {
+    counted <- counted_passages(steps, fit$domain, ends[1], ends[2])
+    c(unlist(counted), passage_times(process, fit$domain, ends[1], ends[2]))
+  }, numeric(3))
+  ratio <- sum(trips[3, ]) / sum(trips[2, ])
+  if (min(trips[1, ]) < 10) {
+    return(untested)
+  }
+  # Missed arrivals can only lengthen the counted time.
+  z <- beyond_tolerance(max(log(ratio), 0), 1 / sqrt(min(trips[1, ])), 0.1)
+  list(statistic = ratio, p_value = chi_square_p(z))
+}

@@ -83,6 +83,13 @@ check_words <- list(
       "longer `lag` before trusting rates or passage times."
     )
   ),
+  passages = c(
+    "The fit is no slower between its wells than the data.",
+    paste(
+      "The data cross between the wells more often than the fit: inertia or",
+      "quick returns. Compare the times in passage_time()."
+    )
+  ),
   halves = c(
     "The two halves agree.",
     paste(

@@ -16,6 +16,7 @@
 #' | `volatility` | autocorrelation of their sizes | calm and wild spells |
 #' | `density` | total variation from the histogram | a biased drift |
 #' | `relaxation` | predicted over observed decay | slow hidden motion |
+#' | `passages` | fitted over counted time between wells | quick returns |
 #' | `halves` | their difference, in standard errors | a change of regime |
 #'
 #' The checks share a false-alarm rate of 5%, so each fails only at a p-value
@@ -83,7 +84,8 @@ diagnose <- function(fit, plot = interactive()) {
 # Each check's share of the 5%. The fit itself nearly settles those with little.
 false_alarms <- c(
   step = 0.0005, spread = 0.0005, shape = 0.009, jumps = 0.009, memory = 0.009,
-  volatility = 0.009, density = 0.001, relaxation = 0.003, halves = 0.009
+  volatility = 0.009, density = 0.001, relaxation = 0.002, passages = 0.001,
+  halves = 0.009
 )
 
 run_checks <- function(fit, most = 1e5) {
@@ -109,6 +111,7 @@ run_checks <- function(fit, most = 1e5) {
     memory = test_correlation(score, pairs, nearest, 0.002),
     volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002),
     density = test_density(process, paths, relaxation$slowest %||% NA),
-    relaxation = relaxation, halves = test_halves(spanning, fit$domain)
+    relaxation = relaxation, passages = test_passages(fit),
+    halves = test_halves(spanning, fit$domain)
   )
 }

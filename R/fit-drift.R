@@ -156,6 +156,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
 #   dropped       the steps to or from wild values outside the domain
 #   stuck         the repeated values that were taken as missing
 #   inflation     see adjust_likelihood(): for the drift, and for sigma
+#   wiener        whether the evidence is relative to Wiener measure
 #   noiseless     whether the transition law was too narrow for a lattice
 new_observation <- function(sigma, ...) {
   utils::modifyList(
@@ -163,7 +164,7 @@ new_observation <- function(sigma, ...) {
       sigma = sigma, likelihood = "continuous", lag = 1, markov = NA,
       memory = FALSE, noise = 0, error = 0, dither = 0, rounding = 0,
       outliers = 0, dropped = 0, stuck = 0, time_scale_known = TRUE,
-      noiseless = FALSE, inflation = c(1, 1)
+      noiseless = FALSE, inflation = c(1, 1), wiener = FALSE, kT = 1
     ),
     list(...)
   )

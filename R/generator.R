@@ -54,8 +54,8 @@ generator_curve <- function(fit, limits = generator_limits(fit$domain),
 
 # Minus the integral of the drift of x, in the user's units.
 sample_potential <- function(sample, domain) {
-  sample$drift <- sample$user_drift * sample$stretch * domain$span^2
-  .Call(C_potential, sample)
+  drift <- sample$user_drift * sample$stretch * domain$span^2
+  .Call(C_potential, drift, sample$spacing)
 }
 
 # The estimate in the first column, and fixed posterior draws in the others.
@@ -119,8 +119,17 @@ stationary_curve <- function(fit, u, what) {
     if (what == "density") {
       return(at)
     }
-    repeat_each(drop(bins$share %*% of_x(fold(bins$u))), length(u)) - at
+    average <- drop(bins$share %*% of_x(fold(bins$u)))
+    fit$observation$kT * (repeat_each(average, length(u)) - at)
   }
   if (what == "density") curve$link <- function(x) exp(x) / domain$span
   curve
+}
+
+# The process of the mean coefficients, with its free energy and its density.
+estimated_process <- function(fit, ...) {
+  curve <- generator_curve(fit, ..., design = FALSE)
+  sample <- curve$transform(as.matrix(curve$mean))
+  sample$density <- exp(drop(sample_log_density(sample, fit$domain)))
+  with_free_energy(sample, fit$domain)
 }

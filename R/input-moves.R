@@ -59,7 +59,7 @@ drop_wild_values <- function(paths) {
   if (found$lowest > found$highest) {
     return(paths)
   }
-  kept <- with_runs(paths, c(found$lowest, found$highest))
+  kept <- with_extent(with_runs(paths, c(found$lowest, found$highest)))
   kept$dropped <- paths$steps - kept$steps
   kept
 }
@@ -86,25 +86,22 @@ drop_stuck_values <- function(paths) {
     long <- sizes > longest
     replace(x, sequence(sizes[long] - 1, (cumsum(sizes) - sizes + 2)[long]), NA)
   }, paths$values, repeats)
-  with_runs(paths)
+  with_extent(with_runs(paths))
 }
 
 # NA ends a run. But if that leaves most values with no neighbour, as when every
 # second one is missing, the rows are left out and the steps span them.
 bridge_gaps <- function(paths) {
-  if (!anyNA(paths$values, recursive = TRUE)) {
+  joined <- sum(paths$runs[3, ])
+  if (joined >= sum(lengths(paths$values)) / 2) {
     return(paths)
   }
   seen <- lapply(paths$values, function(x) which(!is.na(x)))
-  joined <- vapply(seen, function(rows) {
-    next_to <- diff(rows) == 1
-    sum(c(next_to, FALSE) | c(FALSE, next_to))
-  }, 1)
-  if (sum(joined) >= sum(lengths(seen)) / 2) {
+  if (joined >= sum(lengths(seen)) / 2) {
     return(paths)
   }
   take <- function(parts) Map(function(part, rows) as.vector(part)[rows], parts, seen)
   paths$times <- if (is.null(paths$times)) lapply(seen, as.double) else take(paths$times)
   paths[c("values", "breaks")] <- list(take(paths$values), take(paths$breaks))
-  paths
+  with_runs(paths)
 }

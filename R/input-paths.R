@@ -27,7 +27,8 @@ as_paths <- function(x, dt, time, period) {
     time_unit(if (is.list(time)) time[[1]] else time %||% series[[1]]$time) %||%
       paths$labels$time_unit
   }
-  paths <- drop_stuck_values(settle_times(with_runs(bridge_gaps(paths)), dt))
+  paths <- with_extent(bridge_gaps(with_runs(paths)))
+  paths <- drop_stuck_values(settle_times(paths, dt))
   if (is.finite(period)) settle_wrapping(paths) else drop_wild_values(paths)
 }
 
@@ -107,13 +108,13 @@ with_runs <- function(paths, limits = NULL) {
     rbind(rep(i, length(found$runs) / 2), matrix(found$runs, 2))
   }))
   paths$steps <- sum(paths$runs[3, ] - 1)
-  if (paths$steps == 0) {
-    abort("`x` is empty or has no two consecutive values that are not NA.")
-  }
-  with_extent(paths)
+  paths
 }
 
 with_extent <- function(paths) {
+  if (paths$steps == 0) {
+    abort("`x` is empty or has no two consecutive values that are not NA.")
+  }
   paths$extent <- .Call(C_path_extent, paths)
   if (is.null(paths$times)) with_equal_steps(paths, paths$step) else paths
 }
@@ -159,7 +160,7 @@ split_at_repeats <- function(paths) {
     if (!is.null(path)) apart <- apart | path[-1] != path[-length(path)]
     cumsum(c(TRUE, apart))
   }, paths$times, paths$breaks)
-  with_runs(paths)
+  with_extent(with_runs(paths))
 }
 
 abort_times <- function(paths) {

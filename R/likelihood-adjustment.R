@@ -6,9 +6,10 @@
 # others are scaled apart, since a volatility that changes in time inflates only
 # the second.
 
-# `found` is from transition_mode(), and is returned with the adjusted fit. A fit
-# absorbs part of the blocks' differences, the more the rougher it is, so the
-# inflation is estimated again at the adjusted fit while it doubles.
+# `found` is from transition_mode(), and is returned with the adjusted fit. A
+# rough sigma can absorb a volatility that changes in time, and hide it from the
+# blocks. So if they show any, the estimate starts again from a constant sigma,
+# and is repeated at each adjusted fit until it changes by under a factor of 2.
 adjust_likelihood <- function(task, found) {
   likelihood <- if (!is.null(task$data$paths)) block_likelihood(task, found)
   if (is.null(likelihood)) {
@@ -16,13 +17,26 @@ adjust_likelihood <- function(task, found) {
   }
   parts <- orthogonal_parts(found)
   adjusted <- c(found, list(inflation = c(1, 1)))
+  inflation_at <- function(at) {
+    block_inflation(likelihood, at, parts, task$lag * task$lags)
+  }
+  inflation <- inflation_at(adjusted)
+  shape <- sigma_shape(found$kind) & found$present
+  restart <- inflation[2] > 2 && any(shape)
+  if (restart) {
+    constant <- replace(adjusted, "x", list(found$x * !shape))
+    constant$present <- found$present & !shape
+    inflation[2] <- max(inflation[2], inflation_at(constant)[2])
+  }
+  if (max(abs(log(inflation))) < tolerances$least_adjustment) {
+    return(found)
+  }
   for (round in seq_len(tolerances$rounds)) {
-    inflation <- block_inflation(likelihood, adjusted, parts, task$lag * task$lags)
-    change <- log(inflation / adjusted$inflation)
-    if (max(abs(change)) < tolerances$least_adjustment) break
     again <- adjusted_fit(found, parts, inflation)
     adjusted <- replace(adjusted, names(again), again)
-    if (max(change) < log(2)) break
+    if (!restart) break
+    inflation <- inflation_at(adjusted)
+    if (max(abs(log(inflation / adjusted$inflation))) < log(2)) break
   }
   adjusted
 }
@@ -65,13 +79,12 @@ adjusted_fit <- function(found, parts, inflation) {
 
 # The inflation of the drift's part and of the rest, at the point `at`.
 block_inflation <- function(likelihood, at, parts, overlap) {
-  blocks <- tolerances$blocks
-  scores <- .Call(C_block_scores, likelihood, at$x, blocks)
+  scores <- .Call(C_likelihood, likelihood, at$x, at$x)$gradient
   if (is.null(scores)) {
     return(at$inflation)
   }
   scores <- (scores - rowMeans(scores)) /
-    sqrt(likelihood$sampled * (1 - 1 / blocks))
+    sqrt(likelihood$sampled * (1 - 1 / likelihood$blocks))
   of_part <- function(own, scores, information, inflation) {
     own <- own & at$present
     score_inflation(

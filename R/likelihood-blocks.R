@@ -31,8 +31,8 @@ block_likelihood <- function(task, found) {
   }))
   lattices <- Filter(function(lattice) length(lattice$from) > 0, lattices)
   replace(
-    found$likelihood, c("lattices", "sampled"),
-    list(lattices, stretches$steps / task$data$steps)
+    found$likelihood, c("lattices", "blocks", "sampled"),
+    list(lattices, blocks, stretches$steps / task$data$steps)
   )
 }
 

@@ -27,7 +27,8 @@ fit_continuous <- function(data, prior, sigma, of_moves) {
     found$tuned$log_evidence <- found$tuned$log_evidence + sigma$log_evidence -
       (data$steps * log(2 * pi * sigma$level^2) + data$log_steps) / 2
   }
-  c(found, list(setting = setting, observation = new_observation(sigma$level)))
+  observation <- new_observation(sigma$level, wiener = !of_moves)
+  c(found, list(setting = setting, observation = observation))
 }
 
 # sigma^2 is level^2 times `relative` at the nodes. If it is learnt, `model` is

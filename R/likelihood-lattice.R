@@ -134,6 +134,9 @@ task_lattices <- function(task, size, sigma_centre, walls) {
   designs <- list()
   lattices <- lapply(task$tables, function(table) {
     lattice <- new_lattice(table, domain, least_cells, walls, task$walls$at)
+    # The information of a small share of the pairs need not be so exact.
+    share <- table$pairs / sum(pluck_numbers(task$tables, "pairs"))
+    lattice$stretch[1] <- lattice$stretch[1] * clamp(0.25 / share, 1, 4)
     key <- paste(lattice$cells, lattice$width)
     u <- lattice$points
     designs[[key]] <<- designs[[key]] %||% {

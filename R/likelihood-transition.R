@@ -92,7 +92,7 @@ transition_mode <- function(task, size, last, walls) {
   main <- lattices[[which.max(pluck_numbers(lattices, "pairs"))]]
   likelihood <- structure(class = "transition", list(
     lattices = lattices, timed = task$timed, noisy = task$noisy,
-    wild = task$wild, largest = tolerances$window_size
+    wild = task$wild, blocks = 1, largest = tolerances$window_size
   ))
   setting <- drift_setting(data, last$sigma %||% task$sigma)
   set <- family_of(task$prior)$search_set(setting)

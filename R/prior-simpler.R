@@ -48,7 +48,9 @@ with_simpler_drifts <- function(model, tuned, prior, setting, flux, reversible) 
     variant[names(variant) != "log_factor"]
   })
   components <- bind_parts(lapply(seq_along(kept), function(i) {
-    own <- tuned$components
+    # A light variant does with fewer components.
+    most <- max(ceiling(1.5 * weight[[kept[i]]] * nrow(tuned$components)), 3)
+    own <- main_components(tuned, most)
     if (names(kept)[i] == "none") own <- new_components(own$smoothness[1], 0)
     own$weight <- own$weight * weight[[kept[i]]] / sum(weight[kept])
     own$variant <- rep(as.double(i), nrow(own))

@@ -18,8 +18,7 @@ transition_residuals <- function(fit) {
 fitted_process <- function(fit) {
   domain <- fit$domain
   limits <- if (domain$periodic) generator_limits(domain) else within_walls(domain)
-  curve <- generator_curve(fit, limits, design = FALSE, least = 4096)
-  sample <- curve$transform(as.matrix(curve$mean))
+  sample <- estimated_process(fit, limits, least = 4096)
   grid <- sample$grid
   slope <- function(values) {
     steps <- diff(values) / sample$spacing
@@ -33,7 +32,7 @@ fitted_process <- function(fit) {
     curves = list(
       drift = drift, sigma = sigma, drift_slope = slope(drift),
       sigma_slope = slope(sigma),
-      density = exp(drop(sample_log_density(sample, domain)))
+      density = sample$density
     ),
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,

@@ -2,47 +2,6 @@
 # independent given the point. Inertia makes their partial correlation positive;
 # measurement noise makes their covariance minus its variance, at every lag.
 
-# The partial correlation given a piecewise linear function of the position.
-partial_correlation <- function(sums, span) {
-  total <- sum(sums[1, ])
-  effective <- sum(sums[9, ])
-  unknown <- list(correlation = 0, error = Inf, variance = NA, retained = 1)
-  if (effective < tolerances$lag_triples) {
-    return(unknown)
-  }
-  sums <- sums[, order(sums[2, ] / sums[1, ]), drop = FALSE]
-  count <- sums[1, ]
-  # Between equal widths and equal counts: barriers are steep and seldom seen.
-  share <- count^(1 / 3) / sum(count^(1 / 3))
-  group <- floor(
-    (cumsum(share) - share / 2) * min(ceiling(sqrt(effective) / 3), 128)
-  )
-  u <- (sums[2, ] / count - sums[2, 1] / count[1]) / span
-  s <- rowsum(
-    cbind(count, count * u, count * u^2, sums[3, ], sums[4, ], u * sums[3, ],
-          u * sums[4, ]),
-    group
-  )
-  spread <- s[, 3] - s[, 2]^2 / s[, 1]
-  slopes <- (s[, 6:7, drop = FALSE] - s[, 2] * s[, 4:5] / s[, 1]) /
-    sqrt(ifelse(spread > 1e-12 * s[, 1], spread, Inf))
-  explained <- crossprod(rbind(s[, 4:5, drop = FALSE] / sqrt(s[, 1]), slopes))
-  raw <- matrix(rowSums(sums[c(6, 5, 5, 7), , drop = FALSE]), 2)
-  left <- (raw - explained) / total
-  variance <- sqrt(max(left[1, 1], 0)) * sqrt(max(left[2, 2], 0))
-  if (variance <= 1e-9 * raw[2, 2] / total) {
-    return(unknown)
-  }
-  whole <- raw[2, 2] / total - (sum(sums[4, ]) / total)^2
-  list(
-    correlation = left[1, 2] / variance, variance = variance,
-    error = sqrt(sum(sums[8, ]) / total / effective) /
-      sqrt(raw[1, 1] / total * raw[2, 2] / total),
-    # The autocorrelation of an Ornstein-Uhlenbeck process with these moves.
-    retained = max(2 * left[2, 2] / whole - 1, 0)
-  )
-}
-
 # The density of an estimate with this standard `error`, if the truth is uniform
 # from `lower` to `upper`.
 uniform_density <- function(estimate, error, lower, upper) {
@@ -169,13 +128,13 @@ candidate_lags <- function(data) {
   2^(0:log2(clamp(longest, 1, data$longest_lag %||% 4096)))
 }
 
-# The test as a function of the lag, which remembers its results.
+# The test of src/markov.h as a function of the lag, which remembers its results.
 markov_tests <- function(data) {
   known <- list()
   function(lag) {
     key <- as.character(lag)
     known[[key]] <<- known[[key]] %||%
-      partial_correlation(triples_at(data, lag), data$domain$span)
+      .Call(C_markov_correlation, triples_at(data, lag), tolerances$lag_triples)
     known[[key]]
   }
 }

@@ -53,7 +53,8 @@ fit_from_format_1 <- function(old) {
       markov = method$holds %||% NA, memory = isTRUE(method$lag_for_memory),
       noise = sum(method[["noise"]]), error = sum(method[["noise"]])^2,
       rounding = method$rounding %||% 0,
-      outliers = method$strays, dropped = old$spikes,
+      wiener = method$likelihood == "continuous", outliers = method$strays,
+      dropped = old$spikes,
       time_scale_known = !isFALSE(method$time_scale_known)
     )
   }

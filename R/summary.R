@@ -9,9 +9,10 @@
 #'   posterior means of `smoothness` and (geometric) `scale`, `terms`,
 #'   `effective_terms`, `log_evidence`, `edge` (the hyperparameters on the edge
 #'   of their set) and `notes`. A signal adds `sigma`. A diffusion adds
-#'   `period`, `duration`, `sigma` (its typical value), `sigma_varies`,
-#'   `likelihood`, `lag`, `noise` (a standard deviation) and `markov` (whether
-#'   the data pass as a diffusion at that lag; `NA` if not tested). With
+#'   `period`, `bounds` (its walls), `duration`, `sigma` (its typical value),
+#'   `sigma_varies`, `likelihood`, `lag`, `noise` (a standard deviation),
+#'   `markov` (whether the data pass as a diffusion at that lag; `NA` if not
+#'   tested) and on a circle `velocity`, the mean velocity. With
 #'   [zhao_prior()], `truncation` is the posterior of the truncation point.
 #' @examples
 #' summary(fit_signal(Nile))$sigma
@@ -41,11 +42,17 @@ summary.seriesbayes_fit <- function(object, ...) {
     out <- c(out, observation[c("likelihood", "lag", "noise", "markov")], list(
       bounds = fit$domain$walls %||% no_walls,
       period = domain_period(fit$domain), duration = fit$data$duration,
+      velocity = if (fit$domain$periodic) mean_velocity(fit),
       sigma_varies = !is.null(c(observation$known, fit$domain$lamperti)) ||
         any(sigma_shape(fit$posterior$model$kind))
     ))
   }
   structure(out, class = "summary.seriesbayes_fit")
+}
+
+mean_velocity <- function(fit) {
+  process <- estimated_process(fit)
+  sum((process$drift * process$density)[-1]) * process$spacing * fit$domain$span
 }
 
 brief <- function(x) format(signif(x, 3), big.mark = ",")
@@ -174,6 +181,7 @@ print.summary.seriesbayes_fit <- function(x, ...) {
         brief(x$sigma), if (isTRUE(x$sigma_varies)) ", varying with the state"
       )
     },
+    "mean velocity" = if (!is.null(x$velocity)) brief(x$velocity),
     noise = if (isTRUE(x$noise > 0)) {
       paste("measurement sd", brief(x$noise))
     },

@@ -48,6 +48,7 @@ moves that do not overlap are independent standard normals.
    \code{volatility} \tab autocorrelation of their sizes \tab calm and wild spells \cr
    \code{density} \tab total variation from the histogram \tab a biased drift \cr
    \code{relaxation} \tab predicted over observed decay \tab slow hidden motion \cr
+   \code{passages} \tab fitted over counted time between wells \tab quick returns \cr
    \code{halves} \tab their difference, in standard errors \tab a change of regime \cr
 }
 

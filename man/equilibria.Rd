@@ -14,7 +14,8 @@ equilibria(fit, level = 0.95)
 \value{
 A data frame with a row for each zero, in rising order, and columns
 \code{type} (\code{"stable"} or \code{"unstable"}), \code{estimate}, \code{lower}, \code{upper} and
-\code{probability}, the posterior probability that it exists.
+\code{probability}, the posterior probability that it exists. The data's unit,
+if they state one, is its attribute \code{unit}.
 }
 \description{
 The zeros of the estimated drift, over a period or within the data. The drift

@@ -14,7 +14,10 @@ fit_drift(
   likelihood = c("auto", "continuous", "transition"),
   ...,
   lag = NULL,
-  noise = NULL
+  noise = NULL,
+  bounds = NULL,
+  reversible = NULL,
+  exposure = NULL
 )
 }
 \arguments{
@@ -51,6 +54,16 @@ choose it.}
 
 \item{noise}{The standard deviation of the measurement noise: a number, 0 for
 none, or \code{NULL} to learn it.}
+
+\item{bounds}{Reflecting walls on the real line: two rising numbers, with
+\code{-Inf} or \code{Inf} at an open end; \code{FALSE} for none; or \code{NULL} to learn
+whether each end of the data's range is one.}
+
+\item{reversible}{On a circle, \code{TRUE} if nothing flows round it at
+equilibrium, \code{FALSE} if something does, or \code{NULL} to weigh both.}
+
+\item{exposure}{The time over which each observation is averaged, as by a
+camera: a number up to the step, 0 for none, or \code{NULL} to learn it.}
 }
 \value{
 A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},

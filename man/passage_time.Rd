@@ -17,19 +17,29 @@ the stationary density does.}
 }
 \value{
 A data frame with a row for each pair of states, and columns \code{from},
-\code{to}, \code{estimate}, \code{lower} and \code{upper}, in the data's unit of time.
+\code{to}, \code{estimate}, \code{lower}, \code{upper}, \code{passages} (their number in the data),
+\code{counted} (their mean time) and \code{unit}, the data's unit of time. What a fit
+cannot say is \code{NA}.
 }
 \description{
 The mean time that the fitted diffusion takes to reach \code{to} for the first
-time, starting at \code{from}. On a circle it may arrive either way round. On the
-real line it is turned back where the stationary density ends, a sixth of the
-data's range beyond them (see \link{drift-curves}), which matters only if the
+time, starting at \code{from}, beside the passages that the data hold. On a circle
+it may arrive either way round, and if \code{to} is whole turns from \code{from}, the
+time is that of making so many turns either way. On the real line it is
+turned back at a wall, or else where the stationary density ends, a sixth of
+the data's range beyond them (see \link{drift-curves}), which matters only if the
 drift does not hold it within the data.
 }
 \details{
 The estimate is that of the mean coefficients. The interval has equal tails,
 includes the doubt about sigma, and comes from over a thousand posterior
 draws that are the same on every call.
+
+The counted time is the time for which \code{from} was the last of the two states
+that a path crossed, over the number of passages. Sampling misses brief
+touches, which makes it too long, and noise adds false ones. If it is far
+shorter than the model's, as with inertia, a fit at a long lag has left out
+quick returns.
 }
 \examples{
 set.seed(1)
@@ -37,5 +47,6 @@ path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
 passage_time(fit_drift(path), from = -1, to = 1)
 }
 \seealso{
-\code{\link[=barrier_height]{barrier_height()}}, and \code{\link[=equilibria]{equilibria()}} to find the states.
+\code{\link[=barrier_height]{barrier_height()}}, \code{\link[=committor]{committor()}}, and \code{\link[=equilibria]{equilibria()}} to find the
+states.
 }

@@ -19,9 +19,10 @@
 posterior means of \code{smoothness} and (geometric) \code{scale}, \code{terms},
 \code{effective_terms}, \code{log_evidence}, \code{edge} (the hyperparameters on the edge
 of their set) and \code{notes}. A signal adds \code{sigma}. A diffusion adds
-\code{period}, \code{duration}, \code{sigma} (its typical value), \code{sigma_varies},
-\code{likelihood}, \code{lag}, \code{noise} (a standard deviation) and \code{markov} (whether
-the data pass as a diffusion at that lag; \code{NA} if not tested). With
+\code{period}, \code{bounds} (its walls), \code{duration}, \code{sigma} (its typical value),
+\code{sigma_varies}, \code{likelihood}, \code{lag}, \code{noise} (a standard deviation),
+\code{markov} (whether the data pass as a diffusion at that lag; \code{NA} if not
+tested) and on a circle \code{velocity}, the mean velocity. With
 \code{\link[=zhao_prior]{zhao_prior()}}, \code{truncation} is the posterior of the truncation point.
 }
 \description{

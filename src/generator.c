@@ -181,3 +181,17 @@ void generator_passage(const generator_sample *sample,
   each_column(passage_task, (column_job){sample, free_energy,
                                          .cyclic = both_ends, .out = out});
 }
+
+static void committor_task(const void *context, ptrdiff_t index, int thread) {
+  const column_job *job = context;
+  const int rows = job->sample->rows;
+  double *scale = own_scratch(job, thread), *below = scale + rows;
+  scale_integrals(job, index, scale, below, below + rows);
+  for (int i = 0; i < rows; i++)
+    job->out[index * rows + i] = exp(below[i] - below[rows - 1]);
+}
+
+void generator_committor(const generator_sample *sample,
+                         const double *free_energy, double *out) {
+  each_column(committor_task, (column_job){sample, free_energy, .out = out});
+}

@@ -63,4 +63,8 @@ void generator_density(const generator_sample *sample,
 void generator_passage(const generator_sample *sample,
                        const double *free_energy, bool both_ends, double *out);
 
+/* The probability of reaching the last row before the first, from each row. */
+void generator_committor(const generator_sample *sample,
+                         const double *free_energy, double *out);
+
 #endif

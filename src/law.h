@@ -63,7 +63,7 @@ static inline int law_end(const observed_chain *chain, const law_window *window,
   return end >= 0 && end < window->width ? end : -1;
 }
 
-enum { LAW_ARRAYS = 4 };
+enum { LAW_ARRAYS = 5 };
 
 /* One thread's work on one window. Each array has a lane for each start. */
 typedef struct {

@@ -21,8 +21,8 @@ typedef struct {
 } lattice_state;
 
 typedef struct {
-  double log_likelihood, outliers, by_blur;
-  double *by_rate, *information;
+  double log_likelihood, outliers, *information;
+  double *slopes; /* for each block: in each rate, and in the blur */
 } part_sums;
 
 typedef struct {
@@ -35,8 +35,11 @@ typedef struct {
   double *moves, *slopes, *by_curve;
   part_sums *parts;
   double outliers;
-  int block; /* the only one to score, or 0 for all */
 } transition;
+
+static ptrdiff_t slope_count(const transition *t) {
+  return 2 * t->now->chain.cells + 1;
+}
 
 static void multiply(const char *transposed, int rows, int columns,
                      const double *matrix, const double *vector, double factor,
@@ -116,16 +119,19 @@ static double wild_part(const lattice_state *s, wild_mixture mixture, int end) {
          mixture.wild_start * s->starts[chain_wrap(end, s->chain.cells)];
 }
 
-/* Adds the log likelihood of the moves from one start, and writes its slope in
- * each probability. */
-static void score_start(const transition *t, const law_window *window, int lane,
-                        const lanes *seen, lanes *weight, part_sums *out) {
+/* Adds the log likelihood of one block's moves from one start, and writes its
+ * slope in each probability. False if there are none. */
+static bool score_start(const transition *t, const law_window *window, int lane,
+                        int block, const lanes *seen, lanes *weight,
+                        part_sums *out) {
   const lattice_state *s = t->now;
   const int cell = window->cell + lane;
   const wild_mixture mixture = mixture_at(t, cell);
+  bool any = false;
   for (ptrdiff_t k = s->first[cell]; k < s->first[cell + 1]; k++) {
-    if (t->block > 0 && (int)s->data->block[k] != t->block)
+    if (s->data->block && (int)s->data->block[k] != block + 1)
       continue;
+    any = true;
     const int move = (int)s->data->move[k];
     const int j = law_end(&s->chain, window, cell, move);
     const double count = s->data->count[k];
@@ -136,47 +142,59 @@ static void score_start(const transition *t, const law_window *window, int lane,
     if (own > 0)
       weight[j].lane[lane] += count * mixture.kept / probability;
   }
+  return any;
 }
 
 static void score_window(const transition *t, const law_window *window,
-                         int thread, part_sums *out) {
+                         const law_work *w, int block, part_sums *out) {
   const observed_chain *chain = &t->now->chain;
-  const law_work w = law_forward(chain, window, &t->room, thread);
-  lanes *weight = w.array[0], *by_up = w.array[1], *by_down = w.array[2];
-  lanes *by_start = w.array[3];
+  lanes *weight = w->array[0], *by_up = w->array[1], *by_down = w->array[2];
+  lanes *by_start = w->array[3], *spare = w->array[4];
   memset(weight, 0, (size_t)window->width * sizeof(lanes));
+  bool any = false;
   for (int k = 0; k < window->starts; k++)
-    score_start(t, window, k, w.seen, weight, out);
-  chain_convolve(&w.window, chain->kernel, chain->reach, weight, w.seen);
-  chain_backward(&w.window, &w.expansion, w.seen, by_up, by_down, by_start);
+    any |= score_start(t, window, k, block, w->seen, weight, out);
+  if (!any)
+    return;
+  chain_convolve(&w->window, chain->kernel, chain->reach, weight, spare);
+  chain_backward(&w->window, &w->expansion, spare, by_up, by_down, by_start);
   if (t->model.noisy)
-    chain_convolve(&w.window, chain->kernel_slope, chain->reach, w.law, w.seen);
+    chain_convolve(&w->window, chain->kernel_slope, chain->reach, w->law,
+                   spare);
+  double *slopes = out->slopes + block * slope_count(t);
   for (int j = 0; j < window->width; j++) {
     double up = 0, down = 0, blur = 0;
     for (int k = 0; k < LANES; k++) {
       up += by_up[j].lane[k];
       down += by_down[j].lane[k];
-      blur += weight[j].lane[k] * w.seen[j].lane[k] +
-              by_start[j].lane[k] * w.start_slope[j].lane[k];
     }
+    for (int k = 0; t->model.noisy && k < LANES; k++)
+      blur += weight[j].lane[k] * spare[j].lane[k] +
+              by_start[j].lane[k] * w->start_slope[j].lane[k];
     const int cell = chain_wrap(window->first + j, chain->cells);
-    out->by_rate[cell] += up;
-    out->by_rate[chain->cells + cell] += down;
-    out->by_blur += blur;
+    slopes[cell] += up;
+    slopes[chain->cells + cell] += down;
+    slopes[2 * chain->cells] += blur;
   }
 }
 
 static void score_part(const void *context, ptrdiff_t part, int thread) {
   const transition *t = context;
   part_sums *sums = t->parts + part;
-  sums->log_likelihood = sums->outliers = sums->by_blur = 0;
-  memset(sums->by_rate, 0, 2 * (size_t)t->now->chain.cells * sizeof(double));
-  for (ptrdiff_t k = part; k < t->count; k += PARTS)
-    score_window(t, t->windows + k, thread, sums);
+  sums->log_likelihood = sums->outliers = 0;
+  memset(sums->slopes, 0,
+         (size_t)(t->model.blocks * slope_count(t)) * sizeof(double));
+  for (ptrdiff_t k = part; k < t->count; k += PARTS) {
+    const law_work w =
+        law_forward(&t->now->chain, t->windows + k, &t->room, thread);
+    for (int block = 0; block < t->model.blocks; block++)
+      score_window(t, t->windows + k, &w, block, sums);
+  }
 }
 
 /* From the slopes in the rates to those in the parameters. */
-static void add_gradient(const transition *t, double *gradient) {
+static void add_gradient(const transition *t, int block, double *gradient) {
+  const ptrdiff_t first = block * slope_count(t);
   const lattice_state *s = t->now;
   const generator_rates *rates = &s->chain.rates;
   const int cells = s->chain.cells, drifts = t->model.drift_terms;
@@ -187,7 +205,7 @@ static void add_gradient(const transition *t, double *gradient) {
   for (int k = 0; k < 2 * cells; k++) {
     double by_log_rate = 0;
     for (int part = 0; part < PARTS; part++)
-      by_log_rate += t->parts[part].by_rate[k] * rates->rate[k];
+      by_log_rate += t->parts[part].slopes[first + k] * rates->rate[k];
     by_drift[k] = by_log_rate * rates->by_drift[k];
     by_variance[k] = by_log_rate * rates->by_log_variance[k];
     by_centre[k < cells ? k : k - cells] += by_log_rate;
@@ -199,22 +217,15 @@ static void add_gradient(const transition *t, double *gradient) {
   multiply("T", 3 * cells, t->model.sigma_terms, s->data->sigma_design,
            by_variance, weight, gradient + drifts + t->model.timed);
   for (int part = 0; t->model.noisy && part < PARTS; part++)
-    gradient[t->directions] += weight * s->noise * t->parts[part].by_blur;
-}
-
-static bool is_scored(const transition *t, int cell) {
-  const lattice_state *s = t->now;
-  for (ptrdiff_t k = s->first[cell]; k < s->first[cell + 1]; k++)
-    if (t->block == 0 || (int)s->data->block[k] == t->block)
-      return true;
-  return false;
+    gradient[t->directions] +=
+        weight * s->noise * t->parts[part].slopes[first + 2 * cells];
 }
 
 static bool score(void *context, const double *x, double *log_likelihood,
                   double *gradient) {
   transition *t = context;
   const int terms = t->directions + t->model.noisy;
-  memset(gradient, 0, (size_t)terms * sizeof(double));
+  memset(gradient, 0, (size_t)(terms * t->model.blocks) * sizeof(double));
   *log_likelihood = t->outliers = 0;
   for (lattice_state *s = t->lattices; s < t->lattices + t->model.count; s++) {
     const int cells = s->chain.cells;
@@ -222,7 +233,7 @@ static bool score(void *context, const double *x, double *log_likelihood,
       return false;
     t->count = 0;
     for (int cell = 0; cell < cells; cell++)
-      if (is_scored(t, cell)) {
+      if (s->starts[cell] > 0) {
         int starts = cells - cell < LANES ? cells - cell : LANES;
         while (s->starts[cell + starts - 1] == 0)
           starts--;
@@ -231,10 +242,11 @@ static bool score(void *context, const double *x, double *log_likelihood,
       }
     const double size =
         law_reserve(&t->room, t->windows, t->count, 0, t->model.largest);
-    if (size == 0 && t->count > 0)
+    if (size == 0)
       return false;
-    machine_run(score_part, t, PARTS, 6 * size / PARTS);
-    add_gradient(t, gradient);
+    machine_run(score_part, t, PARTS, (2 + 4 * t->model.blocks) * size / PARTS);
+    for (int block = 0; block < t->model.blocks; block++)
+      add_gradient(t, block, gradient + block * terms);
     for (int part = 0; part < PARTS; part++) {
       *log_likelihood += s->data->weight * t->parts[part].log_likelihood;
       t->outliers += t->parts[part].outliers;
@@ -418,7 +430,8 @@ likelihood transition_likelihood(const transition_model *model,
   t->by_curve = workspace(5 * cells, sizeof(double));
   t->parts = workspace(PARTS, sizeof(part_sums));
   for (int part = 0; part < PARTS; part++) {
-    t->parts[part].by_rate = workspace(2 * cells, sizeof(double));
+    t->parts[part].slopes =
+        workspace((2 * cells + 1) * (size_t)t->model.blocks, sizeof(double));
     t->parts[part].information = workspace(terms * terms, sizeof(double));
   }
   return (likelihood){(int)terms, t, score, information, change};
@@ -436,14 +449,4 @@ transition_summary transition_summarise(const likelihood *model,
   for (int i = 0; i < main->chain.cells; i++)
     squares += main->starts[i] * pow(main->chain.rates.peclet[i], 2);
   return (transition_summary){t->outliers / total, sqrt(squares / main->total)};
-}
-
-bool transition_block_scores(const likelihood *model, const double *x,
-                             int blocks, double *gradients) {
-  transition *t = model->context;
-  double value;
-  for (t->block = 1; t->block <= blocks; t->block++, gradients += model->terms)
-    if (!score(t, x, &value, gradients))
-      return false;
-  return true;
 }

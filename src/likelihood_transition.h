@@ -32,6 +32,7 @@ typedef struct {
   bool timed, noisy;
   double wild;
   double largest; /* the limit on law_size() */
+  int blocks;     /* the score writes a gradient for each, end to end */
   int count;
   const move_lattice *lattices;
 } transition_model;
@@ -48,9 +49,5 @@ typedef struct {
 
 transition_summary transition_summarise(const likelihood *model,
                                         const double *x);
-
-/* Writes the gradient of each block's entries. False if it cannot. */
-bool transition_block_scores(const likelihood *model, const double *x,
-                             int blocks, double *gradients);
 
 #endif

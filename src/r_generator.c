@@ -51,11 +51,12 @@ SEXP r_free_energy(SEXP draws, SEXP visited) {
   return out;
 }
 
-SEXP r_potential(SEXP draws) {
-  generator_sample sample;
-  SEXP out = read_sample(draws, &sample);
+SEXP r_potential(SEXP drift, SEXP spacing) {
+  const generator_sample sample = {Rf_nrows(drift), Rf_ncols(drift),
+                                   Rf_asReal(spacing), NULL};
+  SEXP out = zero_matrix(sample.rows, sample.columns);
   for (ptrdiff_t k = 0; k < sample.columns; k++)
-    generator_potential(&sample, list_reals(draws, "drift") + k * sample.rows,
+    generator_potential(&sample, REAL_RO(drift) + k * sample.rows,
                         REAL(out) + k * sample.rows);
   return out;
 }
@@ -74,6 +75,14 @@ SEXP r_passage_times(SEXP draws, SEXP both_ends) {
   SEXP out = PROTECT(read_sample(draws, &sample));
   generator_passage(&sample, list_reals(draws, "free_energy"),
                     Rf_asLogical(both_ends), REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_committor(SEXP draws) {
+  generator_sample sample;
+  SEXP out = PROTECT(read_sample(draws, &sample));
+  generator_committor(&sample, list_reals(draws, "free_energy"), REAL(out));
   UNPROTECT(1);
   return out;
 }

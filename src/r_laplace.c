@@ -34,6 +34,7 @@ static likelihood read_transition(SEXP settings, const double *start) {
                                   list_number(settings, "noisy") != 0,
                                   list_number(settings, "wild"),
                                   list_number(settings, "largest"),
+                                  (int)list_number(settings, "blocks"),
                                   LENGTH(all),
                                   lattices};
   return transition_likelihood(&model, start);
@@ -67,17 +68,6 @@ static likelihood read_likelihood(SEXP settings, const double *start) {
                                            : read_variance(settings);
 }
 
-/* The score at `x` of each block of a transition likelihood's moves, or NULL.
- */
-SEXP r_block_scores(SEXP settings, SEXP x, SEXP blocks) {
-  const likelihood model = read_transition(settings, REAL_RO(x));
-  SEXP out = PROTECT(zero_matrix(model.terms, Rf_asInteger(blocks)));
-  const bool done =
-      transition_block_scores(&model, REAL_RO(x), Rf_ncols(out), REAL(out));
-  UNPROTECT(1);
-  return done ? out : R_NilValue;
-}
-
 static gaussian_prior read_prior(SEXP prior) {
   SEXP all = list_element(prior, "series");
   gaussian_prior out = {list_reals(prior, "fixed"),
@@ -95,29 +85,21 @@ static gaussian_prior read_prior(SEXP prior) {
   return out;
 }
 
-enum { SLOT_X, SLOT_GRADIENT, SLOT_INFORMATION, SLOT_VALUE, SLOT_REST };
-
-/* Fills the slots that r_likelihood() and r_laplace() share. */
-static laplace_point new_point(SEXP out, SEXP x) {
-  const int terms = LENGTH(x);
-  SET_VECTOR_ELT(out, SLOT_X, Rf_duplicate(x));
-  new_reals(out, SLOT_VALUE, 1);
-  return (laplace_point){.x = REAL(VECTOR_ELT(out, SLOT_X)),
-                         .gradient = new_reals(out, SLOT_GRADIENT, terms),
-                         .information =
-                             new_matrix(out, SLOT_INFORMATION, terms, terms)};
-}
-
-/* The likelihood at `x`, set up as for a search from `start`; or NULL. */
+/* The log likelihood at `x`, set up as for a search from `start`, with its
+ * `gradient` in each of so many `blocks`, and if there is one block the
+ * `information`. NULL if they cannot be evaluated. */
 SEXP r_likelihood(SEXP settings, SEXP start, SEXP x) {
   const likelihood model = read_likelihood(settings, REAL_RO(start));
-  const char *names[] = {"x", "gradient", "information", "log_likelihood", ""};
+  const int blocks = (int)list_number(settings, "blocks");
+  const char *names[] = {"log_likelihood", "gradient", "information", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  const laplace_point at = new_point(out, x);
+  double *value = new_reals(out, 0, 1);
   const bool done =
-      model.score(model.context, at.x, REAL(VECTOR_ELT(out, SLOT_VALUE)),
-                  at.gradient) &&
-      model.information(model.context, at.x, at.information);
+      model.score(model.context, REAL_RO(x), value,
+                  new_matrix(out, 1, model.terms, blocks)) &&
+      (blocks > 1 ||
+       model.information(model.context, REAL_RO(x),
+                         new_matrix(out, 2, model.terms, model.terms)));
   UNPROTECT(1);
   return done ? out : R_NilValue;
 }
@@ -133,35 +115,37 @@ SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances) {
       (int)list_number(tolerances, "rounds"), list_number(tolerances, "gain"),
       list_number(tolerances, "loss"), list_number(tolerances, "decrement")};
   const char *names[] = {
-      "x",        "gradient", "information",  "log_likelihood",
-      "variance", "choice",   "converged",    "outliers",
-      "peclet",   "most_df",  "log_evidence", ""};
+      "x",         "gradient",       "variance",     "information",
+      "choice",    "log_likelihood", "log_evidence", "most_df",
+      "converged", "outliers",       "peclet",       ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  laplace_point mode = new_point(out, list_element(start, "x"));
-  mode.variance = new_reals(out, SLOT_REST, model.terms);
+  const int terms = model.terms;
+  laplace_point mode = {.x = new_reals(out, 0, terms)};
+  mode.gradient = new_reals(out, 1, terms);
+  mode.variance = new_reals(out, 2, terms);
+  mode.information = new_matrix(out, 3, terms, terms);
+  memcpy(mode.x, list_reals(start, "x"), (size_t)terms * sizeof(double));
   const double *given = list_reals(start, "choice");
   for (int s = 0; s < prior.count; s++, given += 4)
     mode.choice[s] =
         (series_choice){(int)given[0] - 1, given[1], given[2], given[3]};
   const laplace_status status = laplace_fit(&model, &prior, control, &mode);
 
-  REAL(VECTOR_ELT(out, SLOT_VALUE))[0] = mode.log_likelihood;
-  double *choice = new_matrix(out, SLOT_REST + 1, 4, prior.count);
+  double *choice = new_matrix(out, 4, 4, prior.count);
   for (int s = 0; s < prior.count; s++) {
     *choice++ = mode.choice[s].index + 1;
     *choice++ = mode.choice[s].log_scale;
     *choice++ = mode.choice[s].log_prior;
     *choice++ = mode.choice[s].effective_df;
   }
-  SET_VECTOR_ELT(out, SLOT_REST + 2,
-                 Rf_ScalarLogical(status == LAPLACE_CONVERGED));
-  *new_reals(out, SLOT_REST + 5, 1) =
-      laplace_most_df(mode.choice[0], mode.radius);
-  *new_reals(out, SLOT_REST + 6, 1) = mode.log_evidence;
+  *new_reals(out, 5, 1) = mode.log_likelihood;
+  *new_reals(out, 6, 1) = mode.log_evidence;
+  *new_reals(out, 7, 1) = laplace_most_df(mode.choice[0], mode.radius);
+  SET_VECTOR_ELT(out, 8, Rf_ScalarLogical(status == LAPLACE_CONVERGED));
   if (status != LAPLACE_FAILED && Rf_inherits(settings, "transition")) {
     const transition_summary summary = transition_summarise(&model, mode.x);
-    *new_reals(out, SLOT_REST + 3, 1) = summary.outliers;
-    *new_reals(out, SLOT_REST + 4, 1) = summary.peclet;
+    *new_reals(out, 9, 1) = summary.outliers;
+    *new_reals(out, 10, 1) = summary.peclet;
   }
   UNPROTECT(1);
   return status == LAPLACE_FAILED ? R_NilValue : out;

@@ -4,6 +4,7 @@
 
 #include <R_ext/Utils.h>
 
+#include "markov.h"
 #include "moves.h"
 #include "r_glue.h"
 #include "r_routines.h"
@@ -218,4 +219,12 @@ SEXP r_path_triples(SEXP paths, SEXP settings) {
   moves_triples(&set, &plan, REAL(out));
   UNPROTECT(1);
   return out;
+}
+
+SEXP r_markov_correlation(SEXP sums, SEXP least) {
+  const markov_test test =
+      markov_correlation(REAL_RO(sums), Rf_ncols(sums), Rf_asReal(least));
+  const char *names[] = {"correlation", "error", "variance", "retained", ""};
+  return named_numbers(names, (double[]){test.correlation, test.error,
+                                         test.variance, test.retained});
 }

@@ -37,12 +37,12 @@ SEXP r_fourier_design(SEXP terms, SEXP u);
 /* r_generator.c */
 SEXP r_score_pairs(SEXP lattice, SEXP from, SEXP move);
 SEXP r_free_energy(SEXP draws, SEXP visited);
-SEXP r_potential(SEXP draws);
+SEXP r_potential(SEXP drift, SEXP spacing);
 SEXP r_log_density(SEXP draws, SEXP flux);
 SEXP r_passage_times(SEXP draws, SEXP both_ends);
+SEXP r_committor(SEXP draws);
 
 /* r_laplace.c */
-SEXP r_block_scores(SEXP settings, SEXP x, SEXP blocks);
 SEXP r_likelihood(SEXP settings, SEXP start, SEXP x);
 SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances);
 
@@ -59,6 +59,7 @@ SEXP r_path_pairs(SEXP paths, SEXP lag_steps, SEXP most);
 SEXP r_path_moves(SEXP paths, SEXP settings);
 SEXP r_collect_moves(SEXP from, SEXP move, SEXP count);
 SEXP r_path_triples(SEXP paths, SEXP settings);
+SEXP r_markov_correlation(SEXP sums, SEXP least);
 
 /* r_posterior.c */
 SEXP r_posterior_moments(SEXP likelihood, SEXP components);
@@ -68,7 +69,7 @@ SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product);
 SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior);
 
 /* r_read.c */
-SEXP r_find_lines(SEXP file, SEXP range, SEXP leads, SEXP anywhere);
+SEXP r_find_lines(SEXP file, SEXP rows, SEXP leads, SEXP anywhere);
 SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target);
 
 /* r_simulate.c */
