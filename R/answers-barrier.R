@@ -5,7 +5,8 @@
 #'
 #' * `"kT"`: of `log(sigma^2)` less the integral of `2 * drift / sigma^2`. This
 #'   is the free energy of [drift-curves], except that on a circle it keeps the
-#'   tilt that a drift with a mean gives it.
+#'   tilt that a drift with a mean gives it. If [fit_drift()] was given a `kT`,
+#'   it is in that one's units, and `unit` says so.
 #' * `"potential"`: of minus the integral of the drift, in squared units of the
 #'   data per unit of time. If sigma is constant, 1 kT is `sigma^2 / 2` of
 #'   these.
@@ -31,7 +32,7 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   if (!fit$observation$time_scale_known) {
     inform(
       "The data do not fix the time scale: potentials may be any amount larger ",
-      "than shown. Heights in kT are not affected."
+      "than shown. Heights in free energy are not affected."
     )
   }
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
@@ -48,14 +49,16 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
     sample$potential <- sample_potential(sample, fit$domain)
     sample$free_energy <- fit$observation$kT *
       (sample$free_energy + log(sample$stretch))
-    each <- lapply(ways, barrier_along, start, sample, fit$domain, level)
+    each <- lapply(ways, barrier_along, start, sample, fit, level)
     each[[which.min(vapply(each, function(rows) rows$estimate[1], 1))]]
   })
 }
 
 # The barrier over a signed standard length `way`.
-barrier_along <- function(way, start, sample, domain, level) {
-  parts <- c(kT = "free_energy", potential = "potential")
+barrier_along <- function(way, start, sample, fit, level) {
+  domain <- fit$domain
+  parts <- c("free_energy", "potential")
+  names(parts) <- c(energy_unit(fit), "potential")
   sample <- sample_between(sample, domain, start, start + way, parts)
   profiles <- stats::setNames(sample[parts], names(parts))
   do.call(rbind, lapply(names(profiles), function(unit) {

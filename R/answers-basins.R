@@ -44,7 +44,8 @@ free_energy_difference <- function(fit, from, to, level = 0.95) {
 }
 
 energy_unit <- function(fit) {
-  if (fit$observation$kT == 1) "kT" else "units of the given kT"
+  thermal <- fit$observation$kT
+  if (thermal == 1) "kT" else paste("units where kT =", format(thermal))
 }
 
 # The standard position of a state, or the rising ones of a basin's ends.

@@ -74,7 +74,7 @@ passage_times <- function(sample, domain, start, end) {
 # The single steps in standard units, with the time at which each ends and
 # whether it is the `first` of a run. NULL if the fit holds no unbiased path.
 observed_steps <- function(fit) {
-  if (is.null(fit$data$paths) || !is.null(fit$observation$bias)) {
+  if (is.null(fit$data$paths) || fit$observation$windows > 0) {
     return(NULL)
   }
   steps <- sample_pairs(fit$data$paths, 1, Inf)

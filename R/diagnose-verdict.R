@@ -90,6 +90,13 @@ check_words <- list(
       "quick returns. Compare the times in passage_time()."
     )
   ),
+  overlap = c(
+    "The windows overlap.",
+    paste(
+      "The windows leave a gap, across which the free energy rests on the",
+      "prior. Add a window there."
+    )
+  ),
   halves = c(
     "The two halves agree.",
     paste(

@@ -19,6 +19,10 @@
 #' | `passages` | fitted over counted time between wells | quick returns |
 #' | `halves` | their difference, in standard errors | a change of regime |
 #'
+#' A fit with a `bias` has the first six, and `overlap`: the weakest overlap of
+#' two windows' histograms that is needed to link all the windows. It fails at a
+#' gap, and its p-value is 0 or 1.
+#'
 #' The checks share a false-alarm rate of 5%, so each fails only at a p-value
 #' below its share. Effects too small to matter (a 1% error in sigma, say) are
 #' not counted. `step` also fails if the fit found memory and chose a longer
@@ -61,7 +65,7 @@ diagnose <- function(fit, plot = interactive()) {
   checks <- new_frame(
     name = names(tests), statistic = unname(pluck_numbers(tests, "statistic")),
     p_value = unname(p_value),
-    pass = unname(p_value >= false_alarms[names(tests)])
+    pass = unname(p_value >= c(false_alarms, overlap = 0.5)[names(tests)])
   )
   finding <- step_finding(fit)
   if (!is.null(finding)) checks$pass[checks$name == "step"] <- FALSE
@@ -95,23 +99,29 @@ run_checks <- function(fit, most = 1e5) {
     return(lapply(false_alarms, function(share) untested))
   }
   process <- fitted_process(fit)
-  pairs <- scored_pairs(process, paths, lag, most)
+  pairs <- over_windows(paths, process, function(own, process) {
+    scored_pairs(process, own, lag, max(most * own$steps / paths$steps, 100))
+  }, lag)
   score <- pairs$score
-  # A change of drift shows only over much time, so these pairs span all of it.
-  stride <- min(ceiling(paths$steps / most), max(paths$runs[3, ]) %/% 10)
-  spanning <- pairs
-  if (stride > lag) spanning <- scored_pairs(process, paths, stride, most)
   # Neighbouring pairs share an observation, and so its error.
   nearest <- 1 + (process$error > 0)
-  relaxation <- test_relaxation(process, paths, lag)
-  list(
+  checks <- list(
     step = test_step(fit), spread = test_spread(score),
     shape = test_shape(score),
     jumps = test_jumps(score, fit$observation$dropped),
     memory = test_correlation(score, pairs, nearest, 0.002),
-    volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002),
+    volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002)
+  )
+  if (fit$observation$windows > 0) {
+    return(c(checks, list(overlap = test_overlap(fit))))
+  }
+  # A change of drift shows only over much time, so these pairs span all of it.
+  stride <- min(ceiling(paths$steps / most), max(paths$runs[3, ]) %/% 10)
+  if (stride > lag) pairs <- scored_pairs(process, paths, stride, most)
+  relaxation <- test_relaxation(process, paths, lag)
+  c(checks, list(
     density = test_density(process, paths, relaxation$slowest %||% NA),
     relaxation = relaxation, passages = test_passages(fit),
-    halves = test_halves(spanning, fit$domain)
-  )
+    halves = test_halves(pairs, fit$domain)
+  ))
 }

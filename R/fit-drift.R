@@ -24,6 +24,13 @@
 #' samples fix the stationary density but not the time scale, and their drift
 #' gets a wide band.
 #'
+#' # Biased runs
+#' A bias `U` adds `-sigma^2 / 2 * U' / kT` to the drift of the paths that feel
+#' it. All windows share one drift and sigma, those of the unbiased system, which
+#' the fit describes. They need not be at equilibrium. A bias that changes in
+#' time or depends on another coordinate is refused, and a PLUMED or Colvars file
+#' that records a bias is not fitted until `bias` says what to do with it.
+#'
 #' # Wrapping
 #' Angles may be wrapped into any interval, or unwrapped. Moves are taken the
 #' short way round, unless the data range over more than two periods and move
@@ -60,6 +67,12 @@
 #'   equilibrium, `FALSE` if something does, or `NULL` to weigh both.
 #' @param exposure The time over which each observation is averaged, as by a
 #'   camera: a number up to the step, 0 for none, or `NULL` to learn it.
+#' @param bias The static bias that the paths felt, in the units of `kT`: a
+#'   vectorised function of the state; a list of them, one for each element of
+#'   `x` or each path in it (see [harmonic_bias()]); the name of a column that
+#'   holds its values; or `FALSE` to fit a biased run as it is.
+#' @param kT A positive number: the thermal energy, in the units of `bias`. Free
+#'   energies and barriers come in these units, so 2.494 gives kJ/mol at 300 K.
 #' @return A [fit][seriesbayes_fit], for [credible_band()], [credible_ball()],
 #'   [posterior_draws()], [hyperparameters()], [diagnose()], [passage_time()]
 #'   and the [model methods][fit-methods].
@@ -74,7 +87,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       prior = sobolev_prior(),
                       likelihood = c("auto", "continuous", "transition"), ...,
                       lag = NULL, noise = NULL, bounds = NULL,
-                      reversible = NULL, exposure = NULL) {
+                      reversible = NULL, exposure = NULL, bias = NULL,
+                      kT = 1) { # nolint: object_name_linter.
   check_dots_empty(...)
   local_serial_blas()
   request <- list(
@@ -87,8 +101,12 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     noise = if (!is.null(noise)) check_size(noise),
     bounds = check_bounds(bounds),
     reversible = if (!is.null(reversible)) check_flag(reversible),
-    exposure = if (!is.null(exposure)) check_size(exposure)
+    exposure = if (!is.null(exposure)) check_size(exposure),
+    bias = check_bias(bias), kT = check_number(kT, 0)
   )
+  if (inherits(x, "seriesbayes_statistics")) {
+    request <- stored_request(x, request, if (!missing(kT)) kT)
+  }
   family <- family_of(prior)
   if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
   period <- if (!missing(period)) period
@@ -126,6 +144,8 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   observation$walls_learnt <- is.null(bounds)
   observation[c("dropped", "stuck")] <- list(data$dropped, sum(data$stuck))
   observation$known <- data$known
+  observation$kT <- request$kT
+  observation$windows <- length(data$windows %||% data$paths$windows)
   fit <- new_fit(
     "drift", match.call(), prior, domain, basis, posterior, found$tuned,
     observation, list(
@@ -157,6 +177,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
 #   stuck         the repeated values that were taken as missing
 #   inflation     see adjust_likelihood(): for the drift, and for sigma
 #   wiener        whether the evidence is relative to Wiener measure
+#   kT, windows   the unit of energy, and the number of biases
 #   noiseless     whether the transition law was too narrow for a lattice
 new_observation <- function(sigma, ...) {
   utils::modifyList(
@@ -164,7 +185,8 @@ new_observation <- function(sigma, ...) {
       sigma = sigma, likelihood = "continuous", lag = 1, markov = NA,
       memory = FALSE, noise = 0, error = 0, dither = 0, rounding = 0,
       outliers = 0, dropped = 0, stuck = 0, time_scale_known = TRUE,
-      noiseless = FALSE, inflation = c(1, 1), wiener = FALSE, kT = 1
+      noiseless = FALSE, inflation = c(1, 1), wiener = FALSE, kT = 1,
+      windows = 0
     ),
     list(...)
   )
@@ -191,7 +213,7 @@ check_size <- function(x, name = deparse(substitute(x))) {
 needs_pairs <- function(request) {
   any(
     request$lag > 1, request$noise > 0, request$exposure > 0,
-    is.finite(request$bounds)
+    is.finite(request$bounds), is_biased(request$bias)
   )
 }
 
@@ -204,7 +226,7 @@ fit_by_likelihood <- function(data, request) {
   if (request$likelihood == "continuous") {
     if (needs_pairs(request)) {
       abort(
-        "`lag`, `noise`, `exposure` and `bounds` need the transition ",
+        "`lag`, `noise`, `exposure`, `bounds` and `bias` need the transition ",
         "likelihood, not this one."
       )
     }

@@ -12,7 +12,7 @@ drift_data <- function(x, dt, time, period, request) {
   if (inherits(x, "seriesbayes_statistics")) {
     data <- stored_data(x, dt, time, period, request)
   } else {
-    paths <- as_paths(x, dt, time, period)
+    paths <- as_paths(x, dt, time, period, request$bias, request$kT)
     check_motion(paths$extent$longest_move, paths$steps, request$sigma)
     user <- list(paths = paths, map = lamperti_for(paths, request))
     if (!is.null(user$map)) paths <- lamperti_paths(paths, user$map)
@@ -43,7 +43,7 @@ lamperti_for <- function(paths, request) {
   free <- all(
     paths$period == Inf, is.null(request$sigma), request$noise == 0,
     request$likelihood != "continuous", family_of(request$prior)$invariant,
-    is.null(request$prior$scale)
+    is.null(request$prior$scale), is.null(paths$windows)
   )
   if (free) choose_lamperti(paths, request$bounds)
 }

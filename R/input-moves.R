@@ -102,6 +102,7 @@ bridge_gaps <- function(paths) {
   }
   take <- function(parts) Map(function(part, rows) as.vector(part)[rows], parts, seen)
   paths$times <- if (is.null(paths$times)) lapply(seen, as.double) else take(paths$times)
-  paths[c("values", "breaks")] <- list(take(paths$values), take(paths$breaks))
+  by_row <- intersect(c("values", "breaks", "ids", "energies"), names(paths))
+  paths[by_row] <- lapply(paths[by_row], take)
   with_runs(paths)
 }

@@ -3,15 +3,16 @@
 #   runs           for each stretch with no gap: vector, first row, length
 #   step           the time step, or the unit of `times`
 #   wrap           the period if moves are taken the short way round, else 0
-# with `period`, `labels`, `steps` and the `extent` of src/paths.h.
+# with `period`, `labels`, `steps` and the `extent` of src/paths.h, and under a
+# bias the `windows` of R/input-windows.R.
 
-as_paths <- function(x, dt, time, period) {
+as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
   several <- is.list(x) && !is.data.frame(x)
   if (several && length(x) == 0) abort("`x` is an empty list.")
   series <- if (several) {
-    Map(as_series, x, paste0("x[[", seq_along(x), "]]"))
+    Map(as_biased_series, x, paste0("x[[", seq_along(x), "]]"), list(bias))
   } else {
-    list(as_series(x, "x"))
+    list(as_biased_series(x, "x", bias))
   }
   period <- check_period(period %||% carried_period(series))
   paths <- c(
@@ -22,6 +23,10 @@ as_paths <- function(x, dt, time, period) {
     ),
     path_clock(series, dt, time)
   )
+  if (is_biased(bias)) {
+    paths$ids <- paths$breaks
+    paths$energies <- lapply(series, `[[`, "energy")
+  }
   paths$labels <- series[[1]]$labels %||% list()
   paths$labels$time_unit <- if (is.null(dt)) {
     time_unit(if (is.list(time)) time[[1]] else time %||% series[[1]]$time) %||%
@@ -29,7 +34,11 @@ as_paths <- function(x, dt, time, period) {
   }
   paths <- with_extent(bridge_gaps(with_runs(paths)))
   paths <- drop_stuck_values(settle_times(paths, dt))
-  if (is.finite(period)) settle_wrapping(paths) else drop_wild_values(paths)
+  settle <- if (is.finite(period)) settle_wrapping else drop_wild_values
+  paths <- settle(paths)
+  if (is_biased(bias)) paths <- with_windows(paths, bias, thermal)
+  paths[c("ids", "energies")] <- NULL
+  paths
 }
 
 carried_period <- function(series) {

@@ -11,17 +11,22 @@ tabulate_sigma <- function(sigma, domain) {
   x <- seq(domain$window[1], domain$window[2], length.out = 4097)
   # The end of a period is its start again, where the function may jump.
   if (domain$periodic) x[4097] <- x[4097] - 1e-12 * domain$span
-  values <- tryCatch(sigma(x), error = function(e) {
-    abort("`sigma` fails on a vector of positions: ", conditionMessage(e))
-  })
-  if (!is.numeric(values) || !length(values) %in% c(1, length(x))) {
-    abort("`sigma` must return one number for each position.")
-  }
+  values <- call_on_positions(sigma, x, "sigma")
   bad <- which(!is.finite(values) | values <= 0)[1]
   if (!is.na(bad)) {
     abort("`sigma` must be positive; at ", x[bad], " it is ", values[bad], ".")
   }
-  rep_len(2 * log(as.double(values)), length(x))
+  2 * log(values)
+}
+
+call_on_positions <- function(f, x, name) {
+  values <- tryCatch(f(x), error = function(e) {
+    abort("`", name, "` fails on a vector of positions: ", conditionMessage(e))
+  })
+  if (!is.numeric(values) || !length(values) %in% c(1, length(x))) {
+    abort("`", name, "` must return one number for each position.")
+  }
+  rep_len(as.double(values), length(x))
 }
 
 # The table as a function of the standard position.

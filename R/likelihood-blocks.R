@@ -3,16 +3,22 @@
 # The likelihood with single pairs as entries, each marked with its block, and
 # the share of the data that is `sampled`. NULL if the paths are too short.
 block_likelihood <- function(task, found) {
-  lags <- unique(pluck_numbers(found$lattices, "lag"))
+  each <- function(name) pluck_numbers(found$lattices, name)
   blocks <- tolerances$blocks
-  stretches <- path_stretches(task$data$paths, blocks, tolerances$block_pairs * task$lag)
-  if (stretches$steps < 5 * blocks * max(lags)) {
+  windows <- window_paths(task$data$paths)
+  most <- ceiling(tolerances$block_pairs / sqrt(length(windows))) * task$lag
+  # Every block takes a part of every window.
+  stretches <- lapply(windows, path_stretches, blocks, most)
+  steps <- pluck_numbers(stretches, "steps")
+  if (mean(steps) < 5 * blocks * max(each("lag"))) {
     return(NULL)
   }
   domain <- task$data$domain
-  lattices <- unlist(recursive = FALSE, lapply(lags, function(lag) {
-    pairs <- block_pairs(stretches, lag, task$data$rounding)
-    own <- Filter(function(lattice) lattice$lag == lag, found$lattices)
+  groups <- split(found$lattices, paste(each("lag"), each("window")))
+  lattices <- unlist(recursive = FALSE, lapply(unname(groups), function(own) {
+    pairs <- block_pairs(
+      stretches[[own[[1]]$window]], own[[1]]$lag, task$data$rounding
+    )
     steps <- sort(pluck_numbers(own, "step"))
     edges <- sqrt(c(steps[1] / 4, steps) * c(steps, 4 * max(steps)))
     class <- findInterval(pairs$duration, edges)
@@ -32,7 +38,7 @@ block_likelihood <- function(task, found) {
   lattices <- Filter(function(lattice) length(lattice$from) > 0, lattices)
   replace(
     found$likelihood, c("lattices", "blocks", "sampled"),
-    list(lattices, blocks, stretches$steps / task$data$steps)
+    list(lattices, blocks, sum(steps) / task$data$steps)
   )
 }
 
@@ -48,10 +54,10 @@ path_stretches <- function(paths, blocks, most) {
   block <- findInterval(first, starts)
   run <- findInterval(first, before)
   kept <- first < ends[block]
-  paths$runs <- rbind(runs[1, run], runs[2, run] + first - before[run], diff(cuts) + 1)[, kept, drop = FALSE]
   paths$block <- block[kept]
-  paths$steps <- sum(paths$runs[3, ] - 1)
-  paths
+  with_own_runs(paths, rbind(
+    runs[1, run], runs[2, run] + first - before[run], diff(cuts) + 1
+  )[, kept, drop = FALSE])
 }
 
 # The stretches' pairs at a lag, with rounded values spread over their step.

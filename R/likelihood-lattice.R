@@ -91,19 +91,25 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
   ends <- c(floor(ends[1] + 1e-6), ceiling(ends[2] - 1e-6))
   if (domain$periodic) ends[2] <- ends[1] + round(domain$span / width)
   ends <- clamp(round((walls - table$origin) / width), ends[1], ends[2])
+  turn <- if (domain$periodic) diff(ends) else Inf
+  if (!is.null(table$bias)) ends <- window_ends(table, domain, width, ends)
   first <- ends[1]
   cells <- diff(ends)
+  centres <- table$origin + (first + seq_len(cells) - 0.5) * width
+  lattice <- generator_lattice(
+    to_standard(domain, centres), width / domain$span,
+    list(periodic = cells == turn)
+  )
+  lattice$turn <- turn
   entries <- fold_moves(
     floor(table$from / merge) - first,
-    floor((table$from + table$move) / merge) - first,
-    list(cells = cells, periodic = domain$periodic)
+    floor((table$from + table$move) / merge) - first, lattice
   )
-  centres <- table$origin + (first + seq_len(cells) - 0.5) * width
   c(
     .Call(C_collect_moves, entries$from, entries$move, table$count),
-    table[c("wraps", "lag", "step", "pairs")],
-    generator_lattice(to_standard(domain, centres), width / domain$span, domain),
+    table[c("lag", "step", "pairs", "window")], lattice,
     list(
+      wraps = table$wraps && lattice$periodic,
       # A cell's own width, and rounding with the spreading that undoes it.
       blur = 1 / 12 + (table$rounding / width)^2 / 6,
       stretch = c(
@@ -114,13 +120,32 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
   )
 }
 
+# A bias can be too steep for any lattice far from where it held the path. So a
+# window's lattice ends, in cells of this `width`, three moves beyond its data.
+window_ends <- function(table, domain, width, ends) {
+  kept <- ordinary_entries(table, domain$span)
+  from <- kept$from
+  if (domain$periodic) {
+    centre <- domain$span * mean_direction(from / domain$span, kept$count)
+    from <- centre + short_way(from - centre, domain$span)
+  }
+  reach <- range(from, from + kept$move) + c(-3, 3) * table$expect
+  own <- round((reach - table$origin) / width) + c(-2, 2)
+  if (!domain$periodic) {
+    return(clamp(own, ends[1], ends[2]))
+  }
+  if (diff(own) < diff(ends)) own else ends
+}
+
 # Moves between cells that may lie beyond the lattice, as `from` and `move`.
 fold_moves <- function(from, to, lattice) {
   cells <- lattice$cells
   if (lattice$periodic || length(from) == 0) {
     return(list(from = from - cells * floor(from / cells), move = to - from))
   }
-  from <- mirror(from + 0.5, c(0, cells))
+  turns <- from - cells / 2 - short_way(from - cells / 2, lattice$turn)
+  to <- to - round(turns)
+  from <- mirror(from - round(turns) + 0.5, c(0, cells))
   list(from = from - 0.5, move = mirror(to + 0.5, c(0, cells)) - from)
 }
 
@@ -132,12 +157,15 @@ task_lattices <- function(task, size, sigma_centre, walls) {
   domain <- task$data$domain
   least_cells <- max(2 * size[c("waves", "sigma_waves")], size[["cells"]])
   designs <- list()
+  window_pairs <- rowsum(
+    pluck_numbers(task$tables, "pairs"), pluck_numbers(task$tables, "window")
+  )
   lattices <- lapply(task$tables, function(table) {
     lattice <- new_lattice(table, domain, least_cells, walls, task$walls$at)
     # The information of a small share of the pairs need not be so exact.
-    share <- table$pairs / sum(pluck_numbers(task$tables, "pairs"))
+    share <- table$pairs / window_pairs[as.character(table$window), ]
     lattice$stretch[1] <- lattice$stretch[1] * clamp(0.25 / share, 1, 4)
-    key <- paste(lattice$cells, lattice$width)
+    key <- paste(lattice$cells, lattice$width, table$window, lattice$points[1])
     u <- lattice$points
     designs[[key]] <<- designs[[key]] %||% {
       inner <- u[seq_len(2 * lattice$cells)]
@@ -145,7 +173,8 @@ task_lattices <- function(task, size, sigma_centre, walls) {
       list(
         drift_design = terms$factor / terms$stretch *
           series_design(inner, task$data$trend, size[["waves"]]),
-        known_peclet = rep_len(terms$ito * lattice$width, length(inner)),
+        known_peclet = terms$ito * lattice$width -
+          bias_rise(table$bias, domain, inner, lattice$width / 2),
         sigma_design = shape_design(domain, u, size[["sigma_waves"]]) -
           repeat_each(sigma_centre, length(u)),
         known = task$log_relative(u)

@@ -11,11 +11,9 @@ transition_task <- function(data, request, markov) {
     isTRUE(markov$noise > 1.5 * rounding)
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
   # Noise shows in how the moves' variance grows from one lag to its double.
-  frame <- counting_frame(data, data$walls$at)
-  tables <- unlist(lapply(lag * seq_len(1 + noisy), function(lag) {
-    found <- moves_at(data, lag, frame, power_of_two(max(256, 2 * waves)))
-    pool_tables(found, list(origin = found[1][[1]]$origin, span = frame$span))
-  }), recursive = FALSE)
+  tables <- window_tables(
+    data, lag * seq_len(1 + noisy), power_of_two(max(256, 2 * waves))
+  )
   if (length(tables) == 0) {
     abort("`lag` is ", lag, ", but no run of the data is that long.")
   }
@@ -26,7 +24,7 @@ transition_task <- function(data, request, markov) {
   first <- Filter(function(table) table$lag == lag, tables)
   pilot <- pilot_moves(first, domain)
   timed <- !is_known(request$sigma)
-  resolved <- !timed || is_resolved(data, first, pilot)
+  resolved <- !timed || is_resolved(data, first, pilot, markov)
   noisy <- noisy && resolved
   if (!resolved) noise <- (request$noise %||% 0)^2
   if (noise == 0) check_within(user_domain(data)$window, request$bounds)
@@ -76,14 +74,30 @@ transition_task <- function(data, request, markov) {
   task
 }
 
+# The tables of all `lags`, each with the number and the bias of its window.
+window_tables <- function(data, lags, least_cells) {
+  frame <- counting_frame(data, data$walls$at)
+  windows <- window_data(data)
+  unlist(recursive = FALSE, Map(function(window, lag) {
+    found <- moves_at(windows[[window]], lag, frame, least_cells)
+    lapply(
+      pool_tables(found, list(origin = found[1][[1]]$origin, span = frame$span)),
+      c, list(window = window, bias = windows[[window]][["bias"]])
+    )
+  }, seq_along(windows), rep(lags, each = length(windows))))
+}
+
 # The ordinary moves of one lag's tables, end to end, with the `table` of each.
 pilot_moves <- function(tables, domain) {
   bind_parts(lapply(seq_along(tables), function(i) {
     table <- tables[[i]]
     kept <- ordinary_entries(table, domain$span)
     size <- length(kept$move)
+    u <- to_standard(domain, kept$from)
+    width <- table$width / domain$span
     list(
-      u = to_standard(domain, kept$from), move = kept$move / domain$span,
+      bias = -bias_rise(table$bias, domain, u, width) / width / 2,
+      u = u, move = kept$move / domain$span,
       count = kept$count / table$lag, excess = kept$move - table$centre,
       step = rep(table$step, size), table = rep(i, size)
     )
@@ -96,10 +110,11 @@ pilot_drift <- function(data, pilot, sigma) {
   time <- pilot$count * standard_duration(pilot$step, sigma, data$domain)
   terms <- lamperti_terms(user_domain(data), pilot$u, 1 / 256)
   factor <- terms$factor / terms$stretch
-  nodes <- point_nodes(pilot$u, list(
-    time * factor^2, (pilot$count * pilot$move - terms$ito * time) * factor,
-    pilot$count
-  ), new_grid(64, 0, 1))
+  move <- pilot$count * pilot$move - (terms$ito + pilot$bias) * time
+  nodes <- point_nodes(
+    pilot$u, list(time * factor^2, move * factor, pilot$count),
+    new_grid(64, 0, 1)
+  )
   weights <- nodes$weights
   waves <- wave_counts[1]
   moments <- regression_moments(
@@ -124,31 +139,38 @@ pilot_drift <- function(data, pilot, sigma) {
 
 # Whether a pair's end depends on its start, so that the data fix the time
 # scale. The Bayes factor is that of a correlation uniform on (0, 1) against
-# none; no diffusion at equilibrium has a negative one. Moves that keep their
-# whole turns show the time scale in any case.
-is_resolved <- function(data, tables, pilot) {
+# none; no diffusion at equilibrium has a negative one. Where no lag holds,
+# the memory that is left adds to the correlation's error. Biased windows are
+# pooled. Moves that keep their whole turns show the time scale in any case.
+is_resolved <- function(data, tables, pilot, markov) {
   turns <- (data$highest - data$lowest) / data$period
   if (turns > 2 && !tables[[1]]$wraps) {
     return(TRUE)
   }
-  position <- if (data$domain$periodic) {
-    function(u) complex(argument = 2 * pi * u)
-  } else {
-    identity
+  each <- vapply(seq_along(tables), function(i) {
+    rows <- pilot$table == i
+    pairs <- lapply(pilot[c("u", "move", "count")], `[`, rows)
+    c(pair_correlation(pairs, data$domain$periodic), sum(pairs$count))
+  }, numeric(2))
+  each <- each[, is.finite(each[1, ]), drop = FALSE]
+  if (any(pluck_numbers(tables, "window") > 1)) {
+    each <- cbind(c(stats::weighted.mean(each[1, ], each[2, ]), sum(each[2, ])))
   }
-  factors <- vapply(seq_along(tables), function(i) {
-    own <- if (length(tables) > 1) pilot$table == i else TRUE
-    count <- pilot$count[own]
-    mean <- function(x) sum(count * x) / sum(count)
-    start <- position(pilot$u[own])
-    end <- position(pilot$u[own] + pilot$move[own])
-    turn <- if (is.complex(start)) exp(-1i * Arg(mean(end * Conj(start)))) else 1
-    start <- start - mean(start)
-    end <- end - mean(end)
-    correlation <- Re(turn * mean(end * Conj(start))) /
-      sqrt(Re(mean(start * Conj(start)) * mean(end * Conj(end))))
-    error <- 1 / sqrt(sum(count))
-    uniform_density(correlation, error, 0, 1) / stats::dnorm(correlation, 0, error)
-  }, 1)
+  memory <- if (!markov$holds) markov$test(ceiling(markov$lag / 2))$correlation
+  error <- sqrt(1 / each[2, ] + sum(memory^2))
+  factors <- as.double(Map(uniform_density, each[1, ], error, 0, 1)) /
+    stats::dnorm(each[1, ], 0, error)
   !isTRUE(mean(factors, na.rm = TRUE) < 1)
+}
+
+pair_correlation <- function(pairs, periodic) {
+  position <- function(u) if (periodic) complex(argument = 2 * pi * u) else u
+  mean <- function(x) sum(pairs$count * x) / sum(pairs$count)
+  start <- position(pairs$u)
+  end <- position(pairs$u + pairs$move)
+  turn <- if (periodic) exp(-1i * Arg(mean(end * Conj(start)))) else 1
+  start <- start - mean(start)
+  end <- end - mean(end)
+  Re(turn * mean(end * Conj(start))) /
+    sqrt(Re(mean(start * Conj(start)) * mean(end * Conj(end))))
 }

@@ -3,9 +3,11 @@
 plot.seriesbayes_diagnosis <- function(x, ...) {
   old <- graphics::par(c("mfrow", "mar", "mgp", "cex"))
   on.exit(graphics::par(old))
+  biased <- "overlap" %in% x$checks$name
   graphics::par(
-    mfrow = c(2, 3), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0)
+    mfrow = c(2, 3 - biased), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0)
   )
+  if (biased) graphics::layout(matrix(c(1, 3, 2, 3), 2))
   # `draw(picture, open, diagnosis)` calls `open(x, y, labels)` for its axes.
   panel <- function(title, checks, draw, failed = NULL) {
     failed <- failed %||% (FALSE %in% x$checks$pass[x$checks$name %in% checks])
@@ -25,6 +27,10 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
   }
   panel("Residuals", c("shape", "spread", "jumps"), draw_quantiles)
   panel("Autocorrelation", c("memory", "volatility"), draw_correlations)
+  if (biased) {
+    panel("Overlap", "overlap", draw_overlap)
+    return(invisible(x))
+  }
   panel("Density", "density", draw_densities)
   panel("Relaxation", "relaxation", draw_relaxation)
   halves <- function(part, draw) {

@@ -14,7 +14,7 @@ drift_labels <- function(fit, what) {
       ),
       potential = with_unit("Potential", paste0(unit, "^2 / ", time)),
       density = with_unit("Stationary density", paste("1 /", unit)),
-      free_energy = with_unit("Free energy", "kT")
+      free_energy = with_unit("Free energy", energy_unit(fit))
     )
   )
 }

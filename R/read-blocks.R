@@ -84,6 +84,7 @@ read_block <- function(reader, part, found, at) {
   if (length(at) == 0) return(NULL)
   rows <- keep_residue(reader, read_rows(part, found, at, layout))
   if (length(rows$x) == 0) return(NULL)
+  rows <- sum_biases(reader, rows)
   if (!is.null(layout$precision)) rows$time <- even_times(reader, rows)
   on.exit(reader$seam <- "none")
   list(rows = rows, seam = reader$seam)

@@ -53,6 +53,13 @@ choose_columns <- function(layout, reader) {
     track = layout$track, residue = layout$residue
   )
   check_roles(layout, reader)
+  if (layout$format %in% names(bias_patterns)) {
+    energies <- grep(bias_patterns[[layout$format]], layout$names)
+    energies <- setdiff(energies, layout$select)
+    layout$select <- c(
+      layout$select, stats::setNames(energies, rep("bias", length(energies)))
+    )
+  }
   describe_cells(layout, reader)
 }
 
@@ -144,4 +151,19 @@ keep_residue <- function(reader, rows) {
     )
   }
   rows
+}
+
+# The names under which programs record the energy of a bias.
+bias_patterns <- c(plumed = "(^|[.])bias$", colvars = "^E_")
+
+# Leaves one `bias`, the sum of those that are not all zero, if there are any.
+sum_biases <- function(reader, rows) {
+  select <- reader$layout$select
+  own <- names(rows) == "bias"
+  felt <- vapply(rows[own], function(x) any(x != 0, na.rm = TRUE), NA)
+  if (any(felt)) {
+    names <- reader$layout$names[select[names(select) == "bias"]]
+    reader$biases <- union(reader$biases, names[felt])
+  }
+  c(rows[!own], if (any(felt)) list(bias = Reduce(`+`, rows[own])))
 }

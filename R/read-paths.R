@@ -40,7 +40,7 @@ join_blocks <- function(reader, blocks, last) {
 
 # Whether each row `at` has the time and values of the row before.
 repeats_row <- function(rows, at) {
-  Reduce(`&`, lapply(rows, function(x) {
+  Reduce(`&`, lapply(rows[names(rows) != "bias"], function(x) {
     (x[at] == x[at - 1]) %in% TRUE | is.na(x[at]) & is.na(x[at - 1])
   }))
 }

@@ -16,8 +16,8 @@ as_trajectory <- function(reader, rows) {
   periods <- rep_len(reader$period %||% stated$periods[stated$x], length(names))
   new_trajectory(x, time, rows$path, known(periods), list(
     name = names, unit = known(stated$units[stated$x]),
-    time_unit = known(stated$units[stated$time])
-  ), stated$frames)
+    time_unit = known(stated$units[stated$time]), bias = reader$biases
+  ), stated$frames, rows$bias)
 }
 
 # Blocks and files are joined only if what they state does not conflict.

@@ -1,10 +1,17 @@
 # Rows of one layout as a list of vectors: an `x` for each wanted column, then
-# `time`, `track` and `residue` where there are any.
+# `time`, `track`, `residue` and `bias` where there are any.
 
 take_rows <- function(rows, at) lapply(rows, `[`, at)
 
 stack_rows <- function(parts) {
-  if (length(parts) == 1) parts[[1]] else do.call(Map, c(c, unname(parts)))
+  if (length(parts) == 1) return(parts[[1]])
+  if ("bias" %in% unlist(lapply(parts, names))) {
+    parts <- lapply(parts, function(rows) {
+      bias <- rows$bias %||% numeric(length(rows$x))
+      c(rows[names(rows) != "bias"], list(bias = bias))
+    })
+  }
+  do.call(Map, c(c, unname(parts)))
 }
 
 copy_ranges <- function(file, from, to, target) {

@@ -44,7 +44,8 @@
 #'   matrix for several columns), their `time` (numbers, `Date`, or `POSIXct` in
 #'   UTC) if the file has any, and `path` if there are tracks or several paths.
 #'   Paths are numbered from 1, in the order of `file` and then of the tracks'
-#'   ids.
+#'   ids. If a PLUMED or Colvars file records bias energies that are not all
+#'   zero, `bias` is their sum; see [fit_drift()].
 #' @examples
 #' file <- tempfile()
 #' writeLines(c(
@@ -86,6 +87,7 @@ read_trajectory <- function(file, column = NULL, ..., time = NULL, track = NULL,
     rows <- parts[[i]]
     parts[[i]]$path <- before[i] + rows$path %||% rep(1L, length(rows$x))
   }
+  readers[[1]]$biases <- unique(unlist(lapply(readers, `[[`, "biases")))
   as_trajectory(readers[[1]], stack_rows(parts))
 }
 

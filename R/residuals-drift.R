@@ -3,14 +3,39 @@
 
 # The pairs of sample_pairs() at the fit's lag, with each move's normal `score`.
 transition_residuals <- function(fit) {
-  pairs <- sample_pairs(fit_paths(fit), fit$observation$lag, Inf)
-  process <- fitted_process(fit)
-  # Blocks bound the working memory.
-  pairs$score <- map_blocks(length(pairs$from), size = 5e5, function(rows) {
-    block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
-    normal_scores(process, standard_pairs(process, block))
-  })
-  pairs
+  over_windows(fit_paths(fit), fitted_process(fit), function(paths, process) {
+    pairs <- sample_pairs(paths, fit$observation$lag, Inf)
+    # Blocks bound the working memory.
+    pairs$score <- map_blocks(length(pairs$from), size = 5e5, function(rows) {
+      block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
+      normal_scores(process, standard_pairs(process, block))
+    })
+    pairs
+  }, fit$observation$lag)
+}
+
+# Joins the results of `each(paths, process)` for the windows that have pairs
+# `lag` steps apart, each under its own bias.
+over_windows <- function(paths, process, each, lag) {
+  windows <- Filter(function(own) any(own$runs[3, ] > lag), window_paths(paths))
+  bind_parts(lapply(windows, function(own) {
+    each(own, if (is.null(own$bias)) process else biased_process(process, own))
+  }))
+}
+
+# Beyond the paths, the bias's force is held within twice what they felt.
+biased_process <- function(process, paths) {
+  width <- process$grid[2] - process$grid[1]
+  slope <- function(u) bias_rise(paths$bias, process$domain, u, width) / width
+  u <- to_standard(process$domain, sample_pairs(paths, 1, 2048)$from)
+  most <- 2 * max(abs(slope(u)))
+  slope <- clamp(slope(process$grid), -most, most)
+  curves <- process$curves
+  energy <- cumsum(slope) * width
+  with_curves(
+    process, curves$drift - curves$sigma^2 / 2 * slope, curves$sigma,
+    curves$density * exp(min(energy) - energy), u
+  )
 }
 
 # The drift and variance on a grid, the variance of an observation's `error`,
@@ -19,27 +44,30 @@ fitted_process <- function(fit) {
   domain <- fit$domain
   limits <- if (domain$periodic) generator_limits(domain) else within_walls(domain)
   sample <- estimated_process(fit, limits, least = 4096)
-  grid <- sample$grid
-  slope <- function(values) {
-    steps <- diff(values) / sample$spacing
-    (c(steps[1], steps) + c(steps, steps[length(steps)])) / 2
-  }
-  drift <- drop(sample$drift)
-  sigma <- exp(drop(sample$log_variance) / 2)
   rounding <- fit$observation$rounding / domain$span
   process <- list(
-    domain = domain, grid = grid, wraps = fit_paths(fit)$wrap > 0,
-    curves = list(
-      drift = drift, sigma = sigma, drift_slope = slope(drift),
-      sigma_slope = slope(sigma),
-      density = sample$density
-    ),
+    domain = domain, grid = sample$grid, wraps = fit_paths(fit)$wrap > 0,
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,
     error = fit$observation$error / domain$span^2 + rounding^2 / 6,
     dither = sqrt(fit$observation$dither) / domain$span
   )
-  u <- to_standard(domain, sample_pairs(fit$data$paths, 1, 2048)$from)
+  with_curves(
+    process, drop(sample$drift), exp(drop(sample$log_variance) / 2),
+    sample$density,
+    to_standard(domain, sample_pairs(fit$data$paths, 1, 2048)$from)
+  )
+}
+
+with_curves <- function(process, drift, sigma, density, u) {
+  slope <- function(values) {
+    steps <- diff(values) / (process$grid[2] - process$grid[1])
+    (c(steps[1], steps) + c(steps, steps[length(steps)])) / 2
+  }
+  process$curves <- list(
+    drift = drift, sigma = sigma, drift_slope = slope(drift),
+    sigma_slope = slope(sigma), density = density
+  )
   at <- function(name) process_values(process, name, u)
   size <- function(x, share) stats::quantile(abs(x), share, names = FALSE)
   process$sizes <- list(

@@ -128,15 +128,32 @@ candidate_lags <- function(data) {
   2^(0:log2(clamp(longest, 1, data$longest_lag %||% 4096)))
 }
 
-# The test of src/markov.h as a function of the lag, which remembers its results.
+# The test of src/markov.h as a function of the lag, which keeps its results.
 markov_tests <- function(data) {
   known <- list()
+  windows <- window_data(data)
+  least <- max(tolerances$lag_triples / length(windows), 10)
   function(lag) {
     key <- as.character(lag)
-    known[[key]] <<- known[[key]] %||%
-      .Call(C_markov_correlation, triples_at(data, lag), tolerances$lag_triples)
+    known[[key]] <<- known[[key]] %||% pool_tests(lapply(windows, function(one) {
+      .Call(C_markov_correlation, triples_at(one, lag), least)
+    }))
     known[[key]]
   }
+}
+
+# Each window's correlation is off by about 2 over its length, which pooling
+# does not average away.
+pool_tests <- function(tests) {
+  usable <- Filter(function(test) is.finite(test$error), tests)
+  if (length(usable) < 2) {
+    return(c(usable, tests)[[1]])
+  }
+  each <- bind_parts(usable)
+  weight <- each$error^-2
+  pooled <- lapply(each, stats::weighted.mean, weight)
+  pooled$error <- sqrt(1 / sum(weight) + (2 / mean(weight))^2)
+  pooled
 }
 
 # Moves far shorter than a cell or than the rounding step are counted at a

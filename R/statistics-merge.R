@@ -31,6 +31,9 @@ merge_statistics <- function(parts) {
   } else {
     merged$nodes <- regrid(nodes, new_grid(2048, frame$origin, frame$span))
   }
+  if (any(vapply(parts, function(part) !is.null(part$windows), NA))) {
+    return(merge_windows(merged, parts))
+  }
   for (lag in names(merged$triples)) {
     sums <- do.call(cbind, lapply(parts, function(part) part$triples[[lag]]))
     cell <- floor((sums[2, ] / sums[1, ] - frame$origin) / frame$span * 1024)
@@ -40,6 +43,19 @@ merge_statistics <- function(parts) {
   steps <- pluck_numbers(tables, "duration") / pluck_numbers(tables, "pairs")
   class <- paste(pluck_numbers(tables, "lag"), round(4 * log2(steps)))
   merged$moves <- unname(lapply(split(tables, class), merge_tables, frame))
+  merged
+}
+
+merge_windows <- function(merged, parts) {
+  thermal <- unique(unlist(lapply(parts, `[[`, "kT")))
+  if (length(thermal) > 1) {
+    abort("The statistics have different `kT`: ", toString(thermal), ".")
+  }
+  windows <- lapply(parts, function(part) {
+    part$windows %||% as_one_window(part)$windows
+  })
+  merged[c("moves", "triples")] <- NULL
+  merged[c("windows", "kT")] <- list(do.call(c, windows), thermal)
   merged
 }
 

@@ -152,7 +152,8 @@ some_pairs <- function(data) {
   if (!is.null(data$paths)) {
     return(sample_pairs(data$paths))
   }
-  each <- lapply(moves_at(data, 1), function(table) {
+  tables <- unlist(lapply(window_data(data), moves_at, 1), recursive = FALSE)
+  each <- lapply(tables, function(table) {
     list(
       from = table$origin + (table$from + 0.5) * table$width,
       move = table$move * table$width

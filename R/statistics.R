@@ -19,6 +19,8 @@
 #'
 #' @param x Paths, as for [fit_drift()], or a character vector of file names.
 #' @inheritParams fit_drift
+#' @param bias As for [fit_drift()]; for files, a list has a function for each.
+#'   The summary grows with the number of biases.
 #' @param ... For files, arguments of [read_trajectory()] such as `column`. For
 #'   `c()`, summaries.
 #' @param time As for [fit_drift()], or for files as for [read_trajectory()].
@@ -31,35 +33,60 @@
 #' both
 #' fit_drift(both)
 #' @export
-drift_statistics <- function(x, dt = NULL, time = NULL, period, ...) {
+drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
+                             bias = NULL,
+                             kT = 1) { # nolint: object_name_linter.
+  check_bias(bias)
+  thermal <- check_number(kT, 0)
   period <- if (!missing(period)) period
   if (is.list(x) && all(vapply(x, is.character, NA))) x <- unlist(x)
   if (!is.character(x) || length(x) == 0) {
     check_dots_empty(...)
-    return(path_statistics(as_paths(x, dt, time, period)))
+    return(path_statistics(as_paths(x, dt, time, period, bias, thermal), thermal))
   }
   reading <- list(..., time = time, period = period)
-  if (length(x) == 1) {
-    return(file_statistics(x, dt, reading))
+  if (is.list(bias) && length(bias) != length(x)) {
+    abort("`bias` has ", length(bias), " functions for ", length(x), " files.")
   }
-  each <- run_tasks(x, file_statistics, dt, reading, label = "Reading files")
-  do.call(c, unname(each))
+  files <- Map(list, file = x, bias = if (is.list(bias)) bias else list(bias))
+  if (length(x) == 1) {
+    return(file_statistics(files[[1]], dt, reading, thermal))
+  }
+  do.call(c, unname(run_tasks(
+    files, file_statistics, dt, reading, thermal, label = "Reading files"
+  )))
 }
 
 stored_lags <- 2^(0:9)
 
-path_statistics <- function(paths) {
+path_statistics <- function(paths, thermal) {
   frame <- shared_frame(paths$extent$lowest, paths$extent$highest, paths$period)
   data <- summarise_paths(paths, frame, 2048)
   data$longest_move <- paths$extent$longest_move
-  data$moves <- data$triples <- list()
-  for (lag in stored_lags) {
-    cells <- if (lag == 1) 256 else 128
-    tables <- count_moves(paths, data, lag, frame, cells)
-    data$moves <- c(data$moves, tables)
-    data$triples[[as.character(lag)]] <- sum_triples(paths, lag, frame)
-  }
-  new_statistics(data)
+  windows <- lapply(window_paths(paths), function(paths) {
+    moves <- lapply(stored_lags, function(lag) {
+      count_moves(paths, data, lag, frame, if (lag == 1) 256 else 128)
+    })
+    triples <- lapply(stored_lags, sum_triples, paths = paths, frame = frame)
+    list(
+      moves = unlist(moves, recursive = FALSE),
+      triples = stats::setNames(triples, stored_lags), bias = paths$bias
+    )
+  })
+  new_statistics(c(data, if (is.null(paths$windows)) {
+    windows[[1]][c("moves", "triples")]
+  } else {
+    list(windows = windows, kT = thermal)
+  }))
+}
+
+# Moves the tables of an unbiased summary into one window with this `bias`.
+as_one_window <- function(data, bias = NULL, thermal = NULL) {
+  window <- c(unclass(data)[c("moves", "triples")], list(bias = bias))
+  data[c("moves", "triples")] <- NULL
+  data$windows <- list(window)
+  data$kT <- thermal
+  data
 }
 
 new_statistics <- function(data) {
@@ -67,7 +94,10 @@ new_statistics <- function(data) {
   structure(data, class = "seriesbayes_statistics")
 }
 
-file_statistics <- function(file, dt, reading) {
+# A function's bias is added at the end, so that the chunks make one window.
+file_statistics <- function(task, dt, reading, thermal) {
+  file <- task$file
+  bias <- if (is.function(task$bias)) FALSE else task$bias
   bar <- cli::cli_progress_bar("Reading", total = max(file.size(file), 1))
   total <- last <- NULL
   add_chunk <- function(chunk, continues, bytes) {
@@ -76,20 +106,27 @@ file_statistics <- function(file, dt, reading) {
     last <<- final
     runs <- .Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs
     if (length(runs) > 0) {
-      found <- path_statistics(as_paths(chunk, dt, NULL, NULL))
+      paths <- as_paths(chunk, dt, NULL, NULL, bias, thermal)
+      found <- path_statistics(paths, thermal)
       total <<- if (is.null(total)) found else c(total, found)
     }
     cli::cli_progress_update(set = min(bytes, file.size(file) - 1), id = bar)
   }
   do.call(read_chunks, c(list(file), reading, list(each = add_chunk)))
-  total %||% abort(describe(file), " has no two consecutive values.")
+  if (is.null(total)) abort(describe(file), " has no two consecutive values.")
+  if (!is.function(task$bias)) {
+    return(total)
+  }
+  table <- tabulate_bias(task$bias, total, total$period, thermal)
+  as_one_window(total, table, thermal)
 }
 
 prepend_row <- function(row, chunk) {
   path <- chunk[["path"]]
   new_trajectory(
     c(row$x, chunk$x), c(row[["time"]], chunk[["time"]]), c(path[1], path),
-    attr(chunk, "period"), attr(chunk, "labels"), attr(chunk, "frames")
+    attr(chunk, "period"), attr(chunk, "labels"), attr(chunk, "frames"),
+    if (!is.null(chunk[["bias"]])) c(row[["bias"]] %||% 0, chunk$bias)
   )
 }
 
@@ -114,6 +151,17 @@ print.seriesbayes_statistics <- function(x, ...) {
     format(x$duration, digits = 4), ", period ", format(x$period, digits = 4)
   ))
   invisible(x)
+}
+
+# A summary brings its own bias, and with it its `kT`.
+stored_request <- function(statistics, request, thermal) {
+  own <- statistics[["kT"]]
+  if (is_biased(request$bias) || !isTRUE(all.equal(own %||% thermal, thermal %||% own))) {
+    abort("With statistics, give `bias` and `kT` to drift_statistics().")
+  }
+  request$kT <- own %||% request$kT
+  request$bias <- statistics[["windows"]]
+  request
 }
 
 # A summary as the data of a fit.

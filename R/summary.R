@@ -112,6 +112,12 @@ drift_notes <- function(fit) {
         paste(vapply(walls, brief, ""), collapse = " and at "), "."
       )
     },
+    if (observation$windows > 0) {
+      paste0(
+        "The fit is of the unbiased system, from ", observation$windows,
+        if (observation$windows > 1) " biased windows." else " biased run."
+      )
+    },
     if (observation$rounding > 0) {
       paste0("Rounding to ", brief(observation$rounding), " was allowed for.")
     },

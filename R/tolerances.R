@@ -61,6 +61,9 @@ tolerances <- list(
   # A model with less posterior weight than this is dropped.
   least_weight = 0.01,
 
+  # A recorded bias may differ from a function of the state by this many kT.
+  bias_error = 0.1,
+
   # Below this standard deviation the log time scale enters a band linearly.
   linear_time_scale = 0.1
 )

@@ -2,15 +2,18 @@
 #   time  numeric, Date or POSIXct, rising within a path; absent if unknown
 #   x     double; NA marks a gap
 #   path  integer, changing wherever an independent run starts; absent if one
+#   bias  the sum of the bias energies that a file records; absent if all zero
 # and the attributes
 #   period  a number, Inf, or NULL if unknown
-#   labels  list(name, unit, time_unit), each a string or NULL
+#   labels  list(name, unit, time_unit, bias), each strings or NULL
 #   frames  TRUE if `time` counts frames or steps, so that a `dt` must scale it
 # With several columns, `x` is a matrix with column names, and `period`, `name`
 # and `unit` have one entry a column, NA if unknown.
 new_trajectory <- function(x, time = NULL, path = NULL, period = NULL,
-                           labels = list(), frames = FALSE) {
-  columns <- Filter(Negate(is.null), list(time = time, x = x, path = path))
+                           labels = list(), frames = FALSE, bias = NULL) {
+  columns <- Filter(
+    Negate(is.null), list(time = time, x = x, path = path, bias = bias)
+  )
   structure(
     columns, row.names = .set_row_names(NROW(x)),
     period = period, labels = labels, frames = frames,

@@ -33,7 +33,8 @@ two scales. It is 0 if the way leads only downhill.
 \itemize{
 \item \code{"kT"}: of \code{log(sigma^2)} less the integral of \code{2 * drift / sigma^2}. This
 is the free energy of \link{drift-curves}, except that on a circle it keeps the
-tilt that a drift with a mean gives it.
+tilt that a drift with a mean gives it. If \code{\link[=fit_drift]{fit_drift()}} was given a \code{kT},
+it is in that one's units, and \code{unit} says so.
 \item \code{"potential"}: of minus the integral of the drift, in squared units of the
 data per unit of time. If sigma is constant, 1 kT is \code{sigma^2 / 2} of
 these.

@@ -5,7 +5,7 @@
 \alias{c.seriesbayes_statistics}
 \title{Reduce paths to a small summary that can be merged}
 \usage{
-drift_statistics(x, dt = NULL, time = NULL, period, ...)
+drift_statistics(x, dt = NULL, time = NULL, period, ..., bias = NULL, kT = 1)
 
 \method{c}{seriesbayes_statistics}(...)
 }
@@ -23,6 +23,12 @@ the data carry it.}
 
 \item{...}{For files, arguments of \code{\link[=read_trajectory]{read_trajectory()}} such as \code{column}. For
 \code{c()}, summaries.}
+
+\item{bias}{As for \code{\link[=fit_drift]{fit_drift()}}; for files, a list has a function for each.
+The summary grows with the number of biases.}
+
+\item{kT}{A positive number: the thermal energy, in the units of \code{bias}. Free
+energies and barriers come in these units, so 2.494 gives kJ/mol at 300 K.}
 }
 \value{
 An object of class \code{seriesbayes_statistics}, for \code{\link[=fit_drift]{fit_drift()}}.

@@ -17,7 +17,9 @@ fit_drift(
   noise = NULL,
   bounds = NULL,
   reversible = NULL,
-  exposure = NULL
+  exposure = NULL,
+  bias = NULL,
+  kT = 1
 )
 }
 \arguments{
@@ -64,6 +66,14 @@ equilibrium, \code{FALSE} if something does, or \code{NULL} to weigh both.}
 
 \item{exposure}{The time over which each observation is averaged, as by a
 camera: a number up to the step, 0 for none, or \code{NULL} to learn it.}
+
+\item{bias}{The static bias that the paths felt, in the units of \code{kT}: a
+vectorised function of the state; a list of them, one for each element of
+\code{x} or each path in it (see \code{\link[=harmonic_bias]{harmonic_bias()}}); the name of a column that
+holds its values; or \code{FALSE} to fit a biased run as it is.}
+
+\item{kT}{A positive number: the thermal energy, in the units of \code{bias}. Free
+energies and barriers come in these units, so 2.494 gives kJ/mol at 300 K.}
 }
 \value{
 A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
@@ -95,6 +105,14 @@ weighted so that the pairs' overlap is not counted twice. Any observation may
 be wild, with a probability that is learnt from isolated spikes. Independent
 samples fix the stationary density but not the time scale, and their drift
 gets a wide band.
+}
+
+\section{Biased runs}{
+A bias \code{U} adds \verb{-sigma^2 / 2 * U' / kT} to the drift of the paths that feel
+it. All windows share one drift and sigma, those of the unbiased system, which
+the fit describes. They need not be at equilibrium. A bias that changes in
+time or depends on another coordinate is refused, and a PLUMED or Colvars file
+that records a bias is not fitted until \code{bias} says what to do with it.
 }
 
 \section{Wrapping}{

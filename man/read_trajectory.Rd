@@ -58,7 +58,8 @@ A data frame of class \link{seriesbayes_trajectory} with the values \code{x} (a
 matrix for several columns), their \code{time} (numbers, \code{Date}, or \code{POSIXct} in
 UTC) if the file has any, and \code{path} if there are tracks or several paths.
 Paths are numbered from 1, in the order of \code{file} and then of the tracks'
-ids.
+ids. If a PLUMED or Colvars file records bias energies that are not all
+zero, \code{bias} is their sum; see \code{\link[=fit_drift]{fit_drift()}}.
 }
 \description{
 Reads columns, with their times, from PLUMED \code{COLVAR} files, GROMACS \code{.xvg}
