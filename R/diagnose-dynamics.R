@@ -143,7 +143,7 @@ test_passages <- function(fit) {
     c(unlist(counted), passage_times(process, fit$domain, ends[1], ends[2]))
   }, numeric(3))
   ratio <- sum(trips[3, ]) / sum(trips[2, ])
-  if (min(trips[1, ]) < 10) {
+  if (!isTRUE(min(trips[1, ]) >= 10)) {
     return(untested)
   }
   # Missed arrivals can only lengthen the counted time.

@@ -48,7 +48,7 @@ transition_task <- function(data, request, markov) {
       tables = tables, lag = lag, walls = data$walls,
       user_domain = user_domain(data),
       lags = length(unique(pluck_numbers(tables, "lag"))),
-      timed = timed, resolved = resolved, noisy = noisy, noise = noise,
+      timed = timed && resolved, resolved = resolved, noisy = noisy, noise = noise,
       wild = (data$wild + diffusion_prior$wild) / data$steps,
       finest = finest * (1 + 1e-9),
       most_waves = waves %||% clamp(

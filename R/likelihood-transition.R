@@ -26,6 +26,13 @@ fit_transition <- function(data, request, markov) {
   setting <- drift_setting(data, found$sigma)
   model <- found$model
   model$fixed[model$kind == "wave"] <- NA
+  if (!task$resolved) {
+    # The likelihood of independent samples does not hold the time scale.
+    variance <- diffusion_prior$unresolved[["variance"]]
+    model <- append_head(
+      model, new_model(matrix(0), 0, "sigma_constant", 0, variance)
+    )
+  }
   waves <- all_waves(prior, count_waves(model), best$smoothness)
   if (!is.null(task$all_terms)) {
     waves <- task$all_terms(setting$duration)
@@ -71,12 +78,7 @@ noise_holds <- function(found) {
 transition_mode <- function(task, size, last, walls) {
   data <- task$data
   waves <- size[["waves"]]
-  variance <- if (task$resolved) {
-    diffusion_prior$time_scale
-  } else {
-    diffusion_prior$unresolved[["variance"]]
-  }
-  sigma <- sigma_terms(data$domain, size[["sigma_waves"]], variance)
+  sigma <- sigma_terms(data$domain, size[["sigma_waves"]])
   sigma <- lapply(sigma, `[`, task$timed & (
     size[["sigma_waves"]] > 0 | !sigma_shape(sigma$kind)
   ))

@@ -43,11 +43,12 @@ trend_variances <- function(data, velocity) {
 
 # log(sigma^2) is a series too: a constant, on the line also a line, and waves.
 # A line across the data is worth about four of the slowest waves.
-sigma_terms <- function(domain, waves, variance = diffusion_prior$time_scale) {
+sigma_terms <- function(domain, waves) {
   log_index <- c(0, if (!domain$periodic) -log(2), log(wave_frequency(waves)))
   list(
     kind = series_kinds(2 - domain$periodic, waves, "sigma_"),
-    log_index = log_index, fixed = c(variance, NA * log_index[-1])
+    log_index = log_index,
+    fixed = c(diffusion_prior$time_scale, NA * log_index[-1])
   )
 }
 

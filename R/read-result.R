@@ -14,10 +14,14 @@ as_trajectory <- function(reader, rows) {
   if (identical(stated$dates$class, "Date")) time <- .Date(time)
   if (identical(stated$dates$class, "POSIXct")) time <- .POSIXct(time, "UTC")
   periods <- rep_len(reader$period %||% stated$periods[stated$x], length(names))
-  new_trajectory(x, time, rows$path, known(periods), list(
+  labels <- list(
     name = names, unit = known(stated$units[stated$x]),
-    time_unit = known(stated$units[stated$time]), bias = reader$biases
-  ), stated$frames, rows$bias)
+    time_unit = known(stated$units[stated$time])
+  )
+  labels$bias <- reader$biases
+  new_trajectory(
+    x, time, rows$path, known(periods), labels, stated$frames, rows$bias
+  )
 }
 
 # Blocks and files are joined only if what they state does not conflict.

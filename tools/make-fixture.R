@@ -57,7 +57,8 @@ stored <- list(
   sigma = lapply(drifts, credible_band, at, what = "sigma"),
   statistics = statistics,
   statistics_bands = lapply(statistics, function(one) {
-    credible_band(fit_drift(one, likelihood = "continuous"), at)
+    best <- sobolev_prior(tuning = "empirical")
+    credible_band(fit_drift(one, likelihood = "continuous", prior = best), at)
   })
 )
 format <- statistics$circle$format

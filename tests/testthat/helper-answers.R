@@ -31,8 +31,8 @@ integral <- function(f, lower, upper) {
 true_barrier <- function(drift, sigma, from, to) {
   x <- seq(from, to, length.out = 101)
   fall <- function(f) vapply(x, function(end) integral(f, from, end), 1)
-  pull <- function(y) 2 * drift(y) / sigma(y)^2
-  c(max(2 * log(sigma(x) / sigma(from)) - fall(pull)), max(-fall(drift)))
+  exponent <- function(y) 2 * drift(y) / sigma(y)^2
+  c(max(2 * log(sigma(x) / sigma(from)) - fall(exponent)), max(-fall(drift)))
 }
 
 expect_covers <- function(rows, truth) {

@@ -36,7 +36,7 @@ test_that("a doubtful zero has the probability that the drift changes sign", {
   withr::local_seed(3)
   path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 50, 0.01)
   # With one frequency a draw has two zeros or none.
-  fit <- fit_drift(path, prior = sobolev_prior(terms = 2))
+  fit <- fit_drift(path, prior = sobolev_prior(terms = 2, tuning = "empirical"))
   x <- 0:200 / 200
   # Lifts the drift until it barely dips below zero.
   lift <- -0.98 * min(predict(fit, x)) / fit$basis$unit

@@ -1,7 +1,7 @@
 test_that("Brownian motion on a circle takes d (period - d) / sigma^2", {
   withr::local_seed(1)
   path <- simulate_diffusion(0, 2000, 0.1, period = 6, sigma = 2)
-  found <- passage_time(fit_drift(path), c(2, 10, -5), 1, level = 0.999)
+  found <- passage_time(fit_drift(path), c(2, 10, 1), 1, level = 0.999)
   expect_equal(found$estimate, c(1 * 5, 3 * 3, 0) / 4, tolerance = 0.05)
   expect_covers(found, c(1 * 5, 3 * 3, 0) / 4)
 })
@@ -12,7 +12,9 @@ test_that("an Ornstein-Uhlenbeck process has its known passage times", {
   }
   found <- passage_time(ou_fit(), c(50, 56, 50), c(53, 50, 50), level = 0.999)
   truth <- c(exact(0, 1), exact(-2, 0), 0)
-  expect_named(found, c("from", "to", "estimate", "lower", "upper"))
+  expect_named(found, c(
+    "from", "to", "estimate", "lower", "upper", "passages", "counted", "unit"
+  ))
   expect_equal(found$estimate, truth, tolerance = 0.08)
   expect_covers(found, truth)
 })

@@ -185,7 +185,7 @@ test_that("bad input is refused with its cause", {
   fit <- function(x, ...) fit_drift(x, 0.01, period = 1, ...)
   expect_refused(fit(numeric()), "empty")
   expect_refused(fit(list()), "empty")
-  expect_refused(fit(c(1, NA, 2)), "two consecutive")
+  expect_refused(fit(c(1, NA)), "two consecutive")
   expect_refused(fit(rep(1, 50)), "constant")
   expect_refused(fit(replace(x, 7, Inf)), "infinite at position 7")
   expect_refused(fit(letters), "numeric")

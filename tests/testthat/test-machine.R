@@ -61,3 +61,19 @@ test_that("fits and statistics survive saveRDS() into a new process", {
   stored[[1]]$format <- 99L
   expect_refused(predict(stored[[1]], 1), "newer seriesbayes")
 })
+
+test_that("OpenMP's variables set the threads, and the option reaches workers", {
+  skip_on_cran()
+  threads <- function(...) .Call(getFromNamespace("C_threads", "seriesbayes"))
+  for (name in c("OMP_NUM_THREADS", "OMP_THREAD_LIMIT")) {
+    withr::with_envvar(
+      stats::setNames("1", name), expect_equal(in_new_process(threads), 1)
+    )
+  }
+  skip_if_not_installed("future")
+  future::plan("multisession", workers = 2)
+  withr::defer(future::plan("sequential"))
+  withr::local_options(seriesbayes.threads = 1)
+  found <- run_tasks(list("seriesbayes.threads"), getOption, label = "Option")
+  expect_equal(found, list(1))
+})

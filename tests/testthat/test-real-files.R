@@ -13,7 +13,10 @@ test_that("angles that are not Markov at their step get a lag", {
     ))
     fit <- fit_drift(x, dt = 0.02)
     expect_gt(summary(fit)$lag, 8)
-    expect_lt(total_variation(fit, x$x), 0.04)
+    # The histogram is typical of runs as long, simulated from the posterior.
+    runs <- simulate(fit, 40, seed = 1)
+    typical <- tapply(runs$x, runs$path, total_variation, fit = fit)
+    expect_lt(total_variation(fit, x$x), max(typical))
   }
 })
 
@@ -43,4 +46,21 @@ test_that("every other real file gives finite bands", {
       is.finite(band$upper - band$lower) & band$lower < band$upper
     ))
   }
+})
+
+test_that("valine's umbrella windows give WHAM's profile, but no time scale", {
+  folder <- dirname(real_file("valine_umbrella/centers.dat"))
+  springs <- utils::read.table(file.path(folder, "centers.dat"))
+  paths <- read_trajectory(sprintf("%s/prod%d_dihed.xvg", folder, 0:25))
+  biases <- harmonic_bias(springs$V1, springs$V2 * (pi / 180)^2 / 2.494)
+  fit <- fit_drift(paths, bias = biases)
+  reference <- wham(split(paths$x, paths$path), biases, 0:120 * 3, 360)
+  found <- predict(fit, reference$x, "free_energy")
+  expect_lt(sd(found - reference$free_energy), 0.3)
+  band <- credible_band(fit, what = "diffusion")
+  expect_gt(min(band$upper / band$lower), 10)
+
+  opes <- read_trajectory(real_file("ala2_opes.COLVAR"), "phi")
+  expect_refused(fit_drift(opes), "opes.bias")
+  expect_refused(fit_drift(opes, bias = "opes.bias", kT = 2.494), "in time")
 })

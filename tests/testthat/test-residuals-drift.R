@@ -67,6 +67,7 @@ test_that("a fit without its path has no residuals", {
 
 test_that("a drift that no lattice can follow still has residuals", {
   fit <- motor_fit()
-  fit$basis$unit <- 1e7 * fit$basis$unit
+  series <- which(is_series(fit$posterior$model$kind))
+  fit$posterior$mean[series] <- 1e7 * fit$posterior$mean[series]
   expect_equal(stats::median(abs(residuals(fit))), largest_score)
 })

@@ -43,11 +43,12 @@ test_that("every method takes a stored fit", {
 })
 
 test_that("stored statistics are fitted and merged", {
+  best <- sobolev_prior(tuning = "empirical")
   for (stored in releases) {
     for (name in names(stored$statistics)) {
       one <- stored$statistics[[name]]
       expect_equal(
-        credible_band(fit_drift(one, likelihood = "continuous"), at)$estimate,
+        predict(fit_drift(one, likelihood = "continuous", prior = best), at),
         stored$statistics_bands[[name]]$estimate, tolerance = 0.05
       )
       newest <- releases[[storage_format]]$statistics[[name]]

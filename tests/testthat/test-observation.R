@@ -1,0 +1,98 @@
+# What the default model allows for, on dX = -X dt + sqrt(2) dW unless stated.
+
+expect_ornstein_uhlenbeck <- function(fit, tolerance = 0.05) {
+  expect_equal(summary(fit)$sigma, sqrt(2), tolerance = tolerance)
+  expect_equal(diff(predict(fit, c(-1, 1))), -2, tolerance = 4 * tolerance)
+}
+
+test_that("a box has walls and no drift, and nothing leaves it", {
+  withr::local_seed(1)
+  x <- abs((cumsum(rnorm(1e4, 0, 0.03)) + 1.5) %% 2 - 1)
+  for (bounds in list(NULL, c(0, 1))) {
+    fit <- fit_drift(x, 0.001, period = Inf, bounds = bounds)
+    expect_equal(summary(fit)$bounds, c(0, 1), tolerance = 0.01)
+    expect_equal(predict(fit, c(-0.02, 1.02), "density"), c(0, 0))
+    expect_true(all(abs(simulate(fit)$x - 0.5) <= 0.5))
+    expect_true(all(equilibria(fit)$probability < 0.95))
+  }
+  expect_refused(fit_drift(x, 1, period = Inf, bounds = c(0.2, 1)), "beyond")
+  expect_refused(fit_drift(x, 1, period = 1, bounds = c(0, 1)), "real line")
+})
+
+test_that("a sigma that spans decades or vanishes is found", {
+  withr::local_seed(2)
+  x <- exp(cumsum(rnorm(25000, 0.055 / 250, 0.3 / sqrt(250))))
+  at <- quantile(x, c(0.02, 0.5, 0.98), names = FALSE)
+  fit <- fit_drift(x, 1 / 250, period = Inf)
+  expect_equal(predict(fit, at, "sigma") / at, rep(0.3, 3), tolerance = 0.05)
+  expect_equal(predict(fit, at, "diffusion"), predict(fit, at, "sigma")^2 / 2)
+
+  # Cox-Ingersoll-Ross, where Feller's condition fails.
+  keep <- exp(-0.05)
+  x <- Reduce(function(x, i) {
+    (1 - keep) * rchisq(1, 1, x * keep / (1 - keep))
+  }, 1:1e4, 1, accumulate = TRUE)
+  at <- c(0.01, 0.2, 3)
+  found <- predict(fit_drift(x, 0.05, period = Inf), at, "sigma")
+  expect_equal(found / sqrt(at), rep(2, 3), tolerance = 0.05)
+})
+
+test_that("motion blur is allowed for, stated or not", {
+  withr::local_seed(3)
+  x <- colMeans(matrix(sample_ou(4e5, 0.005), 20))
+  for (exposure in list(0.1, NULL)) {
+    fit <- fit_drift(x, 0.1, period = Inf, exposure = exposure)
+    expect_ornstein_uhlenbeck(fit, 0.03)
+  }
+  expect_refused(fit_drift(x, 0.1, period = Inf, exposure = 1), "longer than")
+})
+
+test_that("faults of a sensor are set aside, and the fit says so once", {
+  withr::local_seed(4)
+  x <- sample_ou(1e4, 0.1)
+  faulty <- list(
+    "far outside" = replace(x, sample(1e4, 80), -999),
+    sticks = replace(x, 500:1500, x[500]), Rounding = round(x)
+  )
+  for (cause in names(faulty)) {
+    said <- capture_messages(
+      fit <- seriesbayes::fit_drift(faulty[[cause]], 0.1, period = Inf)
+    )
+    expect_length(said, 1)
+    expect_match(said, cause)
+    expect_ornstein_uhlenbeck(fit, 0.08)
+  }
+  expect_ornstein_uhlenbeck(fit_drift(x + c(0, NA), 0.1, period = Inf))
+  expect_silent(seriesbayes::fit_drift(x, 0.1, period = Inf))
+})
+
+test_that("noise is found at very uneven steps", {
+  withr::local_seed(5)
+  steps <- sample(c(0.002, 0.5), 4000, TRUE)
+  x <- Reduce(function(x, dt) {
+    x * exp(-dt) + rnorm(1, 0, sqrt(-expm1(-2 * dt)))
+  }, steps[-1], 0, accumulate = TRUE)
+  fit <- fit_drift(x + rnorm(x, sd = 0.2), time = cumsum(steps), period = Inf)
+  expect_ornstein_uhlenbeck(fit, 0.08)
+  expect_equal(summary(fit)$noise, 0.2, tolerance = 0.1)
+})
+
+test_that("a volatility that changes in time widens sigma's band", {
+  withr::local_seed(6)
+  width <- function(volatility) {
+    fit <- fit_drift(cumsum(rnorm(1e4, sd = volatility)), 1, period = Inf)
+    band <- credible_band(fit, what = "sigma")
+    min(log(band$upper / band$lower))
+  }
+  expect_gt(width(exp(0.4 * sample_ou(1e4, 0.01))), 3 * width(1))
+})
+
+test_that("white noise gets a wide band and a sentence", {
+  withr::local_seed(7)
+  expect_message(
+    fit <- seriesbayes::fit_drift(rnorm(2000), 1, period = Inf),
+    "no information about the size of a drift"
+  )
+  band <- credible_band(fit, 1, what = "diffusion")
+  expect_gt(band$upper / band$lower, 10)
+})
