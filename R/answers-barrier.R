@@ -31,8 +31,8 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   direction <- check_choice(direction, c("lowest", "increasing", "decreasing"))
   if (!fit$observation$time_scale_known) {
     inform(
-      "The data do not fix the time scale: potentials may be any amount larger ",
-      "than shown. Heights in free energy are not affected."
+      "The data do not fix the time scale: potentials may be any amount ",
+      "larger than shown. Heights in free energy are not affected."
     )
   }
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {

@@ -29,7 +29,11 @@ free_energy_difference <- function(fit, from, to, level = 0.95) {
   sample <- generator_sample(fit, level)
   sample$density <- sample_log_density(sample, domain)
   ends <- Map(function(own, other) {
-    if (length(own) == 2) own else basin_around(sample, domain, own, mean(other))
+    if (length(own) == 2) {
+      own
+    } else {
+      basin_around(sample, domain, own, mean(other))
+    }
   }, states, rev(states))
   mass <- lapply(ends, function(ends) {
     basin <- sample_between(sample, domain, ends[1], ends[2], "density")
@@ -52,14 +56,18 @@ energy_unit <- function(fit) {
 check_basin <- function(fit, x, name = deparse(substitute(x))) {
   domain <- fit$domain
   if (!is.numeric(x) || length(x) != 2 || anyNA(x)) {
-    return(to_standard(domain, check_states(fit, check_number(x, name = name), name)))
+    return(
+      to_standard(domain, check_states(fit, check_number(x, name = name), name))
+    )
   }
   if (domain$periodic) {
     u <- to_standard(domain, check_numbers(x, name = name))
     u[2] <- u[1] + turn_between(u[1], u[2])
   } else {
     limits <- generator_limits(domain)
-    x <- clamp(x, from_standard(domain, limits[1]), from_standard(domain, limits[2]))
+    x <- clamp(
+      x, from_standard(domain, limits[1]), from_standard(domain, limits[2])
+    )
     u <- to_standard(domain, x)
   }
   if (u[2] <= u[1]) {

@@ -4,13 +4,14 @@
 #' simpler curve, or under another fit. Above 20 is usually read as strong
 #' evidence for the fit, and below 1 as evidence for the null.
 #'
-#' With a formula, the null curve is a combination of the formula's terms in `x`:
-#' `~ 0` asks whether there is a drift or a signal at all, `~ 1` whether it is
-#' constant and `~ x` whether it is linear. The alternative adds the fit's trend
-#' and waves. Both use the fit's Gaussian likelihood. A Bayes factor needs proper
-#' priors, so the terms have Zellner's g-prior with `log(g)` uniform from 0 to
-#' `log(1e6)`, and the waves have smoothness 0.5, 1, 2 or 4 and a log scale that
-#' is uniform over as wide a range, starting where the data first notice them.
+#' With a formula, the null curve is a combination of the formula's terms in
+#' `x`: `~ 0` asks whether there is a drift or a signal at all, `~ 1` whether it
+#' is constant and `~ x` whether it is linear. The alternative adds the fit's
+#' trend and waves. Both use the fit's Gaussian likelihood. A Bayes factor needs
+#' proper priors, so the terms have Zellner's g-prior with `log(g)` uniform from
+#' 0 to `log(1e6)`, and the waves have smoothness 0.5, 1, 2 or 4 and a log scale
+#' that is uniform over as wide a range, starting where the data first notice
+#' them.
 #'
 #' With another fit, it is the ratio of the two [logLik()][fit-methods]s, which
 #' some priors take at their best hyperparameters. The fits must be of the same
@@ -51,11 +52,12 @@ against_fit <- function(fit, null) {
   }
   if (!same("observation", c("lag", "dither", "wiener"))) {
     abort(
-      "The evidences of `fit` and `null` are not comparable: give both the same ",
-      "`lag`, `exposure` and `likelihood`."
+      "The evidences of `fit` and `null` are not comparable: give both the ",
+      "same `lag`, `exposure` and `likelihood`."
     )
   }
-  if (isTRUE(fit$observation$wiener) && !same("observation", c("sigma", "known"))) {
+  if (isTRUE(fit$observation$wiener) &&
+        !same("observation", c("sigma", "known"))) {
     abort(
       "The continuous likelihood's evidence is relative to Wiener measure, so ",
       "`fit` and `null` need the same `sigma`."
@@ -85,7 +87,9 @@ against_formula <- function(fit, null) {
   evidence <- function(terms, waves, of_waves) {
     found <- principal_axes(crossprod(terms, gram %*% terms))
     kept <- found$variance > 1e-10 * max(found$variance, 0)
-    terms <- terms %*% t(found$of[kept, , drop = FALSE] / sqrt(found$variance[kept]))
+    terms <- terms %*% t(
+      found$of[kept, , drop = FALSE] / sqrt(found$variance[kept])
+    )
     both <- cbind(terms, identity[, waves, drop = FALSE])
     both <- new_model(
       crossprod(both, gram %*% both), drop(crossprod(both, shift)), "",
@@ -99,13 +103,21 @@ against_formula <- function(fit, null) {
   over_waves <- function(problem) {
     information <- diag(matrix(problem$gram, sum(waves)))
     log_mean_exp(vapply(c(0.5, 1, 2, 4), function(smoothness) {
-      deviation <- prior_deviations(problem, list(smoothness = smoothness, scale = 1))
+      deviation <- prior_deviations(
+        problem, list(smoothness = smoothness, scale = 1)
+      )
       noticed <- 1 / sqrt(sum(information * deviation^2))
-      log_mean_exp(log_evidence(problem, smoothness, noticed * exp(seq(0, log(1e6), by = 0.25) / 2)))
+      scales <- noticed * exp(seq(0, log(1e6), by = 0.25) / 2)
+      log_mean_exp(log_evidence(problem, smoothness, scales))
     }, 1))
   }
-  simple <- if (ncol(own) > 0) evidence(own, FALSE, function(problem) problem$offset) else 0
-  evidence(cbind(own, identity[, !waves, drop = FALSE]), waves, over_waves) - simple
+  simple <- if (ncol(own) > 0) {
+    evidence(own, FALSE, function(problem) problem$offset)
+  } else {
+    0
+  }
+  with_trend <- cbind(own, identity[, !waves, drop = FALSE])
+  evidence(with_trend, waves, over_waves) - simple
 }
 
 log_mean_exp <- function(x) log_sum_exp(x) - log(length(x))
@@ -118,7 +130,9 @@ formula_coefficients <- function(fit, formula, size) {
   domain <- fit$domain
   u <- seq(domain$lower, domain$upper, length.out = 2 * size + 65)[-1]
   x <- state_position(domain, u)
-  data <- list2DF(stats::setNames(list(x, x), c("x", fit$data$labels$axis %||% "at")))
+  data <- list2DF(
+    stats::setNames(list(x, x), c("x", fit$data$labels$axis %||% "at"))
+  )
   terms <- tryCatch(
     stats::model.matrix(formula, data[!duplicated(names(data))]),
     error = function(e) abort("`null` fails: ", conditionMessage(e), ".")
@@ -133,8 +147,12 @@ formula_coefficients <- function(fit, formula, size) {
   trend <- fit$basis$trend
   design <- series_design(u, trend, size - trend)
   # Of the series that match over the data, the one with least in its waves.
-  ridge <- diag(1e-9 * length(u) * c(numeric(trend), wave_frequency(size - trend)^2), size)
-  coefficients <- solve(crossprod(design) + ridge, crossprod(design, terms), tol = 0)
+  ridge <- diag(
+    1e-9 * length(u) * c(numeric(trend), wave_frequency(size - trend)^2), size
+  )
+  coefficients <- solve(
+    crossprod(design) + ridge, crossprod(design, terms), tol = 0
+  )
   if (max(colSums((terms - design %*% coefficients)^2)) > 1e-3) {
     abort(
       "The fit's series cannot follow the terms of `null`. On a circle they ",

@@ -52,7 +52,9 @@ equilibria <- function(fit, level = 0.95) {
     type = character(), estimate = numeric(), lower = numeric(),
     upper = numeric(), probability = numeric()
   )
-  structure(do.call(rbind, c(list(none), rows)), unit = fit$data$labels[["unit"]])
+  structure(
+    do.call(rbind, c(list(none), rows)), unit = fit$data$labels[["unit"]]
+  )
 }
 
 # Where each column's drift changes sign, with the potential there and, on a

@@ -13,7 +13,7 @@
 #' centers <- seq(-1.5, 1.5, by = 0.5)
 #' windows <- lapply(centers, function(center) {
 #'   drift <- function(x) 4 * x * (1 - x^2) - 10 * (x - center)
-#'   simulate_diffusion(drift, 20, 0.01, sigma = 1, period = Inf, start = center)
+#'   simulate_diffusion(drift, 20, 0.01, period = Inf, start = center)
 #' })
 #' # The diffusion coefficient is 1/2, so a force of 10 is a stiffness of 20.
 #' fit <- fit_drift(windows, bias = harmonic_bias(centers, 20))
@@ -104,7 +104,7 @@ recorded_bias <- function(x, energy, period, thermal) {
       "The bias column is not a function of this coordinate: it varies by ",
       brief(stats::sd(miss)), " kT at one position. A bias that changes in ",
       "time, as in metadynamics or OPES, or that depends on another ",
-      "coordinate, cannot be allowed for. Fit a run under the final, fixed bias."
+      "coordinate, cannot be allowed for. Fit a run under the final bias."
     )
   }
   table

@@ -123,15 +123,17 @@ test_density <- function(process, paths, slowest) {
   )
 }
 
-# The fitted time of a round trip between the two fullest wells that a barrier of
-# 1 kT separates, over the counted one. The wells' floors are crossed often, so
-# sampling hides few arrivals there.
+# The fitted time of a round trip between the two fullest wells that a barrier
+# of 1 kT separates, over the counted one. The wells' floors are crossed often,
+# so sampling hides few arrivals there.
 test_passages <- function(fit) {
   process <- estimated_process(fit)
   energy <- -log(process$density)
   first <- which.min(energy)
   rows <- seq_along(energy)
-  summit <- c(rev(cummax(energy[first:1]))[-first], cummax(energy[first:length(rows)]))
+  summit <- c(
+    rev(cummax(energy[first:1]))[-first], cummax(energy[first:length(rows)])
+  )
   second <- rows[summit - energy > 1][which.min(energy[summit - energy > 1])]
   steps <- observed_steps(fit)
   wells <- process$grid[c(first, second)]

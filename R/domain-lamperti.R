@@ -1,13 +1,13 @@
-# Lamperti's transformation. Where sigma spans decades or vanishes at a bound, no
-# one lattice resolves every move. The fit then works in a coordinate y with
+# Lamperti's transformation. Where sigma spans decades or vanishes at a bound,
+# no one lattice resolves every move. The fit then works in a coordinate y with
 # dx/dy, the `stretch`, proportional to a pilot sigma:
 #   ((x - ends[1]) (ends[2] - x))^power,
 # in which an infinite end has no factor and the power is 1/2 or 1. The stretch
 # is 1 at the data's median, and is constant beyond `limits`.
 #
 # With power 1 the drift is the stretch times the series, as that of a geometric
-# Brownian motion is. With power 1/2 a finite end is a wall, where the drift need
-# not vanish, and the series is multiplied by sqrt(1 + stretch^2).
+# Brownian motion is. With power 1/2 a finite end is a wall, where the drift
+# need not vanish, and the series is multiplied by sqrt(1 + stretch^2).
 
 new_lamperti <- function(ends, power, centre) {
   map <- list(ends = ends, power = power, factor = 1, limits = ends)
@@ -70,9 +70,10 @@ lamperti_inverse <- function(map, y) {
   x + (y - inner) * stretch_at(map, x)
 }
 
-# At standard positions: the `stretch`; the `factor` that takes the series to the
-# drift of x; and Ito's term in the drift of u over its sigma^2. Nearer to a wall
-# than `margin` they are as at that distance, since they are singular there.
+# At standard positions: the `stretch`; the `factor` that takes the series to
+# the drift of x; and Ito's term in the drift of u over its sigma^2. Nearer to a
+# wall than `margin` they are as at that distance, since they are singular
+# there.
 lamperti_terms <- function(domain, u, margin = 0) {
   map <- domain$lamperti
   if (is.null(map)) {
@@ -138,7 +139,11 @@ choose_lamperti <- function(paths, bounds) {
 # The log likelihood of moves that are normal in y, with a linear drift.
 lamperti_evidence <- function(map, pairs) {
   to <- pairs$from + pairs$move
-  forward <- if (is.null(map)) identity else function(x) lamperti_forward(map, x)
+  forward <- if (is.null(map)) {
+    identity
+  } else {
+    function(x) lamperti_forward(map, x)
+  }
   from <- forward(pairs$from)
   root <- sqrt(pairs$duration)
   rest <- stats::.lm.fit(

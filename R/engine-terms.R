@@ -35,8 +35,8 @@ grow_terms <- function(size, fit, wanted) {
   }
 }
 
-# The waves to use next: enough that the data would hardly move the last one, and
-# at least `wanted`. `snr` is the last one's prior variance times its
+# The waves to use next: enough that the data would hardly move the last one,
+# and at least `wanted`. `snr` is the last one's prior variance times its
 # information.
 more_waves <- function(waves, snr, smoothness, most, wanted = 0) {
   factor <- (snr / tolerances$last_wave)^(1 / (2 * smoothness + 1))
@@ -66,7 +66,8 @@ last_pattern <- function(moments, mean, variance, effective_df) {
   broad <- head * 2^utils::head(which(excess > 8), 1)
   max(
     0, 1.1 * wave[strong],
-    min(broad, if (effective_df > 0.55 * head) 1024 else 512) * (length(broad) > 0)
+    min(broad, if (effective_df > 0.55 * head) 1024 else 512) *
+      (length(broad) > 0)
   )
 }
 

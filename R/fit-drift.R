@@ -26,10 +26,10 @@
 #'
 #' # Biased runs
 #' A bias `U` adds `-sigma^2 / 2 * U' / kT` to the drift of the paths that feel
-#' it. All windows share one drift and sigma, those of the unbiased system, which
-#' the fit describes. They need not be at equilibrium. A bias that changes in
-#' time or depends on another coordinate is refused, and a PLUMED or Colvars file
-#' that records a bias is not fitted until `bias` says what to do with it.
+#' it. All windows share one drift and sigma, those of the unbiased system,
+#' which the fit describes. They need not be at equilibrium. A bias that changes
+#' in time or depends on another coordinate is refused, and a PLUMED or Colvars
+#' file that records a bias is not fitted until `bias` says what to do with it.
 #'
 #' # Wrapping
 #' Angles may be wrapped into any interval, or unwrapped. Moves are taken the
@@ -207,7 +207,11 @@ check_sigma <- function(sigma) {
 
 # A number that is at least 0, for which FALSE may stand.
 check_size <- function(x, name = deparse(substitute(x))) {
-  if (isFALSE(x) || is_number(x) && x == 0) 0 else check_number(x, 0, name = name)
+  if (isFALSE(x) || is_number(x) && x == 0) {
+    0
+  } else {
+    check_number(x, 0, name = name)
+  }
 }
 
 needs_pairs <- function(request) {

@@ -106,7 +106,9 @@ stationary_curve <- function(fit, u, what) {
   u <- fold(u)
   beyond <- u < limits[1] - 1e-9 | u > limits[2] + 1e-9
   # Where sigma vanishes the density may be infinite, and holds no mass.
-  for (end in domain$lamperti$ends) beyond <- beyond | u == to_standard(domain, end)
+  for (end in domain$lamperti$ends) {
+    beyond <- beyond | u == to_standard(domain, end)
+  }
   curve$transform <- function(values) {
     sample <- as_sample(values)
     density <- sample_log_density(sample, domain)

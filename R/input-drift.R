@@ -55,10 +55,14 @@ user_domain <- function(data, walls = NULL) {
   map <- data$user$map
   if (!is.null(map)) {
     domain$lamperti <- map
-    domain$window <- unlist(data$user$paths$extent[c("lowest", "highest")], FALSE, FALSE)
+    domain$window <- unlist(
+      data$user$paths$extent[c("lowest", "highest")], FALSE, FALSE
+    )
   }
   if (!is.null(map) && !is.null(walls)) {
-    domain$walls <- ifelse(walls == map$walls, map$ends, lamperti_inverse(map, walls))
+    domain$walls <- ifelse(
+      walls == map$walls, map$ends, lamperti_inverse(map, walls)
+    )
     domain$walls[is.infinite(walls)] <- walls[is.infinite(walls)]
   }
   domain
@@ -103,7 +107,9 @@ with_domain <- function(data, free_origin) {
   position <- node_positions(nodes)
   period <- data$period
   if (is.finite(period)) {
-    origin <- free_origin * mean_direction(position / period, nodes$weights[, 1])
+    origin <- free_origin * mean_direction(
+      position / period, nodes$weights[, 1]
+    )
     data$domain <- circle_domain(
       period, origin * period, angle_window(data$lowest, data$highest, period)
     )
@@ -112,7 +118,9 @@ with_domain <- function(data, free_origin) {
     limits <- data$domain$window
     anchors <- weighted_quantile(position, nodes$weights[, 1], c(0.05, 0.95))
     if (diff(anchors) < diff(limits) / 100) anchors <- limits
-    data$anchors <- to_standard(data$domain, clamp(anchors, limits[1], limits[2]))
+    data$anchors <- to_standard(
+      data$domain, clamp(anchors, limits[1], limits[2])
+    )
     if (is.null(data$paths)) {
       grid <- new_grid(1024, data$domain$origin, data$domain$span)
       nodes <- regrid(list(nodes), grid)

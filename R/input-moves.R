@@ -100,8 +100,14 @@ bridge_gaps <- function(paths) {
   if (joined >= sum(lengths(seen)) / 2) {
     return(paths)
   }
-  take <- function(parts) Map(function(part, rows) as.vector(part)[rows], parts, seen)
-  paths$times <- if (is.null(paths$times)) lapply(seen, as.double) else take(paths$times)
+  take <- function(parts) {
+    Map(function(part, rows) as.vector(part)[rows], parts, seen)
+  }
+  paths$times <- if (is.null(paths$times)) {
+    lapply(seen, as.double)
+  } else {
+    take(paths$times)
+  }
   by_row <- intersect(c("values", "breaks", "ids", "energies"), names(paths))
   paths[by_row] <- lapply(paths[by_row], take)
   with_runs(paths)

@@ -94,7 +94,9 @@ block_inflation <- function(likelihood, at, parts, overlap) {
   }
   c(
     of_part(parts$drift, scores, parts$information, at$inflation[1]),
-    of_part(!parts$drift, parts$efficient %*% scores, parts$rest, at$inflation[2])
+    of_part(
+      !parts$drift, parts$efficient %*% scores, parts$rest, at$inflation[2]
+    )
   )
 }
 
@@ -117,7 +119,9 @@ score_inflation <- function(scores, information, variances, overlap) {
   dof <- (ncol(scores) - 1) * df^2 / sum(leverage * t(leverage))
   log_ratio <- seq(-log(overlap), 10, by = 0.05)
   calibrated <- diffusion_prior$calibrated
-  prior <- c(calibrated, (1 - calibrated) * proportions(stats::dnorm(log_ratio)))
+  prior <- c(
+    calibrated, (1 - calibrated) * proportions(stats::dnorm(log_ratio))
+  )
   log_ratio <- c(0, log_ratio)
   fit <- -dof / 2 * (log_ratio + ratio * exp(-log_ratio))
   exp(sum(normalise_logs(log(prior) + fit) * log_ratio))

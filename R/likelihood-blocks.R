@@ -25,7 +25,8 @@ block_likelihood <- function(task, found) {
     lapply(own, function(lattice) {
       rows <- which(class == match(lattice$step, steps))
       cell <- function(x) {
-        floor((to_standard(domain, x[rows]) - lattice$points[1]) / lattice$width + 0.75)
+        u <- to_standard(domain, x[rows])
+        floor((u - lattice$points[1]) / lattice$width + 0.75)
       }
       entries <- fold_moves(cell(pairs$from), cell(pairs$to), lattice)
       sorted <- order(entries$from, method = "radix")

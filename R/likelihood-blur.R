@@ -1,8 +1,8 @@
 # A camera averages the path over its `exposure`. Successive moves then have
 # covariance sigma^2 * exposure / 6 (Berglund, 2010), as if the observations had
-# noise of negative variance. No law can be convolved with that, but the data can
-# be given its opposite: they get half as much again of fixed normal noise, and
-# what is left over is learnt as measurement noise, with any that was there.
+# noise of negative variance. No law can be convolved with that, but the data
+# can be given its opposite: they get half as much again of fixed normal noise,
+# and what is left over is learnt as measurement noise, with any that was there.
 
 # The `data` and the verdict `markov` to fit, which are the given ones if there
 # is no blur. The data gain the `dither` and the `blur`, both variances.
@@ -37,7 +37,7 @@ exposure_variance <- function(data, exposure, test) {
   if (exposure > data$paths$extent$shortest * (1 + 1e-6)) {
     abort(
       "`exposure` is ", exposure, ", longer than the shortest step, ",
-      format(data$paths$extent$shortest), ". Give it in the data's unit of time."
+      format(data$paths$extent$shortest), ". Give it in the same unit."
     )
   }
   variance <- if (is.finite(test$error)) {

@@ -84,21 +84,22 @@ fit_squared_moves <- function(data, variance) {
 
 may_be_continuous <- function(data, markov) {
   all(
-    markov$holds, !markov$memory, is.null(markov$noise), is.null(markov$blur), !data$jumps,
-    !is.finite(data$walls$at), is.null(data$user$map),
+    markov$holds, !markov$memory, is.null(markov$noise), is.null(markov$blur),
+    !data$jumps, !is.finite(data$walls$at), is.null(data$user$map),
     data$rounding < tolerances$continuous_rounding * data$spread,
     data$spread < tolerances$continuous_move * data$domain$span
   )
 }
 
-# The result of `fit(continuous_sigma())`, or NULL if sampling biases it or sigma
-# varies: only the transition likelihood can tell that from a volatility that
-# changes in time.
+# The result of `fit(continuous_sigma())`, or NULL if sampling biases it or
+# sigma varies: only the transition likelihood can tell that from a volatility
+# that changes in time.
 fit_if_unbiased <- function(data, sigma, fit) {
   noise <- continuous_sigma(data, sigma %||% "constant")
   found <- fit(noise)
   unbiased <- sampling_bias(found, data) < tolerances$continuous_bias
-  if (unbiased && (!is.null(sigma) || is.null(fit_squared_moves(data, noise$level^2)))) {
+  varies <- function() !is.null(fit_squared_moves(data, noise$level^2))
+  if (unbiased && (!is.null(sigma) || !varies())) {
     found$observation$markov <- TRUE
     found
   }

@@ -67,8 +67,9 @@ usable_tables <- function(tables, lag) {
   cells <- each("expect") / each("width")
   resolved <- cells >= tolerances$cells_per_move[["least"]]
   peclet <- abs(usual$centre) / usual$width / cells[main]^2
+  ratio <- exp(abs(log(each("step") / usual$step)))
   rare <- pairs < tolerances$rare_pairs * max(pairs) &
-    abs(log(each("step") / usual$step)) > log(tolerances$duration_ratio[["rare"]])
+    ratio > tolerances$duration_ratio[["rare"]]
   if (resolved[main] && peclet <= tolerances$peclet[["most"]]) {
     tables[resolved & !rare]
   }

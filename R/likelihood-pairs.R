@@ -48,8 +48,8 @@ transition_task <- function(data, request, markov) {
       tables = tables, lag = lag, walls = data$walls,
       user_domain = user_domain(data),
       lags = length(unique(pluck_numbers(tables, "lag"))),
-      timed = timed && resolved, resolved = resolved, noisy = noisy, noise = noise,
-      wild = (data$wild + diffusion_prior$wild) / data$steps,
+      timed = timed && resolved, resolved = resolved, noisy = noisy,
+      noise = noise, wild = (data$wild + diffusion_prior$wild) / data$steps,
       finest = finest * (1 + 1e-9),
       most_waves = waves %||% clamp(
         2 * floor(frequency + 1e-6), 2, tolerances$transition_waves
@@ -81,7 +81,9 @@ window_tables <- function(data, lags, least_cells) {
   unlist(recursive = FALSE, Map(function(window, lag) {
     found <- moves_at(windows[[window]], lag, frame, least_cells)
     lapply(
-      pool_tables(found, list(origin = found[1][[1]]$origin, span = frame$span)),
+      pool_tables(
+        found, list(origin = found[1][[1]]$origin, span = frame$span)
+      ),
       c, list(window = window, bias = windows[[window]][["bias"]])
     )
   }, seq_along(windows), rep(lags, each = length(windows))))
@@ -104,8 +106,9 @@ pilot_moves <- function(tables, domain) {
   }))
 }
 
-# The drift from the continuous likelihood with the moves' own variance has about
-# the right stationary density at any interval, so the search starts from it.
+# The drift from the continuous likelihood with the moves' own variance has
+# about the right stationary density at any interval, so the search starts from
+# it.
 pilot_drift <- function(data, pilot, sigma) {
   time <- pilot$count * standard_duration(pilot$step, sigma, data$domain)
   terms <- lamperti_terms(user_domain(data), pilot$u, 1 / 256)

@@ -15,7 +15,9 @@ fit_transition <- function(data, request, markov) {
   }
   if (isTRUE(task$noisy) && is.null(data$dither) && !noise_holds(found)) {
     request$noise <- 0
-    return(fit_transition(data, request, choose_lag(data, request, markov$test)))
+    return(
+      fit_transition(data, request, choose_lag(data, request, markov$test))
+    )
   }
   if (is.null(found)) {
     return(NULL)
@@ -40,8 +42,12 @@ fit_transition <- function(data, request, markov) {
                            model$kind != "wave")
   }
   problem <- evidence_problem(model)
-  scale <- resolved_scales(best$smoothness, prior, count_waves(model), found$width)
-  largest <- search_scale(problem, new_search_set(best$smoothness, scale, scale))
+  scale <- resolved_scales(
+    best$smoothness, prior, count_waves(model), found$width
+  )
+  largest <- search_scale(
+    problem, new_search_set(best$smoothness, scale, scale)
+  )
   problem$most_df <- min(found$most_df, largest[[1]]$effective_df)
   tuned <- tune(prior, problem, setting)
   moments <- best_moments(model, tuned$best)
@@ -67,8 +73,8 @@ fit_transition <- function(data, request, markov) {
 }
 
 # Memory can pass for noise in the test of the lag. The model with noise loses
-# to the one without if it does not converge, if it finds far less noise than the
-# test asked for, or if it needs wells too narrow for any lattice.
+# to the one without if it does not converge, if it finds far less noise than
+# the test asked for, or if it needs wells too narrow for any lattice.
 noise_holds <- function(found) {
   isTRUE(found$converged) && found$peclet < tolerances$peclet[["most"]] &&
     exp(found$x[found$kind == "noise"]) > tolerances$least_noise
@@ -120,19 +126,22 @@ transition_mode <- function(task, size, last, walls) {
     found$kind <- terms$kind
     c(found, list(
       noise_change = abs(noise(found) - noise(last %||% task$start)),
-      size = size, walls = walls, width = main$width, sigma = task$sigma * exp(level / 2),
+      size = size, walls = walls, width = main$width,
+      sigma = task$sigma * exp(level / 2),
       lattices = lattices, sigma_centre = sigma_centre, likelihood = likelihood
     ))
   }
 }
 
 # The likelihood holds for drifts that its lattice resolves, so the prior of the
-# scale ends where the shortest waves, or the longest, would have a Peclet number
-# beyond that.
+# scale ends where the shortest waves, or the longest, would have a Peclet
+# number beyond that.
 resolved_scales <- function(smoothness, prior, waves, width) {
   last <- list(log_index = wave_log_index(prior, waves)[waves])
   vapply(smoothness, function(smoothness) {
-    deviation <- prior_deviations(last, list(smoothness = smoothness, scale = 1))
+    deviation <- prior_deviations(
+      last, list(smoothness = smoothness, scale = 1)
+    )
     shortest <- tolerances$peclet[["wanted"]] / sqrt(waves) / deviation
     min(shortest, tolerances$peclet[["longest_wave"]]) / width
   }, 1)

@@ -7,7 +7,8 @@ check_bounds <- function(bounds) {
   if (isFALSE(bounds)) {
     return(no_walls)
   }
-  rising <- is.numeric(bounds) && length(bounds) == 2 && isTRUE(diff(bounds) > 0)
+  rising <- is.numeric(bounds) && length(bounds) == 2 &&
+    isTRUE(diff(bounds) > 0)
   if (!is.null(bounds) && !rising) {
     abort(
       "`bounds` must be two rising numbers, FALSE for no walls or NULL to ",
@@ -27,11 +28,11 @@ check_within <- function(range, bounds) {
   }
 }
 
-# The walls `at` which the paths may be turned back, and the `log_odds` for each.
-# A stated one is certain. Otherwise a wall lies at an extreme of the data, and
-# its odds are the share of its uniform prior that the nearest values leave. A
-# wall can at most double the density of a value, so with few near it, it cannot
-# make up those odds and is not tried.
+# The walls `at` which the paths may be turned back, and the `log_odds` for
+# each. A stated one is certain. Otherwise a wall lies at an extreme of the
+# data, and its odds are the share of its uniform prior that the nearest values
+# leave. A wall can at most double the density of a value, so with few near it,
+# it cannot make up those odds and is not tried.
 possible_walls <- function(data, bounds) {
   if (data$domain$periodic && any(is.finite(bounds))) {
     abort("`bounds` are walls on the real line, so `period` must be Inf.")
@@ -52,7 +53,9 @@ possible_walls <- function(data, bounds) {
   }, 1)
   log_odds <- log(near / count / diff(ends))
   tried <- count * log(2) + log_odds > 0 & is.infinite(certain)
-  list(at = ifelse(tried, ends, certain), log_odds = ifelse(tried, log_odds, Inf))
+  list(
+    at = ifelse(tried, ends, certain), log_odds = ifelse(tried, log_odds, Inf)
+  )
 }
 
 # The cells in which moves are counted have edges at the walls, or else at the

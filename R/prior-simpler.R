@@ -9,7 +9,8 @@
 
 # Returns the `model` and its `components`, and the posterior `probability` of
 # each variant. `flux` is from flux_functional(), or NULL if none can flow.
-with_simpler_drifts <- function(model, tuned, prior, setting, flux, reversible) {
+with_simpler_drifts <- function(model, tuned, prior, setting, flux,
+                                reversible) {
   learnt <- identical(prior$tuning, "hierarchical") && is.null(prior$scale)
   trend <- which(model$kind %in% c("constant", "line"))
   closed <- !is.null(flux) && isTRUE(reversible)
@@ -18,7 +19,9 @@ with_simpler_drifts <- function(model, tuned, prior, setting, flux, reversible) 
   }
   best <- model
   best$fixed <- prior_deviations(model, tuned$best)[head_terms(model)]^2
-  evidence <- function(fixed) evidence_problem(replace(best, "fixed", list(fixed)))$offset
+  evidence <- function(fixed) {
+    evidence_problem(replace(best, "fixed", list(fixed)))$offset
+  }
   wide <- evidence(best$fixed)
   weak <- diffusion_prior$weak_trend / diag(model$gram)[trend]
   weak <- pmin(weak, model$fixed[trend])
@@ -29,7 +32,9 @@ with_simpler_drifts <- function(model, tuned, prior, setting, flux, reversible) 
       fixed = replace(model$fixed, trend, weak),
       log_factor = evidence(replace(best$fixed, trend, weak)) - wide
     ),
-    no_flux = if (!is.null(flux)) without_flux(model, tuned$best, best$fixed, flux),
+    no_flux = if (!is.null(flux)) {
+      without_flux(model, tuned$best, best$fixed, flux)
+    },
     none = list(
       fixed = replace(model$fixed, trend, 0),
       log_factor = evidence(best$fixed * !series) - wide -
@@ -97,7 +102,9 @@ flux_functional <- function(model, data, sigma_centre) {
   drift <- series_design(u, data$trend, count_waves(model))
   sigma <- shape_design(data$domain, u, sum(shape)) -
     repeat_each(pad_to(as.double(sigma_centre), sum(shape)), length(u))
-  known <- if (!is.null(data$known)) known_log_variance(data$known, data$domain)(u)
+  known <- if (!is.null(data$known)) {
+    known_log_variance(data$known, data$domain)(u)
+  }
   function(x) {
     weight <- exp(-drop(sigma %*% x[shape]) - (known %||% 0)) / length(u)
     values <- weight * drop(drift %*% x[series])

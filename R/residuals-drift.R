@@ -42,7 +42,11 @@ biased_process <- function(process, paths) {
 # and the sizes that they take where the data lie.
 fitted_process <- function(fit) {
   domain <- fit$domain
-  limits <- if (domain$periodic) generator_limits(domain) else within_walls(domain)
+  limits <- if (domain$periodic) {
+    generator_limits(domain)
+  } else {
+    within_walls(domain)
+  }
   sample <- estimated_process(fit, limits, least = 4096)
   rounding <- fit$observation$rounding / domain$span
   process <- list(
@@ -85,8 +89,8 @@ process_values <- function(process, name, u) {
   drop(interpolate_rows(process$grid, as.matrix(process$curves[[name]]), u))
 }
 
-# list(u, move, duration). Rounded values are spread over their step, and blurred
-# ones given their dither, always in the same way.
+# list(u, move, duration). Rounded values are spread over their step, and
+# blurred ones given their dither, always in the same way.
 standard_pairs <- function(process, pairs) {
   u <- to_standard(process$domain, pairs$from)
   move <- if (is.null(process$domain$lamperti)) {

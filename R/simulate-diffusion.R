@@ -97,11 +97,13 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
   )
 }
 
-# A reflected process is the mirror image of a free one, whose drift changes sign
-# at each image of a wall. Between two walls that one is periodic.
+# A reflected process is the mirror image of a free one, whose drift changes
+# sign at each image of a wall. Between two walls that one is periodic.
 run_simulation <- function(model, period, settings, walls) {
   if (!any(is.finite(walls))) {
-    run <- .Call(C_simulate, settings, new_tabulator(model, period, settings$dt))
+    run <- .Call(
+      C_simulate, settings, new_tabulator(model, period, settings$dt)
+    )
     check_simulation(run)
     return(run)
   }

@@ -24,7 +24,9 @@ judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
     if (!is.finite(test$error)) {
       return(1)
     }
-    uniform_density(test$correlation - expected, test$error, limits[1], limits[2])
+    uniform_density(
+      test$correlation - expected, test$error, limits[1], limits[2]
+    )
   }
   # The product over the later lags, given the covariance that noise adds now.
   then <- function(limits, covariance = 0) {
@@ -104,8 +106,12 @@ short_step_noise <- function(paths) {
     return(NULL)
   }
   rows <- order(pairs$duration)
-  ends <- lapply(list(utils::head, utils::tail), function(take) take(rows, quarter))
-  squares <- vapply(ends, function(rows) robust_spread(pairs$move[rows])$spread^2, 1)
+  ends <- lapply(
+    list(utils::head, utils::tail), function(take) take(rows, quarter)
+  )
+  squares <- vapply(
+    ends, function(rows) robust_spread(pairs$move[rows])$spread^2, 1
+  )
   steps <- vapply(ends, function(rows) mean(pairs$duration[rows]), 1)
   if (!isTRUE(steps[2] > 4 * steps[1])) {
     return(NULL)
@@ -135,9 +141,10 @@ markov_tests <- function(data) {
   least <- max(tolerances$lag_triples / length(windows), 10)
   function(lag) {
     key <- as.character(lag)
-    known[[key]] <<- known[[key]] %||% pool_tests(lapply(windows, function(one) {
-      .Call(C_markov_correlation, triples_at(one, lag), least)
-    }))
+    test <- function(window) {
+      .Call(C_markov_correlation, triples_at(window, lag), least)
+    }
+    known[[key]] <<- known[[key]] %||% pool_tests(lapply(windows, test))
     known[[key]]
   }
 }

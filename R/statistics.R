@@ -42,7 +42,8 @@ drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
   if (is.list(x) && all(vapply(x, is.character, NA))) x <- unlist(x)
   if (!is.character(x) || length(x) == 0) {
     check_dots_empty(...)
-    return(path_statistics(as_paths(x, dt, time, period, bias, thermal), thermal))
+    paths <- as_paths(x, dt, time, period, bias, thermal)
+    return(path_statistics(paths, thermal))
   }
   reading <- list(..., time = time, period = period)
   if (is.list(bias) && length(bias) != length(x)) {
@@ -156,7 +157,7 @@ print.seriesbayes_statistics <- function(x, ...) {
 # A summary brings its own bias, and with it its `kT`.
 stored_request <- function(statistics, request, thermal) {
   own <- statistics[["kT"]]
-  if (is_biased(request$bias) || !isTRUE(all.equal(own %||% thermal, thermal %||% own))) {
+  if (is_biased(request$bias) || length(unique(c(own, thermal))) > 1) {
     abort("With statistics, give `bias` and `kT` to drift_statistics().")
   }
   request$kT <- own %||% request$kT

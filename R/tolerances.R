@@ -54,9 +54,9 @@ tolerances <- list(
   # triples.
   lag_pairs = 200, lag_triples = 50,
 
-  # The score's variance is estimated from this many blocks, each of at most this
-  # many pairs that do not overlap. An adjustment whose log is smaller than the
-  # last would move a band by under 3%.
+  # The score's variance is estimated from this many blocks, each of at most
+  # this many pairs that do not overlap. An adjustment whose log is smaller than
+  # the last would move a band by under 3%.
   blocks = 16, block_pairs = 1000, least_adjustment = 0.05,
   # A model with less posterior weight than this is dropped.
   least_weight = 0.01,

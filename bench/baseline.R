@@ -9,7 +9,8 @@ arguments <- commandArgs(trailingOnly = TRUE)
 wanted <- function(part) length(arguments) == 1 || part %in% arguments
 
 releases <- parallel::makeCluster(2)
-invisible(parallel::clusterApply(releases, list(NULL, arguments[1]), function(lib) {
+libraries <- list(NULL, arguments[1])
+invisible(parallel::clusterApply(releases, libraries, function(lib) {
   .libPaths(c(lib, .libPaths()))
   suppressMessages(source("bench/common.R"))
   source("bench/truths.R")
@@ -32,14 +33,20 @@ compare_times <- function(job, data, call) {
   timing <- bquote(suppressMessages(measure(quote(.(call))))[["seconds"]])
   seconds <- replicate(3, vapply(1:2, run_in, 1, timing))
   seconds <- apply(seconds, 1, min)
-  data.frame(job, now = seconds[1], before = seconds[2], ratio = seconds[1] / seconds[2])
+  data.frame(
+    job, now = seconds[1], before = seconds[2], ratio = seconds[1] / seconds[2]
+  )
 }
 
 time_drift <- function(n, dt, likelihood = "auto") {
   compare_times(
     paste("drift,", likelihood, n, "points, dt", dt),
-    bquote(x <- simulate_diffusion(timing_drift, .(n * dt), .(dt), wrap = TRUE)$x),
-    bquote(credible_band(fit_drift(x, .(dt), period = 1, likelihood = .(likelihood))))
+    bquote(
+      x <- simulate_diffusion(timing_drift, .(n * dt), .(dt), wrap = TRUE)$x
+    ),
+    bquote(
+      credible_band(fit_drift(x, .(dt), period = 1, likelihood = .(likelihood)))
+    )
   )
 }
 
@@ -83,7 +90,9 @@ time_all <- function() {
         quote(x <- simulate_diffusion(function(x) x - x^3, 1e4, 0.1, Inf)),
         quote(credible_band(fit_drift(x)))
       ),
-      compare_times("treering", NULL, quote(credible_band(fit_signal(treering)))),
+      compare_times(
+        "treering", NULL, quote(credible_band(fit_signal(treering)))
+      ),
       compare_times(
         "sequence, 1e6 by 100", quote(z <- timing_sequence(1e6)),
         quote(fit_sequence(z, 1e4, belitser_ghosal_prior(1:100 / 20)))
@@ -96,7 +105,9 @@ time_all <- function() {
           x, sigma = 1, prior = waaij_prior(), likelihood = "continuous"
         )))
       ),
-      compare_times("drift_statistics(), 5e6", NULL, quote(drift_statistics(x))),
+      compare_times(
+        "drift_statistics(), 5e6", NULL, quote(drift_statistics(x))
+      ),
       compare_times(
         "simulate_diffusion(), 1e6", NULL,
         quote(simulate_diffusion(timing_drift, 1e4, 0.01))
@@ -113,7 +124,9 @@ score_drifts <- function(runs) {
     dt = c(1e-3, 0.03, 1e-3, 0.01, 0.01, 1e-3), swell = c(0, 0, 0, 0, 0.5, 0),
     noise = c(0, 0, 0, 0, 0, 0.02)
   )
-  cases <- merge(expand.grid(run = seq_len(runs), truth = names(drifts)), designs)
+  cases <- merge(
+    expand.grid(run = seq_len(runs), truth = names(drifts)), designs
+  )
   scores <- lapply(seq_len(nrow(cases)), function(i) {
     case <- cases[i, ]
     truth <- drifts[[case$truth]]
@@ -137,7 +150,8 @@ compare_errors <- function(runs) {
   }
   cbind(
     error = ratio("error"), width = ratio("width"),
-    covered = by_design(mean, "covered", 1), before = by_design(mean, "covered", 2)
+    covered = by_design(mean, "covered", 1),
+    before = by_design(mean, "covered", 2)
   )
 }
 

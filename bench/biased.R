@@ -14,15 +14,21 @@ designs <- list(
   ample = design(double_well_system, line, 60, 5000, 0.005),
   ample_circle = design(torsion_system, circle, 80, 5000, 0.005),
   barely_overlapping = design(double_well_system, sparse, 200, 300, 0.001),
-  off_equilibrium = design(double_well_system, line, 60, 100, 0.001, line - 0.5),
-  gap = design(double_well_system, line[abs(line - 0.3) > 0.4], 150, 2000, 0.002)
+  off_equilibrium = design(
+    double_well_system, line, 60, 100, 0.001, line - 0.5
+  ),
+  gap = design(
+    double_well_system, line[abs(line - 0.3) > 0.4], 150, 2000, 0.002
+  )
 )
 
 one_run <- function(design) {
   system <- design$system
   windows <- do.call(simulate_windows, design)
   biases <- harmonic_bias(design$centers, design$stiffness)
-  time <- system.time(fit <- suppressMessages(fit_drift(windows, bias = biases)))
+  time <- system.time(
+    fit <- suppressMessages(fit_drift(windows, bias = biases))
+  )
   edges <- if (is.finite(system$period)) c(0, system$period) else c(-1.3, 1.3)
   edges <- seq(edges[1], edges[2], length.out = 81)
   reference <- wham(lapply(windows, `[[`, "x"), biases, edges, system$period)

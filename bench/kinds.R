@@ -1,9 +1,11 @@
-# Kinds of ordinary data, for bench/coverage-drift.R. Each function simulates one
-# data set, as list(arguments of fit_drift(), drift, sigma).
+# Kinds of ordinary data, for bench/coverage-drift.R. Each function simulates
+# one data set, as list(arguments of fit_drift(), drift, sigma).
 
 autoregression <- function(n, keep, deviation) {
   shocks <- rnorm(n, sd = deviation * sqrt(1 - keep^2))
-  as.vector(stats::filter(shocks, keep, "recursive", init = rnorm(1, 0, deviation)))
+  as.vector(
+    stats::filter(shocks, keep, "recursive", init = rnorm(1, 0, deviation))
+  )
 }
 
 # dX = -X dt + dW.
@@ -64,7 +66,9 @@ kinds <- list(
     data_set(x, 0.001, function(x) -3 + 0 * x)
   },
   double_well = function() {
-    simulated(function(x) 4 * x * (1 - x^2), function(x) 1 + 0 * x, 300, 0.05, 1)
+    simulated(
+      function(x) 4 * x * (1 - x^2), function(x) 1 + 0 * x, 300, 0.05, 1
+    )
   },
   geometric = function() {
     x <- exp(cumsum(rnorm(25000, 0.055 / 250, 0.3 / sqrt(250))))
@@ -73,7 +77,9 @@ kinds <- list(
   feller = function() cox_ingersoll_ross(1.3),
   not_feller = function() cox_ingersoll_ross(2),
   wright_fisher = function() {
-    simulated(function(x) 0.6 - 1.2 * x, function(x) sqrt(x * (1 - x)), 300, 0.02, 0.5)
+    simulated(
+      function(x) 0.6 - 1.2 * x, function(x) sqrt(x * (1 - x)), 300, 0.02, 0.5
+    )
   },
   barrier_doubles = function() barrier(2),
   barrier_halves = function() barrier(0.5),
@@ -92,12 +98,14 @@ kinds <- list(
     data_set(x + rnorm(2000, 0, 0.15), NULL, seen = x, time = cumsum(steps))
   },
   noise = function() altered(1e4, 0.05, function(x) x + rnorm(x, sd = 0.1)),
-  heavy_noise = function() altered(5e4, 0.02, function(x) x + rnorm(x, sd = 0.7)),
+  heavy_noise = function() {
+    altered(5e4, 0.02, function(x) x + rnorm(x, sd = 0.7))
+  },
   inertia = function() {
     velocity <- x <- numeric(2e5)
     shocks <- rnorm(2e5, sd = sqrt(0.005) / 0.05)
     for (i in 2:2e5) {
-      velocity[i] <- velocity[i - 1] - (velocity[i - 1] + x[i - 1]) * 0.1 + shocks[i]
+      velocity[i] <- 0.9 * velocity[i - 1] - 0.1 * x[i - 1] + shocks[i]
       x[i] <- x[i - 1] + 0.005 * velocity[i]
     }
     data_set(x[1:2e4 * 10], 0.05)
@@ -107,7 +115,9 @@ kinds <- list(
   sentinel_5000 = function() {
     altered(5000, 0.1, function(x) replace(x, sample(5000, 50), -999))
   },
-  stuck = function() altered(2000, 0.1, function(x) replace(x, 500:700, x[500])),
+  stuck = function() {
+    altered(2000, 0.1, function(x) replace(x, 500:700, x[500]))
+  },
   alternate = function() altered(1e4, 0.05, function(x) x + c(0, NA)),
   equilibrium_angle = function() {
     drift <- function(x) -6 * sin(2 * x) - 4 * cos(x)

@@ -1,25 +1,71 @@
-# Total variation between the fitted density and a 36-bin histogram, for the
-# alanine dipeptide runs in the folder that SERIESBAYES_DATA names.
-#   Rscript bench/real-data.R
+# Default fits of every unbiased series in the folder that SERIESBAYES_DATA
+# names: their time beside that of mgcv::gam (REML) on the same increments, and
+# each fitted density over its histogram. Scripts that are given after the
+# picture's name are run too.
+#   Rscript bench/real-data.R [densities.png] [script ...]
 
 source("bench/common.R")
-source("tests/testthat/helper-histogram.R")
+arguments <- commandArgs(trailingOnly = TRUE)
 real <- function(name) file.path(Sys.getenv("SERIESBAYES_DATA"), name)
+read <- function(name, ...) suppressMessages(read_trajectory(real(name), ...))
 
-psi <- read_trajectory(real("ala2_water_cpptraj_psi.dat"), period = 360)
-strides <- stats::setNames(1:25, 1:25)
-show_table("psi in water, by stride", t(sapply(strides, function(stride) {
-  part <- psi[seq(1, nrow(psi), stride), ]
-  c(
-    default = total_variation(fit_drift(part, 0.2), psi$x),
-    continuous = total_variation(
-      fit_drift(part, 0.2, sigma = "constant", likelihood = "continuous"), psi$x
-    )
+colvar <- "ala2_unbiased_bsd.COLVAR"
+columns <- scan(real(colvar), "", nlines = 1, quiet = TRUE)[-(1:3)]
+series <- sapply(columns, simplify = FALSE, function(column) {
+  path <- read(colvar, column)
+  list(x = path$x, dt = 0.2, period = c(attr(path, "period"), Inf)[1])
+})
+cells <- as.matrix(utils::read.table(real("cell_tracks.txt")))
+voter <- utils::read.csv(real("voter_pairwise.csv"), header = FALSE)
+fish <- read("fish_etroplus.csv", 1:2)$x
+yield <- read("DGS10.csv")
+ice <- read("NGRIP_10yr.csv", "d18O", backwards = TRUE)
+angle <- function(x, dt) list(x = x, dt = dt, period = 360)
+series <- c(series, list(
+  cells = list(x = c(t(cbind(cells, NA))), dt = 1, period = Inf),
+  voter = list(x = voter[[1]], time = voter[[2]], period = Inf),
+  fish = list(x = atan2(fish[, 2], fish[, 1]), dt = 0.12, period = 2 * pi),
+  yield = list(x = yield$x, time = as.double(yield$time), period = Inf),
+  ice = list(x = ice$x, time = ice$time, period = Inf),
+  water_psi = angle(read("ala2_water_cpptraj_psi.dat")$x, 0.2),
+  rama_phi = angle(read("ala2_water_rama.xvg", "phi")$x, 0.02),
+  rama_psi = angle(read("ala2_water_rama.xvg", "psi")$x, 0.02),
+  valine = angle(read("valine_chi_gangle.xvg")$x, 0.2)
+))
+
+increments_gam <- function(x, period, dt = diff(time), time = NULL) {
+  move <- diff(x)
+  if (is.finite(period)) {
+    move <- move - period * round(move / period)
+    x <- x %% period
+  }
+  steps <- data.frame(x = x[-length(x)], rate = move / dt, dt = dt)
+  mgcv::gam(
+    rate ~ s(x, bs = if (is.finite(period)) "cc" else "tp"),
+    data = steps[is.finite(steps$rate), ], weights = dt, method = "REML"
   )
-})))
+}
 
-show_table("gmx rama", sapply(c("phi", "psi"), function(angle) {
-  x <- read_trajectory(real("ala2_water_rama.xvg"), angle)
-  fit <- fit_drift(x, 0.02)
-  c(distance = total_variation(fit, x$x), lag = summary(fit)$lag)
-}))
+grDevices::png(c(arguments, tempfile())[1], 2000, 1600)
+graphics::par(mfrow = c(8, 8), mar = c(2, 2, 1.5, 0.5))
+table <- t(vapply(names(series), function(name) {
+  seconds <- function(f) {
+    once <- function() suppressMessages(do.call(f, series[[name]]))
+    min(replicate(2, system.time(once(), gcFirst = FALSE)[["elapsed"]]))
+  }
+  fit <- suppressMessages(do.call(fit_drift, series[[name]]))
+  plot(fit, what = "density", main = name)
+  c(
+    lag = summary(fit)$lag, diagnosis_passes = diagnose(fit, FALSE)$pass,
+    seconds = seconds(fit_drift), gam = seconds(increments_gam)
+  )
+}, numeric(4)))
+invisible(grDevices::dev.off())
+ratio <- table[, "seconds"] / table[, "gam"]
+show_table("Default fits", cbind(table, ratio))
+show_table("Time over gam's", quantile(ratio, c(0, 0.5, 1)))
+
+for (script in arguments[-1]) {
+  cat("\n", basename(script), "\n", sep = "")
+  source(script, local = new.env())
+}

@@ -21,13 +21,14 @@ simpler curve, or under another fit. Above 20 is usually read as strong
 evidence for the fit, and below 1 as evidence for the null.
 }
 \details{
-With a formula, the null curve is a combination of the formula's terms in \code{x}:
-\code{~ 0} asks whether there is a drift or a signal at all, \code{~ 1} whether it is
-constant and \code{~ x} whether it is linear. The alternative adds the fit's trend
-and waves. Both use the fit's Gaussian likelihood. A Bayes factor needs proper
-priors, so the terms have Zellner's g-prior with \code{log(g)} uniform from 0 to
-\code{log(1e6)}, and the waves have smoothness 0.5, 1, 2 or 4 and a log scale that
-is uniform over as wide a range, starting where the data first notice them.
+With a formula, the null curve is a combination of the formula's terms in
+\code{x}: \code{~ 0} asks whether there is a drift or a signal at all, \code{~ 1} whether it
+is constant and \code{~ x} whether it is linear. The alternative adds the fit's
+trend and waves. Both use the fit's Gaussian likelihood. A Bayes factor needs
+proper priors, so the terms have Zellner's g-prior with \code{log(g)} uniform from
+0 to \code{log(1e6)}, and the waves have smoothness 0.5, 1, 2 or 4 and a log scale
+that is uniform over as wide a range, starting where the data first notice
+them.
 
 With another fit, it is the ratio of the two \link[=fit-methods]{logLik()}s, which
 some priors take at their best hyperparameters. The fits must be of the same

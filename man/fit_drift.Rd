@@ -109,10 +109,10 @@ gets a wide band.
 
 \section{Biased runs}{
 A bias \code{U} adds \verb{-sigma^2 / 2 * U' / kT} to the drift of the paths that feel
-it. All windows share one drift and sigma, those of the unbiased system, which
-the fit describes. They need not be at equilibrium. A bias that changes in
-time or depends on another coordinate is refused, and a PLUMED or Colvars file
-that records a bias is not fitted until \code{bias} says what to do with it.
+it. All windows share one drift and sigma, those of the unbiased system,
+which the fit describes. They need not be at equilibrium. A bias that changes
+in time or depends on another coordinate is refused, and a PLUMED or Colvars
+file that records a bias is not fitted until \code{bias} says what to do with it.
 }
 
 \section{Wrapping}{

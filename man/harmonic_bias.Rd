@@ -25,7 +25,7 @@ of \code{\link[=fit_drift]{fit_drift()}}. On a circle the distance is taken the 
 centers <- seq(-1.5, 1.5, by = 0.5)
 windows <- lapply(centers, function(center) {
   drift <- function(x) 4 * x * (1 - x^2) - 10 * (x - center)
-  simulate_diffusion(drift, 20, 0.01, sigma = 1, period = Inf, start = center)
+  simulate_diffusion(drift, 20, 0.01, period = Inf, start = center)
 })
 # The diffusion coefficient is 1/2, so a force of 10 is a stiffness of 20.
 fit <- fit_drift(windows, bias = harmonic_bias(centers, 20))

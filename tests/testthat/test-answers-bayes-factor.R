@@ -26,6 +26,8 @@ test_that("two fits are compared only on the same data and measure", {
   expect_refused(bayes_factor(fit, fit_drift(path[1:5000, ])), "different data")
   expect_refused(bayes_factor(fit, fit_drift(path, lag = 2)), "lag")
   expect_refused(
-    bayes_factor(fit, fit_drift(path, likelihood = "continuous")), "not comparable"
+    bayes_factor(
+      fit, fit_drift(path, likelihood = "continuous")
+    ), "not comparable"
   )
 })

@@ -87,7 +87,7 @@ test_that("a bias may be a function, a column, or part of a summary", {
   )
 })
 
-test_that("a recorded bias is never ignored, nor taken as static if it is not", {
+test_that("a recorded bias is neither ignored nor wrongly taken as static", {
   file <- write_windows(8, function(path, i) path$time / 2 * exp(-path$x^2))
   read <- read_trajectory(file, "d", period = Inf)
   expect_refused(fit_drift(read), "bias = \"spring.bias\".*bias = FALSE")

@@ -3,7 +3,9 @@ path <- withr::with_seed(1, simulate_diffusion(two_modes, 20, 4e-4))
 test_that("update() refits with other arguments", {
   fit <- seriesbayes::fit_drift(path)
   prior <- sobolev_prior(terms = 8)
-  expect_equal(coef(update(fit, prior = prior)), coef(fit_drift(path, prior = prior)))
+  expect_equal(
+    coef(update(fit, prior = prior)), coef(fit_drift(path, prior = prior))
+  )
   expect_length(coef(update(fit_signal(Nile), prior = prior)), 10)
 })
 

@@ -64,7 +64,9 @@ test_that("a motor has its velocity and the time of a turn", {
 
 test_that("with no flux the free energy closes round the circle", {
   withr::local_seed(3)
-  path <- simulate_diffusion(function(x) -5 * sin(2 * x), 300, 0.02, 2 * pi, 1.4)
+  path <- simulate_diffusion(
+    function(x) -5 * sin(2 * x), 300, 0.02, 2 * pi, 1.4
+  )
   fit <- fit_drift(path, reversible = TRUE)
   up <- barrier_height(fit, 0, pi, direction = "increasing")$estimate[1]
   back <- barrier_height(fit, pi, 0, direction = "decreasing")$estimate[1]

@@ -62,7 +62,7 @@ test_that("fits and statistics survive saveRDS() into a new process", {
   expect_refused(predict(stored[[1]], 1), "newer seriesbayes")
 })
 
-test_that("OpenMP's variables set the threads, and the option reaches workers", {
+test_that("OpenMP's variables set the threads; the option reaches workers", {
   skip_on_cran()
   threads <- function(...) .Call(getFromNamespace("C_threads", "seriesbayes"))
   for (name in c("OMP_NUM_THREADS", "OMP_THREAD_LIMIT")) {
