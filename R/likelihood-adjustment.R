@@ -38,7 +38,21 @@ adjust_likelihood <- function(task, found) {
     inflation <- inflation_at(adjusted)
     if (max(abs(log(inflation / adjusted$inflation))) < log(2)) break
   }
+  if (min(adjusted$inflation) < 1 && !is_trusted(found, adjusted$x)) {
+    again <- adjusted_fit(found, parts, pmax(adjusted$inflation, 1))
+    adjusted <- replace(found, names(again), again)
+  }
   adjusted
+}
+
+# More information can draw the mode along a ridge, to where the Gaussian
+# approximation at the first one no longer holds.
+is_trusted <- function(found, x) {
+  step <- x - found$x
+  predicted <- found$log_likelihood +
+    sum(step * (found$gradient - drop(found$information %*% step) / 2))
+  actual <- .Call(C_likelihood, found$likelihood, found$x, x)$log_likelihood
+  isTRUE(actual > predicted - tolerances$loss)
 }
 
 # The terms other than the drift's, made orthogonal to it: `efficient` maps a

@@ -85,7 +85,9 @@ new_lattice <- function(table, domain, least_cells, walls, possible) {
     domain$span / least_cells
   )
   merges <- 2^(0:max(floor(log2(wanted / table$width) + 1e-9), 0))
-  edges <- round((possible[is.finite(possible)] - table$origin) / table$width)
+  edges <- (possible[is.finite(possible)] - table$origin) / table$width
+  # A wall that is not at an edge already is one that no data come near.
+  edges <- round(edges[abs(edges - round(edges)) < 1e-6])
   merge <- max(merges[colSums(outer(edges, merges, `%%`)) == 0])
   width <- table$width * merge
   ends <- (from_standard(domain, 0:1) - table$origin) / width
