@@ -5,11 +5,13 @@
 #' varies, or on a circle the drift has a mean, they are not the peaks and
 #' troughs of the density.
 #'
-#' A zero exists in a posterior draw if the draw crosses zero in the same sense
-#' nearby: no further away than half-way between the estimate's next zero and
-#' the one after it. Of several such crossings the deepest well or highest
-#' summit counts. The interval is that of the draws in which the zero exists. On
-#' a circle it may reach beyond the period in which the data are written.
+#' A stable point exists in a posterior draw if the draw's potential is lower
+#' there than at the estimate's zero, or the end of the data, on either side; an
+#' unstable one if it is higher. A mere ripple through zero does not count. The
+#' interval is that of the draws' crossings in the same sense, no further away
+#' than half-way between the estimate's next zero and the one after it. Of
+#' several, the deepest well or highest summit counts. On a circle the interval
+#' may reach beyond the period in which the data are written.
 #'
 #' @inheritParams passage_time
 #' @return A data frame with a row for each zero, in rising order, and columns
@@ -28,24 +30,25 @@ equilibria <- function(fit, level = 0.95) {
   domain <- fit$domain
   limits <- to_standard(domain, domain$window)
   sample <- generator_sample(fit, level, limits)
-  sample$potential <- sample_potential(sample, domain)
   # A draw of no drift at all is zero only up to rounding.
   size <- colSums(abs(sample$user_drift))
-  sample$drift <- sample$user_drift *
+  sample$drift <- sample$user_drift <- sample$user_drift *
     repeat_each(size > 1e-9 * max(size), length(sample$grid))
+  sample$potential <- sample_potential(sample, domain)
   # A zero on the seam is then found exactly once.
   if (domain$periodic) sample$drift[length(sample$grid), ] <- sample$drift[1, ]
   crossings <- zero_crossings(sample, domain$periodic)
   zeros <- crossings[crossings$column == 1, ]
   drawn <- crossings[crossings$column > 1, ]
   reach <- zero_reach(zeros$u, limits, domain$periodic)
+  exists <- zeros_exist(sample, zeros, domain$periodic)
   rows <- lapply(seq_len(nrow(zeros)), function(i) {
     u <- zeros$u[i]
     found <- matching_zeros(drawn, zeros[i, ], reach[i, ], domain$periodic)
     cbind(
       type = if (zeros$stable[i]) "stable" else "unstable",
       interval_row(from_standard(domain, c(u, found)), level),
-      probability = length(found) / (ncol(sample$drift) - 1)
+      probability = mean(exists[i, -1])
     )
   })
   none <- data.frame(
@@ -73,6 +76,21 @@ zero_crossings <- function(sample, periodic) {
     stable = before > 0, potential = potential[at],
     turn = periodic * potential[last, at[, 2]]
   )
+}
+
+# A row for each zero and a column for each draw.
+zeros_exist <- function(sample, zeros, periodic) {
+  count <- nrow(zeros)
+  if (count == 0) {
+    return(NULL)
+  }
+  ends <- sample$potential[c(1, length(sample$grid)), ]
+  at <- interpolate_rows(sample$grid, sample$potential, zeros$u)
+  if (periodic) ends <- rbind(at[count, ] - ends[2, ], at[1, ] + ends[2, ])
+  rise <- diff(rbind(ends[1, ], at, ends[2, ]))
+  sign <- ifelse(zeros$stable, 1, -1)
+  sign * rise[-1, , drop = FALSE] > 0 &
+    sign * rise[-(count + 1), , drop = FALSE] < 0
 }
 
 # A row for each zero: the offsets between which a draw's zero is the same one.

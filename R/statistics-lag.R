@@ -37,8 +37,9 @@ judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
     }, 1))
   }
   covariance <- now$correlation * now$variance
-  # The less of a start that a step retains, the less its noise can show.
-  lowest <- -tolerances$noise_correlation * max(now$retained^2, 1e-6)
+  # The less of a start that a step retains, the less can noise be told from a
+  # fast process. It may have up to about half of the data's variance.
+  lowest <- -clamp(6 * now$retained^4, 1e-6, tolerances$noise_correlation)
   highest <- tolerances$noise_correlation * max(now$retained, 1e-6)
   odds <- diffusion_prior$moves * c(
     within(now, c(-1, 1) * tolerances$no_correlation) * then(faint),

@@ -32,12 +32,12 @@ test_that("a zero on the seam is found once, with a whole interval", {
   expect_lt(stable$upper - stable$lower, 0.15)
 })
 
-test_that("a doubtful zero has the probability that the drift changes sign", {
+test_that("a doubtful zero has the probability that its well exists", {
   withr::local_seed(3)
   path <- simulate_diffusion(function(x) 3 * sin(2 * pi * x), 50, 0.01)
   # With one frequency a draw has two zeros or none.
   fit <- fit_drift(path, prior = sobolev_prior(terms = 2, tuning = "empirical"))
-  x <- 0:200 / 200
+  x <- 0:1000 / 1000
   # Lifts the drift until it barely dips below zero.
   lift <- -0.98 * min(predict(fit, x)) / fit$basis$unit
   model <- fit$posterior$model
@@ -45,7 +45,8 @@ test_that("a doubtful zero has the probability that the drift changes sign", {
   model$shift[head] <- model$shift[head] + model$gram[, 1] * lift
   model$shift[1] <- model$shift[1] + lift / model$fixed[1]
   fit$posterior <- new_posterior(model, fit$posterior$components)
-  dips <- mean(apply(posterior_draws(fit, 2000, x), 1, min) < 0)
+  below <- x[predict(fit, x) < 0]
+  dips <- mean(rowSums(posterior_draws(fit, 2000, below)) < 0)
   expect_lt(dips, 0.95)
   expect_equal(equilibria(fit)$probability, rep(dips, 2), tolerance = 0.08)
 })
