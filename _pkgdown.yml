@@ -31,13 +31,13 @@ reference:
       - matches("_band$|_ball$|^posterior_draws$|^hyperparameters$")
   - title: Questions about a diffusion
     contents:
-      - matches("^(diagnose|passage_|barrier_|equilibria|drift-)")
+      - matches("^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-)")
   - title: Trajectories
     contents:
-      - matches("^(read_|simulate_)|trajectory|_statistics$")
+      - matches("^(read_|simulate_)|_bias$|trajectory|_statistics$")
   - title: Studies and yardsticks
     contents:
       - matches("^[a-z]+_study$|_truth$|_risk$|^study-")
   - title: Methods and other topics
     contents:
-      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|equilibria|drift-|read_|simulate_|study-)|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")
+      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-|read_|simulate_|study-)|_bias$|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")

@@ -15,14 +15,25 @@
 #' rounding or outlying jumps, and where the path is so nearly noiseless that no
 #' lattice resolves its transition law. `summary()` says which was used.
 #'
-#' # Data that are not a diffusion at their own step
-#' The moves into and out of a point are independent in a diffusion. If they are
-#' not, the fit allows for measurement noise, or uses all the pairs at the first
-#' lag of 2, 4, 8, ... at which they are: a pairwise composite likelihood,
-#' weighted so that the pairs' overlap is not counted twice. Any observation may
-#' be wild, with a probability that is learnt from isolated spikes. Independent
-#' samples fix the stationary density but not the time scale, and their drift
-#' gets a wide band.
+#' # What the default allows for
+#' * **No drift, and no flux.** Both have prior mass, so a random walk gets no
+#'   sure stable point, and the free energy of an angle at equilibrium closes.
+#' * **Walls.** Each end of the data's range may be a reflecting wall.
+#' * **A sigma that spans decades or vanishes.** The series is then laid in
+#'   Lamperti's coordinate, in which sigma is roughly constant. Curves come back
+#'   in the data's own coordinate, but `coef()` refers to that series.
+#' * **Noise, blur and inertia.** The moves into and out of a point are
+#'   independent in a diffusion. If they are not, the fit allows for measurement
+#'   noise or an exposure, or uses all the pairs at the first lag of 2, 4, 8,
+#'   ... at which they are: a pairwise composite likelihood.
+#' * **Faults of a sensor.** Rounding, wild values, repeats of a value that
+#'   sticks, and gaps.
+#' * **Misfit.** The likelihood is scaled to match the variance of its score
+#'   over blocks of the paths, for the drift and for sigma apart.
+#' * **Independent samples.** They fix the stationary density but not the time
+#'   scale, so the drift and sigma get wide bands.
+#'
+#' `vignette("methods", "seriesbayes")` states the model.
 #'
 #' # Biased runs
 #' A bias `U` adds `-sigma^2 / 2 * U' / kT` to the drift of the paths that feel

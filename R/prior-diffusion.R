@@ -13,7 +13,7 @@ diffusion_prior <- list(
   # are independent, it is known only that the process is faster than they are.
   time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
   # The log odds of a sigma that varies with the state.
-  sigma_varies = -3,
+  sigma_varies = -1.5,
   # The variance of the noise's log variance about its moment estimate.
   noise = 2,
   # The number of wild observations that is expected before any is seen.

@@ -24,11 +24,13 @@ varies, or on a circle the drift has a mean, they are not the peaks and
 troughs of the density.
 }
 \details{
-A zero exists in a posterior draw if the draw crosses zero in the same sense
-nearby: no further away than half-way between the estimate's next zero and
-the one after it. Of several such crossings the deepest well or highest
-summit counts. The interval is that of the draws in which the zero exists. On
-a circle it may reach beyond the period in which the data are written.
+A stable point exists in a posterior draw if the draw's potential is lower
+there than at the estimate's zero, or the end of the data, on either side; an
+unstable one if it is higher. A mere ripple through zero does not count. The
+interval is that of the draws' crossings in the same sense, no further away
+than half-way between the estimate's next zero and the one after it. Of
+several, the deepest well or highest summit counts. On a circle the interval
+may reach beyond the period in which the data are written.
 }
 \examples{
 set.seed(1)

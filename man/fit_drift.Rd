@@ -97,14 +97,27 @@ rounding or outlying jumps, and where the path is so nearly noiseless that no
 lattice resolves its transition law. \code{summary()} says which was used.
 }
 
-\section{Data that are not a diffusion at their own step}{
-The moves into and out of a point are independent in a diffusion. If they are
-not, the fit allows for measurement noise, or uses all the pairs at the first
-lag of 2, 4, 8, ... at which they are: a pairwise composite likelihood,
-weighted so that the pairs' overlap is not counted twice. Any observation may
-be wild, with a probability that is learnt from isolated spikes. Independent
-samples fix the stationary density but not the time scale, and their drift
-gets a wide band.
+\section{What the default allows for}{
+\itemize{
+\item \strong{No drift, and no flux.} Both have prior mass, so a random walk gets no
+sure stable point, and the free energy of an angle at equilibrium closes.
+\item \strong{Walls.} Each end of the data's range may be a reflecting wall.
+\item \strong{A sigma that spans decades or vanishes.} The series is then laid in
+Lamperti's coordinate, in which sigma is roughly constant. Curves come back
+in the data's own coordinate, but \code{coef()} refers to that series.
+\item \strong{Noise, blur and inertia.} The moves into and out of a point are
+independent in a diffusion. If they are not, the fit allows for measurement
+noise or an exposure, or uses all the pairs at the first lag of 2, 4, 8,
+... at which they are: a pairwise composite likelihood.
+\item \strong{Faults of a sensor.} Rounding, wild values, repeats of a value that
+sticks, and gaps.
+\item \strong{Misfit.} The likelihood is scaled to match the variance of its score
+over blocks of the paths, for the drift and for sigma apart.
+\item \strong{Independent samples.} They fix the stationary density but not the time
+scale, so the drift and sigma get wide bands.
+}
+
+\code{vignette("methods", "seriesbayes")} states the model.
 }
 
 \section{Biased runs}{
