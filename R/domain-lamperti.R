@@ -1,9 +1,8 @@
 # Lamperti's transformation. Where sigma spans decades or vanishes at a bound,
 # no one lattice resolves every move. The fit then works in a coordinate y with
 # dx/dy, the `stretch`, proportional to a pilot sigma:
-#   ((x - ends[1]) (ends[2] - x))^power,
-# in which an infinite end has no factor and the power is 1/2 or 1. The stretch
-# is 1 at the data's median, and is constant beyond `limits`.
+# the product of the distances to the finite `ends`, to a `power` of 1/2 or 1.
+# The stretch is 1 at the data's median, and is constant beyond `limits`.
 #
 # With power 1 the drift is the stretch times the series, as that of a geometric
 # Brownian motion is. With power 1/2 a finite end is a wall, where the drift
@@ -123,7 +122,7 @@ choose_lamperti <- function(paths, bounds) {
   centre <- stats::median(pairs$from)
   best <- list(log_posterior = -Inf)
   for (i in which(rowSums(is.finite(ends)) > 0)) {
-    for (power in c(0.5, if (all(ends[i, ] != range)) 1)) {
+    for (power in c(0.5, 1)[c(TRUE, all(ends[i, ] != range))]) {
       map <- with_limits(new_lamperti(unname(ends[i, ]), power, centre), range)
       map$log_posterior <- log_prior[i] + lamperti_evidence(map, pairs)
       if (isTRUE(map$log_posterior > best$log_posterior)) best <- map

@@ -118,25 +118,34 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   if (inherits(x, "seriesbayes_statistics")) {
     request <- stored_request(x, request, if (!missing(kT)) kT)
   }
-  family <- family_of(prior)
-  if (is.null(sigma) && !is.null(family$all_terms)) request$sigma <- "constant"
+  if (!is.null(family_of(prior)$all_terms)) {
+    request$sigma <- request$sigma %||% "constant"
+  }
   period <- if (!missing(period)) period
   data <- drift_data(x, dt, time, period, request)
   found <- fit_by_likelihood(data, request)
   if (is.null(found)) {
-    if (request$likelihood != "auto" || needs_pairs(request)) abort_noiseless()
+    check_noiseless(request)
     request$likelihood <- "continuous"
     data <- drift_data(x, dt, time, period, request)
     sigma <- continuous_sigma(data, request$sigma)
     found <- fit_continuous(data, prior, sigma, of_moves = TRUE)
     found$observation$noiseless <- TRUE
   }
+  fit <- new_drift_fit(found, data, request, match.call())
+  notes <- drift_notes(fit)
+  if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
+  fit
+}
 
+# The fit from what a likelihood `found`, with the simpler drifts weighed in.
+new_drift_fit <- function(found, data, request, call) {
+  prior <- request$prior
   domain <- user_domain(data, found$walls)
   model <- if (domain$periodic) found$model else append_outside(found$model)
   flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
   averaged <- with_simpler_drifts(
-    model, found$tuned, prior, found$setting, flux, reversible
+    model, found$tuned, prior, found$setting, flux, request$reversible
   )
   posterior <- new_posterior(averaged$model, averaged$components)
   found$tuned$simpler <- averaged$log_factor
@@ -146,19 +155,18 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     posterior <- centre_term(posterior, term)
   }
   unit <- observation$sigma^2 / domain$span
-  basis <- new_basis(
-    data$trend, unit, if (family$invariant) 1 else unit, anchors = data$anchors
-  )
+  prior_unit <- if (family_of(prior)$invariant) 1 else unit
+  basis <- new_basis(data$trend, unit, prior_unit, anchors = data$anchors)
   basis$sigma_centre <- found$sigma_centre
   occupation <- occupation(data$nodes)
   domain$visited <- visited_stretch(data$domain, occupation, some_pairs(data))
-  observation$walls_learnt <- is.null(bounds)
+  observation$walls_learnt <- is.null(request$bounds)
   observation[c("dropped", "stuck")] <- list(data$dropped, sum(data$stuck))
   observation$known <- data$known
   observation$kT <- request$kT
   observation$windows <- length(data$windows %||% data$paths$windows)
   fit <- new_fit(
-    "drift", match.call(), prior, domain, basis, posterior, found$tuned,
+    "drift", call, prior, domain, basis, posterior, found$tuned,
     observation, list(
       nobs = data$steps, labels = data$labels, duration = data$duration,
       start = from_standard(domain, to_standard(data$domain, data$start)),
@@ -170,8 +178,6 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     ends <- series_curve(fit, basis$anchors, design = FALSE)$mean
     fit$basis$continuation <- as.double(ends[2] < ends[1])
   }
-  notes <- drift_notes(fit)
-  if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
   with_outside_spread(fit)
 }
 
@@ -258,12 +264,14 @@ fit_by_likelihood <- function(data, request) {
   }
 }
 
-abort_noiseless <- function() {
-  abort(
-    "The moves of `x` vary too little, against their size or its range, for ",
-    "the transition likelihood. Check `period` and `sigma`, or leave ",
-    "`likelihood`, `lag` and `noise` at their defaults."
-  )
+check_noiseless <- function(request) {
+  if (request$likelihood != "auto" || needs_pairs(request)) {
+    abort(
+      "The moves of `x` vary too little, against their size or its range, for ",
+      "the transition likelihood. Check `period` and `sigma`, or leave ",
+      "`likelihood`, `lag` and `noise` at their defaults."
+    )
+  }
 }
 
 # The share of the time spent in each of 256 bins, in standard units.

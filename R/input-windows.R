@@ -5,20 +5,23 @@
 # The series of a path `x`, with the `energy` recorded beside it if `bias` names
 # its columns. A trajectory's own `bias` column is the sum of the file's.
 as_biased_series <- function(x, name, bias) {
-  trajectory <- inherits(x, "seriesbayes_trajectory")
-  recorded <- if (trajectory && any(x[["bias"]] != 0, na.rm = TRUE)) {
-    attr(x, "labels")$bias
+  if (is.character(bias)) {
+    return(with_energy(x, name, bias))
   }
-  if (is.null(bias) && !is.null(recorded)) {
+  if (is.null(bias) && inherits(x, "seriesbayes_trajectory") &&
+        any(x[["bias"]] != 0, na.rm = TRUE)) {
+    recorded <- attr(x, "labels")$bias
     abort(
       "The run was biased: its column ", quote_text(recorded), " is not zero. ",
       "Pass `bias = ", deparse1(recorded), "` and `kT` to fit the unbiased ",
       "system, or `bias = FALSE` to fit the motion as it is."
     )
   }
-  if (!is.character(bias)) {
-    return(as_series(x, name))
-  }
+  as_series(x, name)
+}
+
+with_energy <- function(x, name, bias) {
+  trajectory <- inherits(x, "seriesbayes_trajectory")
   own <- if (trajectory) attr(x, "labels")$bias
   if (length(own) > 0 && all(tolower(own) %in% tolower(bias))) {
     return(c(as_series(x, name), list(energy = x[["bias"]] %||% (0 * x$x))))

@@ -22,7 +22,7 @@ adjust_likelihood <- function(task, found) {
   }
   inflation <- inflation_at(adjusted)
   shape <- sigma_shape(found$kind) & found$present
-  restart <- inflation[2] > 2 && any(shape)
+  restart <- all(inflation[2] > 2, any(shape))
   if (restart) {
     constant <- replace(adjusted, "x", list(found$x * !shape))
     constant$present <- found$present & !shape
@@ -38,7 +38,7 @@ adjust_likelihood <- function(task, found) {
     inflation <- inflation_at(adjusted)
     if (max(abs(log(inflation / adjusted$inflation))) < log(2)) break
   }
-  if (min(adjusted$inflation) < 1 && !is_trusted(found, adjusted$x)) {
+  if (!is_trusted(found, adjusted)) {
     again <- adjusted_fit(found, parts, pmax(adjusted$inflation, 1))
     adjusted <- replace(found, names(again), again)
   }
@@ -47,7 +47,11 @@ adjust_likelihood <- function(task, found) {
 
 # More information can draw the mode along a ridge, to where the Gaussian
 # approximation at the first one no longer holds.
-is_trusted <- function(found, x) {
+is_trusted <- function(found, adjusted) {
+  if (min(adjusted$inflation) >= 1) {
+    return(TRUE)
+  }
+  x <- adjusted$x
   step <- x - found$x
   predicted <- found$log_likelihood +
     sum(step * (found$gradient - drop(found$information %*% step) / 2))

@@ -1,5 +1,5 @@
-# From tables of moves (see count_moves()) to the lattices of
-# src/likelihood_transition.h.
+# From the tables of count_moves() to the lattices that the transition
+# likelihood wants; see src/likelihood_transition.h.
 
 # Adds the `centre` and `spread` of the moves and their mean `step`, in the
 # user's units. Wrapped moves are written around their mean direction.

@@ -7,8 +7,8 @@ transition_task <- function(data, request, markov) {
   waves <- given_waves(prior, 2 * tolerances$transition_waves)
   lag <- request$lag %||% resolvable_lag(data, markov)
   rounding <- data$rounding^2 / 12
-  noisy <- (is.null(request$noise) || !is.null(data$dither)) &&
-    isTRUE(markov$noise > 1.5 * rounding)
+  learnt <- any(is.null(request$noise), !is.null(data$dither))
+  noisy <- all(learnt, isTRUE(markov$noise > 1.5 * rounding))
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
   # Noise shows in how the moves' variance grows from one lag to its double.
   tables <- window_tables(
@@ -57,15 +57,22 @@ transition_task <- function(data, request, markov) {
     )
   )
   task$sigma <- task$level
-  if (noisy) {
-    task$start$x <- c(task$start$x, log(first_noise / noise))
+  with_first_size(task, request, waves, log(first_noise / noise))
+}
+
+# Adds the `size` that the search starts with, and its start for the noise.
+with_first_size <- function(task, request, waves, log_noise) {
+  if (task$noisy) {
+    task$start$x <- c(task$start$x, log_noise)
     task$start$kind <- c(task$start$kind, "noise")
   }
   if (!is.null(task$all_terms)) {
-    duration <- standard_duration(data$duration, task$sigma, domain)
+    duration <- standard_duration(
+      task$data$duration, task$sigma, task$data$domain
+    )
     task$most_waves <- min(task$most_waves, task$all_terms(duration))
   }
-  varies <- is.null(request$sigma) && resolved
+  varies <- is.null(request$sigma) && task$resolved
   task$size <- c(
     waves = waves %||% min(wave_counts[1], task$most_waves),
     sigma_waves = varies * min(tolerances$sigma_waves / 4, task$most_waves),

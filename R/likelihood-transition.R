@@ -22,7 +22,12 @@ fit_transition <- function(data, request, markov) {
   if (is.null(found)) {
     return(NULL)
   }
-  found <- adjust_likelihood(task, found)
+  transition_result(adjust_likelihood(task, found), task, request, markov)
+}
+
+# Tunes the drift's prior under the Gaussian likelihood at the mode.
+transition_result <- function(found, task, request, markov) {
+  data <- task$data
   prior <- request$prior
   best <- found$best[[1]]
   setting <- drift_setting(data, found$sigma)

@@ -2,8 +2,8 @@
 # package asks of it is in the list that `<family>_family(prior)` returns:
 #   title, details  words for print()
 #   models          which of "drift", "signal" and "sequence" it is defined for
-#   search_set      function(setting): the hyperparameters to search; see
-#                   new_search_set()
+#   search_set      function(setting): the hyperparameters to search, as
+#                   from new_search_set()
 #   tune            function(problem, setting, quick, earlier); see tune()
 # and, where `family_defaults` will not do, what is listed there.
 

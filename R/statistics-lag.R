@@ -74,16 +74,17 @@ judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
 # the nearest miss, with the `test` and whether `memory` made the lag longer.
 choose_lag <- function(data, request, test = markov_tests(data)) {
   tried <- list()
-  may_blur <- is.null(c(request$exposure, request$lag, request$noise)) &&
-    !is.null(data$paths) && is.null(data$paths$times)
+  may_blur <- all(
+    !is.null(data$paths), is.null(data$paths$times),
+    is.null(c(request$exposure, request$lag, request$noise))
+  )
+  may_be_noisy <- !identical(request$noise, 0)
   for (lag in request$lag %||% candidate_lags(data)) {
     first <- length(tried) == 0
-    if (!first && !is.finite(test(lag)$error)) break
+    if (!any(first, is.finite(test(lag)$error))) break
     # Memory that oscillates can vanish at two lags by chance.
     later <- if (first) 2 else c(2, 4)
-    found <- judge_lag(
-      test, lag, later, !identical(request$noise, 0), first && may_blur
-    )
+    found <- judge_lag(test, lag, later, may_be_noisy, all(first, may_blur))
     if (first) found$holds <- found$passes
     tried <- c(tried, list(found))
     if (found$passes) break
@@ -91,9 +92,7 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
   if (!found$passes) {
     found <- tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
   }
-  if (!identical(request$noise, 0) && !is.null(data$paths$times)) {
-    found$noise <- short_step_noise(data$paths) %||% found$noise
-  }
+  if (may_be_noisy) found$noise <- short_step_noise(data$paths) %||% found$noise
   c(found, list(test = test, memory = found$lag > tried[[1]]$lag))
 }
 
@@ -101,6 +100,9 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
 # variance from the shortest and the longest quarter of the steps, if the Bayes
 # factor for it outweighs its prior odds. The fit then says if it is noise.
 short_step_noise <- function(paths) {
+  if (is.null(paths$times)) {
+    return(NULL)
+  }
   pairs <- sample_pairs(paths)
   quarter <- length(pairs$move) %/% 4
   if (quarter < 10) {

@@ -118,6 +118,12 @@ drift_notes <- function(fit) {
         if (observation$windows > 1) " biased windows." else " biased run."
       )
     },
+    observation_notes(observation)
+  )
+}
+
+observation_notes <- function(observation) {
+  c(
     if (observation$rounding > 0) {
       paste0("Rounding to ", brief(observation$rounding), " was allowed for.")
     },

@@ -61,11 +61,12 @@ time_signal <- function(n, name, truth) {
   )
 }
 
+rough <- alist(
+  kink = 6 * abs(x - 0.6), step = 2 * (x > 0.3),
+  Doppler = 6 * sqrt(x - x^2) * sin(6.6 / (x + 0.05))
+)
+
 time_all <- function() {
-  rough <- alist(
-    kink = 6 * abs(x - 0.6), step = 2 * (x > 0.3),
-    Doppler = 6 * sqrt(x - x^2) * sin(6.6 / (x + 0.05))
-  )
   do.call(rbind, c(
     Map(
       time_drift, c(1e7, 1e7, 1e6, 1e5, 1e4, 1e3, 1e4, 1e3),
@@ -117,7 +118,7 @@ time_all <- function() {
 }
 
 # The error and coverage for each truth and design, `runs` paths each.
-score_drifts <- function(runs) {
+score_drifts <- function(drifts, runs) {
   u <- (1:256 - 0.5) / 256
   designs <- data.frame(
     duration = c(100, 100, 1000, 1000, 300, 300),

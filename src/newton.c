@@ -35,7 +35,7 @@ static double dot(int n, const double *a, const double *b) {
 static void find_direction(const newton_room *room, const double *history,
                            int pairs, double *direction) {
   const int n = room->model.head, one = 1;
-  double share[MOST_STEPS], curvature[MOST_STEPS];
+  double share[MOST_STEPS] = {0}, curvature[MOST_STEPS] = {0};
   int status;
   for (int k = pairs - 1; k >= 0; k--) {
     const double *step = history + 2 * k * n, *change = step + n;

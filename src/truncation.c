@@ -37,7 +37,7 @@ double truncation_add(truncated_posterior *m, const component *prior,
     whole = j >= size - 1 ? log_add(whole, mass[j]) : whole;
     total += mass[j] = exp(mass[j] - top);
   }
-  const double own = log(prior->weight) + top + log(total);
+  const double own = log(prior->weight) + top + log1p(total - 1);
   const double before = m->log_evidence;
   m->log_whole = log_add(m->log_whole, log(prior->weight) + whole);
   m->log_evidence = log_add(before, own);

@@ -28,9 +28,9 @@ test_that("95% bands and intervals hold a double well in most runs", {
   withr::local_seed(2)
   at <- seq(-1.5, 1.5, 0.1)
   barrier <- true_barrier(wells_drift, wells_sigma, -1, 1)
-  exponent <- function(x) integral(function(y) {
-    2 * wells_drift(y) / wells_sigma(y)^2
-  }, 0, x)
+  exponent <- function(x) {
+    integral(function(y) 2 * wells_drift(y) / wells_sigma(y)^2, 0, x)
+  }
   passage <- integral(function(y) {
     mass <- integral(function(z) exp(exponent(z)) / wells_sigma(z)^2, -3, y)
     2 * exp(-exponent(y)) * mass
