@@ -73,16 +73,20 @@ passage_times <- function(sample, domain, start, end) {
 
 # The single steps in standard units, with the time at which each ends and
 # whether it is the `first` of a run. NULL if the fit holds no unbiased path.
-observed_steps <- function(fit) {
+observed_steps <- function(fit, lag = 1) {
   if (is.null(fit$data$paths) || fit$observation$windows > 0) {
     return(NULL)
   }
-  steps <- sample_pairs(fit$data$paths, 1, Inf)
+  steps <- sample_pairs(fit$data$paths, lag, Inf)
+  if (lag > 1) {
+    by_pair <- c("from", "move", "duration", "point")
+    steps <- lapply(steps[by_pair], `[`, steps$point %% lag == 0)
+  }
   list(
     from = to_standard(fit$domain, steps$from),
     to = to_standard(fit$domain, steps$from + steps$move),
     duration = steps$duration, time = cumsum(steps$duration),
-    first = which(diff(c(-1, steps$point)) > 1)
+    first = which(diff(c(-Inf, steps$point)) > lag)
   )
 }
 

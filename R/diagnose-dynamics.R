@@ -150,5 +150,24 @@ test_passages <- function(fit) {
   }
   # Missed arrivals can only lengthen the counted time.
   z <- beyond_tolerance(max(log(ratio), 0), 1 / sqrt(min(trips[1, ])), 0.1)
-  list(statistic = ratio, p_value = chi_square_p(z))
+  list(
+    statistic = ratio, p_value = chi_square_p(z),
+    picture = round_trips(fit, wells, sum(trips[3, ]))
+  )
+}
+
+# The counted time of a round trip when the path is seen at every 1st, 2nd, 4th,
+# ... point, beside the `fitted` one. Under inertia it grows with that lag.
+round_trips <- function(fit, wells, fitted) {
+  paths <- fit$data$paths
+  lags <- 2^(0:log2(min(4 * fit$observation$lag, max(paths$runs[3, ]) - 1)))
+  counted <- vapply(lags, function(lag) {
+    steps <- observed_steps(fit, lag)
+    sum(
+      counted_passages(steps, fit$domain, wells[1], wells[2])$counted,
+      counted_passages(steps, fit$domain, wells[2], wells[1])$counted
+    )
+  }, 1)
+  duration <- lags * paths$extent$duration / paths$steps
+  new_frame(duration = duration, counted = counted, fitted = fitted)
 }

@@ -1,7 +1,7 @@
 #' Check whether a diffusion describes the data
 #'
 #' Tests a drift fit against its own data, and gives a verdict in plain words
-#' and six plots. The residuals are the normal scores of the moves under the
+#' and plots. The residuals are the normal scores of the moves under the
 #' fitted transition law, limited to 6.4 in size; if the fit is right, those of
 #' moves that do not overlap are independent standard normals.
 #'

@@ -7,6 +7,7 @@
 # bias the `windows` of R/input-windows.R.
 
 as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
+  if (is.null(time)) x <- join_short_paths(x)
   several <- is.list(x) && !is.data.frame(x)
   if (several && length(x) == 0) abort("`x` is an empty list.")
   series <- if (several) {
@@ -39,6 +40,19 @@ as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
   if (is_biased(bias)) paths <- with_windows(paths, bias, thermal)
   paths[c("ids", "energies")] <- NULL
   paths
+}
+
+# Many short plain vectors cost less as the paths of one trajectory.
+join_short_paths <- function(x) {
+  if (!is.list(x) || is.object(x) || length(x) < 100) {
+    return(x)
+  }
+  sizes <- lengths(x)
+  plain <- vapply(x, is.vector, NA, "numeric")
+  if (!all(plain, sizes > 0, mean(sizes) < 1000)) {
+    return(x)
+  }
+  new_trajectory(unlist(x, use.names = FALSE), path = rep(seq_along(x), sizes))
 }
 
 carried_period <- function(series) {
@@ -106,7 +120,7 @@ given_times <- function(series, time) {
 
 # Finds the runs; values outside `limits` count as gaps.
 with_runs <- function(paths, limits = NULL) {
-  paths$runs <- do.call(cbind, lapply(seq_along(paths$values), function(i) {
+  runs <- lapply(seq_along(paths$values), function(i) {
     breaks <- paths$breaks[[i]]
     if (!is.integer(breaks) && !is.null(breaks)) breaks <- match(breaks, breaks)
     found <- .Call(
@@ -114,8 +128,11 @@ with_runs <- function(paths, limits = NULL) {
       limits %||% (c(-1, 1) * .Machine$double.xmax)
     )
     if (found$outside > 0 && is.null(limits)) abort_infinite("x", found$outside)
-    rbind(rep(i, length(found$runs) / 2), matrix(found$runs, 2))
-  }))
+    found$runs
+  })
+  paths$runs <- rbind(
+    rep(seq_along(runs), lengths(runs) / 2), matrix(unlist(runs), 2)
+  )
   paths$steps <- sum(paths$runs[3, ] - 1)
   paths
 }

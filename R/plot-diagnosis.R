@@ -4,10 +4,12 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
   old <- graphics::par(c("mfrow", "mar", "mgp", "cex"))
   on.exit(graphics::par(old))
   biased <- "overlap" %in% x$checks$name
+  hops <- !is.null(x$pictures$passages)
   graphics::par(
-    mfrow = c(2, 3 - biased), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0)
+    mfrow = c(2, 3), mar = c(3.6, 3.6, 2.4, 0.8), mgp = c(2.3, 0.7, 0)
   )
   if (biased) graphics::layout(matrix(c(1, 3, 2, 3), 2))
+  if (hops) graphics::layout(rbind(rep(1:3, each = 4), rep(4:7, each = 3)))
   # `draw(picture, open, diagnosis)` calls `open(x, y, labels)` for its axes.
   panel <- function(title, checks, draw, failed = NULL) {
     failed <- failed %||% (FALSE %in% x$checks$pass[x$checks$name %in% checks])
@@ -33,6 +35,7 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
   }
   panel("Density", "density", draw_densities)
   panel("Relaxation", "relaxation", draw_relaxation)
+  if (hops) panel("Passages", "passages", draw_round_trips)
   halves <- function(part, draw) {
     panel(paste("Halves,", part), "halves", draw, x$changed[[part]])
   }
@@ -116,6 +119,17 @@ draw_relaxation <- function(picture, open, diagnosis) {
     picture$duration, picture$observed, pch = 16, col = ink[["data"]]
   )
   draw_fit_key(pch = c(16, 3))
+}
+
+draw_round_trips <- function(picture, open, diagnosis) {
+  unit <- diagnosis$labels$time_unit %||% "time units"
+  open(range(picture$duration), with_headroom(0, unlist(picture[-1])), list(
+    xlab = with_unit("Lag", unit), ylab = with_unit("Round trip", unit),
+    log = "x"
+  ))
+  graphics::abline(h = picture$fitted[1], col = ink[["line"]], lwd = 2)
+  graphics::points(picture[1:2], pch = 16, col = ink[["data"]])
+  draw_fit_key(pch = c(16, NA))
 }
 
 # Draws a column of the halves' picture, which should be `expected` with

@@ -38,9 +38,12 @@ judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
   }
   covariance <- now$correlation * now$variance
   # The less of a start that a step retains, the less can noise be told from a
-  # fast process. It may have up to about half of the data's variance.
-  lowest <- -clamp(6 * now$retained^4, 1e-6, tolerances$noise_correlation)
-  highest <- tolerances$noise_correlation * max(now$retained, 1e-6)
+  # fast process. So noise may have a large share of the data's variance only if
+  # it outweighs the moves at the data's own step.
+  most <- tolerances$noise_correlation
+  share <- if (test(1)$correlation < -most) 1.5 else most
+  lowest <- -clamp(share * now$retained^2, 1e-6, most)
+  highest <- most * max(now$retained, 1e-6)
   odds <- diffusion_prior$moves * c(
     within(now, c(-1, 1) * tolerances$no_correlation) * then(faint),
     within(now, faint * c(!allow_noise, 1)) * then(faint),
@@ -92,8 +95,26 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
   if (!found$passes) {
     found <- tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
   }
+  if (is.null(request$lag)) found$lag <- beyond_inertia(data, test, found)
   if (may_be_noisy) found$noise <- short_step_noise(data$paths) %||% found$noise
   c(found, list(test = test, memory = found$lag > tried[[1]]$lag))
+}
+
+# Inertia's correlation only halves as the lag doubles, so the lag before says
+# how much of it is left at one that passed. If that is more than the test could
+# show, it still biases sigma, and the next lag is taken.
+beyond_inertia <- function(data, test, found) {
+  lag <- found$lag
+  if (lag == 1 || !found$holds || 2 * lag > max(candidate_lags(data))) {
+    return(lag)
+  }
+  left <- test(lag / 2)$correlation / 2
+  longer <- test(2 * lag)
+  further <- all(
+    left > tolerances$faint_correlation + test(lag)$error, is.null(found$noise),
+    is.finite(longer$error), longer$retained > 0.1
+  )
+  lag * (1 + further)
 }
 
 # Noise also shows in moves that do not shrink with their step. Returns its

@@ -65,6 +65,26 @@ ratio <- table[, "seconds"] / table[, "gam"]
 show_table("Default fits", cbind(table, ratio))
 show_table("Time over gam's", quantile(ratio, c(0, 0.5, 1)))
 
+# Each angle is cut into halves, and into quarters that are compared in pairs.
+agree <- function(one) {
+  parts <- function(count) {
+    part <- ceiling(seq_along(one$x) / length(one$x) * count)
+    lapply(split(one$x, part), function(x) {
+      suppressMessages(fit_drift(x, one$dt, period = one$period))
+    })
+  }
+  fits <- c(parts(2), parts(4))
+  at <- quantile(one$x, 1:99 / 100, names = FALSE, na.rm = TRUE)
+  vapply(c("drift", "sigma", "free_energy"), function(what) {
+    sum(vapply(c(1, 3, 5), function(i) {
+      band <- difference_band(fits[[i]], fits[[i + 1]], at, what = what)
+      all(band$lower <= 0 & 0 <= band$upper)
+    }, NA))
+  }, 1)
+}
+angles <- Filter(function(one) is.finite(one$period), series)
+show_table("Pairs of disjoint parts that agree, of 3", sapply(angles, agree))
+
 for (script in arguments[-1]) {
   cat("\n", basename(script), "\n", sep = "")
   source(script, local = new.env())

@@ -228,3 +228,11 @@ test_that("bad input is refused with its cause", {
   expect_refused(fit(x, sigam = 1), "`sigam`")
   expect_refused(fit_drift(x, 1, period = Inf, prior = waaij_prior()), "finite")
 })
+
+test_that("many short paths give the same fit in a list and between gaps", {
+  tracks <- matrix(coarse[1:6000], 20)
+  expect_equal(
+    coef(fit_drift(split(tracks, col(tracks)), 0.01, period = 1)),
+    coef(fit_drift(c(rbind(tracks, NA)), 0.01, period = 1))
+  )
+})

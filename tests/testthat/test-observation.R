@@ -96,3 +96,10 @@ test_that("white noise gets a wide band and a sentence", {
   band <- credible_band(fit, 1, what = "diffusion")
   expect_gt(band$upper / band$lower, 10)
 })
+
+test_that("noise as large as the well is found", {
+  withr::local_seed(8)
+  fit <- fit_drift(sample_ou(5e4, 0.02) + rnorm(5e4), 0.02, period = Inf)
+  expect_equal(summary(fit)$noise, 1, tolerance = 0.05)
+  expect_ornstein_uhlenbeck(fit, 0.25)
+})
