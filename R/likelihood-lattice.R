@@ -56,7 +56,11 @@ pool_tables <- function(tables, frame) {
 # that is the main one.
 usable_tables <- function(tables, lag) {
   pairs <- pluck_numbers(tables, "pairs")
-  main <- which.max(pairs * (pluck_numbers(tables, "lag") == lag))
+  # Of windows that are equally long, the main one has the median spread.
+  size <- pairs * (pluck_numbers(tables, "lag") == lag)
+  main <- which(size == max(size))
+  main <- main[order(pluck_numbers(tables[main], "spread"))]
+  main <- main[ceiling(length(main) / 2)]
   usual <- tables[[main]]
   tables <- lapply(tables, function(table) {
     scaled <- usual$spread * sqrt(min(table$step / usual$step, 1))
@@ -164,6 +168,8 @@ task_lattices <- function(task, size, sigma_centre, walls) {
     pluck_numbers(task$tables, "pairs"), pluck_numbers(task$tables, "window")
   )
   lattices <- lapply(task$tables, function(table) {
+    # However short its step, a move is as wide as the noise makes it.
+    table$expect <- max(table$expect, sqrt(task$noise))
     lattice <- new_lattice(table, domain, least_cells, walls, task$walls$at)
     # The information of a small share of the pairs need not be so exact.
     share <- table$pairs / window_pairs[as.character(table$window), ]
