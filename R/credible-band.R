@@ -137,7 +137,7 @@ curve_marginals <- function(posterior, components, curve) {
   each <- lapply(seq_len(nrow(components)), function(i) {
     moments <- component_moments(model, components, i)
     list(
-      mean = curve$design %*% (moments$mean - posterior$mean[terms]),
+      mean = curve$design %*% (moments$mean[terms] - posterior$mean[terms]),
       deviation = sqrt(linear_variance(curve, moments))
     )
   })
