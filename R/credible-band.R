@@ -7,8 +7,9 @@
 #'
 #' @param fit A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
 #' @param at A numeric vector of positions (or dates, if the data had them), or
-#'   `NULL` for an even grid over a period or the data. For a sequence, `NULL`
-#'   gives the band over the coordinates, and positions give it over the
+#'   `NULL` for an even grid over a period or the data. For a formula they are
+#'   values of its right side: of `log(x)` in `y ~ log(x)`. For a sequence,
+#'   `NULL` gives the band over the coordinates, and positions give it over the
 #'   function in the Fourier basis.
 #' @param level The posterior mass, a number between 0 and 1.
 #' @param type `"simultaneous"` or `"pointwise"`.
@@ -29,14 +30,28 @@ credible_band <- function(fit, at = NULL, level = 0.95,
   level <- check_number(level, 0, 1)
   type <- check_choice(type, c("simultaneous", "pointwise"))
   what <- check_what(fit, what)
-  if (is_sequence(fit) && is.null(at) && what == "signal") {
+  x <- if (!is.null(at)) {
+    check_positions(at, fit)
+  } else if (!is_sequence(fit) || what != "signal") {
+    default_grid(fit)
+  }
+  band_at(fit, x, level, type, what)
+}
+
+# `x` is NULL for a sequence's coordinates. Two more types serve predict():
+# "prediction" adds the noise, and "deviation" is one posterior sd either way.
+band_at <- function(fit, x, level, type, what) {
+  if (is.null(x)) {
     return(coordinate_band(fit, level, type))
   }
-  x <- if (is.null(at)) default_grid(fit) else check_positions(at)
   # Beyond this many points the band's width is interpolated.
   place <- if (length(x) > 2048) folded(fit, x, what)
   points <- if (is.null(place)) x else support_points(place, fit$domain$span)
   curve <- new_curve(fit, points, what)
+  if (type == "prediction") {
+    curve$rest <- curve$rest + noise_deviation(fit$observation, points)^2
+    type <- "pointwise"
+  }
   band <- curve_band(fit, curve, level, type)
   if (!is.null(place)) {
     estimate <- curve_values(fit, x, what, link = FALSE)
@@ -49,15 +64,6 @@ credible_band <- function(fit, at = NULL, level = 0.95,
   }
   band <- lapply(band, curve$link %||% identity)
   do.call(new_frame, c(list(x = as_user_positions(fit, x)), band))
-}
-
-check_positions <- function(at, name = deparse(substitute(at))) {
-  check_numbers(time_numbers(at, name), name = name)
-}
-
-as_user_positions <- function(fit, x) {
-  attributes(x) <- attributes(fit$data$labels$dates)
-  x
 }
 
 default_grid <- function(fit) {
@@ -91,7 +97,11 @@ curve_band <- function(fit, curve, level, type) {
   edges <- if (type == "pointwise") {
     marginal_limits(curve_marginals(posterior, components, curve), level)
   } else {
-    width <- simultaneous_width(posterior, components, curve, level)
+    width <- if (type == "deviation") {
+      sqrt(linear_variance(curve, posterior))
+    } else {
+      simultaneous_width(posterior, components, curve, level)
+    }
     list(lower = -width, upper = width)
   }
   c(list(estimate = curve$mean), lapply(edges, `+`, curve$mean))
@@ -164,6 +174,12 @@ marginal_limits <- function(marginals, level) {
 # about the median, so that it follows a skewed posterior, but never past the
 # draws.
 sample_band <- function(estimate, draws, level, type) {
+  if (type == "deviation") {
+    width <- apply(draws, 2, stats::sd)
+    return(list(
+      estimate = estimate, lower = estimate - width, upper = estimate + width
+    ))
+  }
   known <- which(is.finite(estimate))
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
   ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * nrow(draws)), 1)

@@ -8,7 +8,10 @@ coordinate_band <- function(fit, level, type) {
   edges <- if (type == "pointwise") {
     lapply(coordinate_limits(posterior, components, level), `+`, mean)
   } else {
-    multiple <- coordinate_multiplier(posterior, components, level)
+    multiple <- 1
+    if (type == "simultaneous") {
+      multiple <- coordinate_multiplier(posterior, components, level)
+    }
     edge <- function(sign) sqrt(posterior$variance) * (sign * multiple) + mean
     list(lower = edge(-1), upper = edge(1))
   }

@@ -12,10 +12,11 @@
 #'
 #' @param y A numeric vector, a `ts`, `zoo` or `xts` series, or a formula such
 #'   as `accel ~ times`. Rows with `NA` are left out.
-#' @param x A numeric, `Date` or `POSIXct` vector, or `NULL` for the series'
-#'   times or else `1, 2, ...`. After a formula, the data frame may stand here.
-#' @param period A positive number in the units of `x`, or `Inf` if the signal
-#'   is not periodic.
+#' @param x A numeric, `Date`, `POSIXct`, `difftime` or `circular` vector, or
+#'   `NULL` for the series' times or else `1, 2, ...`. After a formula, the data
+#'   frame may stand here.
+#' @param period A positive number in the units of `x`, a `difftime`, or `Inf`
+#'   if the signal is not periodic. A `circular` `x` brings its own.
 #' @param prior From [sobolev_prior()], [belitser_ghosal_prior()] or
 #'   [continuum_prior()].
 #' @param ... Must be empty.
@@ -36,7 +37,6 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
                        weights = NULL, data = NULL, sigma = NULL) {
   check_dots_empty(...)
   local_serial_blas()
-  period <- check_period(period)
   prior <- check_prior(prior, "signal")
   if (!is.null(sigma)) sigma <- check_number(sigma, 0)
   signal <- if (inherits(y, "formula")) {
@@ -44,6 +44,11 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   } else {
     new_signal(y, x, weights)
   }
+  like <- signal$labels$dates
+  if (missing(period) && inherits(like, "circular")) {
+    period <- circular_series(like)$period
+  }
+  period <- signal_period(period, like)
   points <- signal_points(signal)
   domain <- signal_domain(points, period)
   trend <- 2 - domain$periodic
@@ -81,6 +86,17 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
     new_posterior(model, found$tuned$components), found$tuned,
     list(sigma = unit * sqrt(found$variance)), c(list(nobs = length(y)), signal)
   ))
+}
+
+# A time difference is converted to the units of the positions.
+signal_period <- function(period, like) {
+  if (inherits(period, "difftime")) {
+    if (inherits(like, c("Date", "POSIXct"))) {
+      like <- as.difftime(0, units = if (inherits(like, "Date")) "days" else "secs")
+    }
+    period <- in_units_of(period, like, "period")
+  }
+  check_period(period)
 }
 
 signal_domain <- function(points, period) {

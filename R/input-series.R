@@ -63,10 +63,10 @@ as_series <- function(x, name) {
 
 circular_series <- function(x) {
   properties <- attr(x, "circularp")
-  turn <- c(radians = 2 * pi, degrees = 360, hours = 24)[[properties$units]]
   list(
-    values = unclass(x), labels = list(unit = properties$units),
-    period = if (identical(properties$modulo, "pi")) turn / 2 else turn
+    values = unclass(x),
+    labels = list(unit = properties$units, dates = units_like(x)),
+    period = full_turn(x) / if (identical(properties$modulo, "pi")) 2 else 1
   )
 }
 

@@ -8,7 +8,7 @@ new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
   }
   y <- check_observations(series$values, "y")
   x <- x %||% seq_along(y)
-  labels$dates <- if (inherits(x, c("Date", "POSIXt"))) as_date_time(x)[0]
+  labels$dates <- units_like(x)
   x <- check_observations(time_numbers(x, "x"), "x")
   for (other in list(list("x", x), list("weights", weights %||% x))) {
     if (length(other[[2]]) != length(y)) {
@@ -31,20 +31,34 @@ new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
 }
 
 formula_signal <- function(formula, data, weights, caller) {
-  frame <- tryCatch(
-    list(
-      columns = stats::model.frame(formula, data, na.action = stats::na.pass),
-      weights = eval(weights, data, caller)
-    ),
-    error = function(e) abort("The formula fails: ", conditionMessage(e), ".")
-  )
-  columns <- frame$columns
+  columns <- formula_frame(formula, data)
+  terms <- attr(columns, "terms")
   if (length(formula) != 3 || ncol(columns) != 2) {
     abort("The formula must have one response and one predictor, as in y ~ x.")
   }
-  new_signal(columns[[1]], columns[[2]], frame$weights, list(
-    name = names(columns)[1], axis = names(columns)[2], predictor = formula[[3]]
+  if (attr(terms, "intercept") == 0 || !is.null(attr(terms, "offset"))) {
+    abort("A signal has a constant and no offset: write the formula as y ~ x.")
+  }
+  weights <- tryCatch(eval(weights, data, caller), error = abort_formula)
+  predictor <- attr(terms, "variables")[[3]]
+  variables <- Filter(function(name) {
+    NROW(eval(as.name(name), data, environment(terms))) == nrow(columns)
+  }, intersect(all.vars(predictor), c(names(data), ls(environment(terms)))))
+  new_signal(columns[[1]], columns[[2]], weights, list(
+    name = names(columns)[1], axis = names(columns)[2], predictor = predictor,
+    terms = terms, columns = if (length(variables) > 0) variables
   ))
+}
+
+formula_frame <- function(formula, data) {
+  tryCatch(
+    stats::model.frame(formula, data, na.action = stats::na.pass),
+    error = abort_formula
+  )
+}
+
+abort_formula <- function(error) {
+  abort("The formula fails: ", conditionMessage(error), ".")
 }
 
 # The rows that count.

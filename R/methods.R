@@ -7,26 +7,33 @@
 #'   `sqrt(2) cos(2 pi x / period)` and so on; [waaij_prior()] has no constant.
 #'   On the real line `x / period` becomes `u`, which runs from 1/6 to 5/6 over
 #'   the data, and the second coefficient multiplies `u - 1/2`.
-#' * `predict()` gives a curve at new positions, and `fitted()` the signal at
-#'   each observation or the drift at the start of each step.
+#' * `fitted()` is the signal at each observation or the drift at the start of
+#'   each step. For new positions see [predict()][predict.seriesbayes_fit].
 #' * `residuals()` are the observations less the fitted values. For a diffusion
 #'   they are normal scores of the moves under the fitted transition law, one
 #'   for each pair at the fit's lag; see [diagnose()].
-#' * `logLik()` is the log marginal likelihood: the log density of the data, or
-#'   of a path's moves given their starts, in the data's own units. Only with
-#'   `likelihood = "continuous"` is it relative to Wiener measure, as in van
-#'   Waaij's paper. With [sobolev_prior()] and [waaij_prior()] it is taken at
-#'   the best hyperparameters, which `df` counts.
-#' * `update()` fits again with some arguments changed.
+#' * `logLik()` of a signal is the log likelihood at the posterior mean, and its
+#'   `df` the effective number of parameters, so that `AIC()` compares with that
+#'   of `lm()` and `mgcv::gam()`. The log marginal likelihood is `log_evidence`
+#'   in the [summary][summary.seriesbayes_fit].
+#' * `logLik()` of a sequence or a diffusion is the log marginal likelihood: the
+#'   log density of the data, or of a path's moves given their starts, in the
+#'   data's own units. Only with `likelihood = "continuous"` is it relative to
+#'   Wiener measure, as in van Waaij's paper. With [sobolev_prior()] and
+#'   [waaij_prior()] it is taken at the best hyperparameters, which `df` counts.
+#' * `sigma()` is the typical noise level of a signal or a diffusion.
+#' * `formula()` and `model.frame()` give a signal's formula and its data, rows
+#'   with `NA` included.
+#' * `update()` fits again with some arguments, or the formula, changed.
 #' * `simulate()` draws new data from the fitted curve or sequence.
 #'
-#' @param object A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
-#' @param newdata A numeric vector of positions, a data frame for a fit from a
-#'   formula, or `NULL` for the data's own.
+#' @param object,x,formula A fit from [fit_drift()], [fit_signal()] or
+#'   [fit_sequence()].
 #' @inheritParams credible_band
 #' @param parm The coefficients' names or numbers; all by default.
 #' @param nsim The number of data sets, a whole number.
-#' @param seed A number for [set.seed()], or `NULL`.
+#' @param seed A number for [set.seed()], after which the random stream is put
+#'   back as it was, or `NULL`.
 #' @param ... For `simulate()` of a diffusion, arguments of
 #'   [simulate_diffusion()] such as `duration` and `dt`, which default to the
 #'   data's. For `update()`, the arguments to change. Otherwise it must be empty.
@@ -35,8 +42,7 @@
 #' @name fit-methods
 #' @examples
 #' fit <- fit_signal(dist ~ speed, data = cars)
-#' predict(fit, c(10, 20))
-#' logLik(fit)
+#' AIC(fit, lm(dist ~ speed, data = cars))
 #' confint(fit, 1:3)
 NULL
 
@@ -101,7 +107,9 @@ confint.seriesbayes_fit <- function(object, parm, level = 0.95, ...) {
     lapply(marginal_limits(bind_marginals(each, components), level), `+`, mean)
   }
   limits <- cbind(limits$lower, limits$upper)
-  percent <- format(50 * (1 + c(-1, 1) * level), trim = TRUE, digits = 3)
+  percent <- format(
+    50 * (1 + c(-1, 1) * level), trim = TRUE, scientific = FALSE, digits = 3
+  )
   dimnames(limits) <- list(names(mean), paste(percent, "%"))
   if (missing(parm)) {
     return(limits)
@@ -110,48 +118,6 @@ confint.seriesbayes_fit <- function(object, parm, level = 0.95, ...) {
     abort("`parm` must hold names or numbers of coefficients.")
   }
   limits[parm, , drop = FALSE]
-}
-
-#' @rdname fit-methods
-#' @export
-predict.seriesbayes_fit <- function(object, newdata = NULL, what = NULL, ...) {
-  check_dots_empty(...)
-  object <- upgrade(object)
-  what <- check_what(object, what)
-  if (is.null(newdata)) {
-    if (is_sequence(object) && what == "signal") {
-      return(object$posterior$mean)
-    }
-    newdata <- observed_positions(object)
-  }
-  if (is.data.frame(newdata)) newdata <- frame_positions(object, newdata)
-  x <- as.double(time_numbers(newdata, "newdata"))
-  if (anyNA(x)) {
-    known <- which(!is.na(x))
-    return(replace(x, known, stats::predict(object, x[known], what)))
-  }
-  if (length(x) > 0) check_numbers(x, name = "newdata")
-  curve_values(object, x, what)
-}
-
-frame_positions <- function(fit, data) {
-  predictor <- fit$data$labels$predictor %||% quote(x)
-  if (all(all.vars(predictor) %in% names(data))) {
-    return(eval(predictor, data, globalenv()))
-  }
-  abort("`newdata` must have a column called ", all.vars(predictor)[1], ".")
-}
-
-fit_paths <- function(fit) {
-  fit$data$paths %||% abort(
-    "This fit was made from drift_statistics() and does not hold the path. ",
-    "Fit a part of the path itself for residuals and diagnostics."
-  )
-}
-
-observed_positions <- function(fit) {
-  if (is_sequence(fit)) abort("The derivative of a sequence needs `newdata`.")
-  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$data$x
 }
 
 #' @rdname fit-methods
@@ -172,10 +138,38 @@ residuals.seriesbayes_fit <- function(object, ...) {
 #' @export
 logLik.seriesbayes_fit <- function(object, ...) {
   object <- upgrade(object)
-  structure(
-    object$tuning$log_evidence,
-    df = object$tuning$learnt, nobs = object$data$nobs, class = "logLik"
-  )
+  value <- if (model_name(object) == "signal") {
+    signal_log_likelihood(object)
+  } else {
+    structure(object$tuning$log_evidence, df = object$tuning$learnt)
+  }
+  structure(value, nobs = object$data$nobs, class = "logLik")
+}
+
+#' @rdname fit-methods
+#' @importFrom stats sigma
+#' @export
+sigma.seriesbayes_fit <- function(object, ...) {
+  upgrade(object)$observation$sigma %||%
+    abort("A sequence has no sigma: its precision was given.")
+}
+
+#' @rdname fit-methods
+#' @export
+formula.seriesbayes_fit <- function(x, ...) {
+  terms <- check_fit(x, "signal")$data$labels$terms
+  stats::formula(terms %||% abort("This fit holds no formula."))
+}
+
+#' @rdname fit-methods
+#' @export
+model.frame.seriesbayes_fit <- function(formula, ...) {
+  fit <- check_fit(formula, "signal")
+  labels <- fit$data$labels
+  frame <- new_frame(y = fit$data$y, x = as_user_positions(fit, fit$data$x))
+  if (!is.null(labels$predictor)) names(frame) <- c(labels$name, labels$axis)
+  frame[["(weights)"]] <- fit$data$weights
+  structure(frame, terms = labels$terms)
 }
 
 #' @rdname fit-methods
@@ -185,17 +179,30 @@ nobs.seriesbayes_fit <- function(object, ...) upgrade(object)$data$nobs
 #' @rdname fit-methods
 #' @export
 update.seriesbayes_fit <- function(object, ...) {
-  if (is.null(upgrade(object)$call)) {
+  call <- upgrade(object)$call %||%
     abort("This fit is from a release that kept no call. Fit the data again.")
+  changes <- as.list(match.call(expand.dots = FALSE)$...)
+  names(changes) <- names(changes) %||% character(length(changes))
+  for (i in seq_along(changes)) {
+    if (names(changes)[i] %in% c("", "formula", "formula.")) {
+      call$y <- stats::update(stats::formula(object), ...elt(i))
+    } else if (names(changes)[i] != "evaluate") {
+      call[names(changes)[i]] <- changes[i]
+    }
   }
-  NextMethod()
+  if (isFALSE(changes[["evaluate"]])) call else eval(call, parent.frame())
 }
 
 #' @rdname fit-methods
 #' @export
 simulate.seriesbayes_fit <- function(object, nsim = 1, seed = NULL, ...) {
   nsim <- check_count(nsim)
-  if (!is.null(seed)) set.seed(check_number(seed))
+  if (!is.null(seed)) {
+    if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
+    stream <- get(".Random.seed", globalenv())
+    on.exit(assign(".Random.seed", stream, globalenv()))
+    set.seed(check_number(seed))
+  }
   object <- upgrade(object)
   if (is_drift(object)) {
     like_data <- list(
@@ -207,14 +214,12 @@ simulate.seriesbayes_fit <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots_empty(...)
   mean <- stats::fitted(object)
   check_draws(nsim, length(mean))
-  precision <- if (is_sequence(object)) {
-    object$data$precision
+  noise <- if (is_sequence(object)) {
+    precision <- object$data$precision
+    stats::rnorm(length(mean) * nsim) / sqrt(ifelse(precision > 0, precision, NA))
   } else {
-    (object$data$weights %||% 1) / object$observation$sigma^2
+    simulate_noise(object, nsim)
   }
-  deviation <- ifelse(precision > 0, 1 / sqrt(precision), NA)
-  sets <- lapply(seq_len(nsim), function(i) {
-    mean + deviation * stats::rnorm(length(mean))
-  })
-  list2DF(stats::setNames(sets, paste0("sim_", seq_len(nsim))))
+  sets <- as.data.frame(matrix(mean + noise, ncol = nsim))
+  stats::setNames(sets, paste0("sim_", seq_len(nsim)))
 }

@@ -10,7 +10,9 @@
 #'   likelihood over smoothness and scale; `"smoothness"` for the posterior of
 #'   the smoothness; or, for a sequence, `"shrinkage"` for the share of each
 #'   observation that the posterior mean keeps.
-#' @param ... Passed to [plot.default()], as `xlim`, `ylab` or `main` are.
+#' @param ... For a curve: `col` and `lwd`, its colour and width, and `add`,
+#'   `TRUE` to draw it and its band over the present plot. Others are passed to
+#'   [plot.default()], as `xlim`, `ylab` or `main` are.
 #' @return The numbers drawn, invisibly.
 #' @examples
 #' fit <- fit_signal(Nile)
@@ -96,7 +98,9 @@ band_limits <- function(picture) {
     highest <- max(band$estimate, visits$density)
     return(c(0, clamp(limits[2], highest, 2.5 * highest)))
   }
-  often <- visits[visits$density > 0.02 * max(visits$density), ]
+  # A barrier is seldom visited, and is what a free energy is drawn for.
+  share <- if (picture$what %in% c("free_energy", "potential")) 0 else 0.02
+  often <- visits[visits$density > share * max(visits$density), ]
   inside <- outer(band$x, often$left, ">=") & outer(band$x, often$right, "<=")
   seen <- rowSums(inside) > 0
   if (sum(seen) < 2) {
@@ -106,20 +110,30 @@ band_limits <- function(picture) {
   clamp(limits, inner[1] - diff(inner) / 3, inner[2] + diff(inner) / 3)
 }
 
-plot_band <- function(picture, ...) {
+plot_band <- function(picture, ..., col = NULL, lwd = 2, add = FALSE) {
   band <- picture$band
-  visits <- picture$visits
-  limits <- band_limits(picture)
-  open_plot(range(band$x), limits, picture$labels, ...)
-  frame <- graphics::par("usr")
-  shown <- function(y) {
-    clamp(y, limits[1] - 1e3 * diff(limits), limits[2] + 1e3 * diff(limits))
+  if (!check_flag(add)) {
+    open_plot(range(band$x), band_limits(picture), picture$labels, ...)
+  }
+  limits <- graphics::grconvertY(c(-1e3, 1e3), "npc")
+  fill <- if (is.null(col) && !add) {
+    ink[["band"]]
+  } else {
+    grDevices::adjustcolor(col %||% ink[["line"]], alpha.f = 0.25)
   }
   graphics::polygon(
-    c(band$x, rev(band$x)), shown(c(band$lower, rev(band$upper))),
-    col = ink[["band"]], border = NA
+    c(band$x, rev(band$x)),
+    clamp(c(band$lower, rev(band$upper)), min(limits), max(limits)),
+    col = fill, border = NA
   )
-  if (picture$what %in% c("drift", "derivative")) {
+  if (!add) draw_data(picture)
+  graphics::lines(band$x, band$estimate, col = col %||% ink[["line"]], lwd = lwd)
+  band
+}
+
+draw_data <- function(picture) {
+  visits <- picture$visits
+  if (picture$what %in% c("drift", "derivative", "difference")) {
     graphics::abline(h = 0, col = ink[["data"]], lty = 3)
   }
   if (picture$what == "density") {
@@ -127,6 +141,7 @@ plot_band <- function(picture, ...) {
       visits$left, 0, visits$right, visits$density, border = ink[["data"]]
     )
   } else if (!is.null(visits)) {
+    frame <- graphics::par("usr")
     height <- 0.035 * diff(frame[3:4]) * visits$density / max(visits$density)
     graphics::rect(
       visits$left, frame[3], visits$right, frame[3] + height,
@@ -137,8 +152,6 @@ plot_band <- function(picture, ...) {
     size <- clamp(8 / nrow(picture$points)^0.4, 0.15, 0.8)
     graphics::points(picture$points, pch = 16, cex = size, col = ink[["data"]])
   }
-  graphics::lines(band$x, band$estimate, col = ink[["line"]], lwd = 2)
-  band
 }
 
 plot_shrinkage <- function(fit, ...) {

@@ -32,7 +32,7 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
     })
     return(`colnames<-`(draws, names(mean)))
   }
-  at <- check_positions(at)
+  at <- check_positions(at, fit)
   n <- check_draws(n, length(at))
   check_count(length(at), most = 1e5, name = "length(at)")
   curve <- new_curve(fit, at, what)

@@ -6,7 +6,12 @@
 #' @param conf.int `TRUE` to add pointwise credible intervals.
 #' @param conf.level Their posterior mass, a number between 0 and 1.
 #' @param newdata A numeric vector of positions, a data frame as for
-#'   [predict()][fit-methods], or `NULL` for the data's own.
+#'   [predict()][predict.seriesbayes_fit], or `NULL` for the data's own.
+#' @param data The data frame that was fitted, to keep all its columns, or
+#'   `NULL`.
+#' @param se_fit `TRUE` to add the posterior standard deviation, `.se.fit`.
+#' @param interval `"none"`, `"confidence"` or `"prediction"`, as for
+#'   [predict()][predict.seriesbayes_fit].
 #' @inheritParams credible_band
 #' @param ... Ignored.
 #' @return A data frame.
@@ -18,7 +23,7 @@
 #'   `logLik` and `nobs`.
 #' * `augment()` has a row for each observation, step of a diffusion, or row of
 #'   `newdata`, with `.fitted` and, if asked, `.lower` and `.upper`. A signal's
-#'   or sequence's own data come with `y` and `.resid`.
+#'   or sequence's own data come with `.resid`, and keep a formula's names.
 #' @name tidiers
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
 #' fit <- fit_signal(dist ~ speed, data = cars)
@@ -60,35 +65,33 @@ glance.seriesbayes_fit <- function(x, ...) {
     found[c("model", "smoothness", "scale", "terms", "effective_terms")],
     sigma = found[["sigma"]] %||% NA_real_,
     likelihood = found$likelihood %||% NA_character_,
-    logLik = found$log_evidence, nobs = found$nobs
+    logLik = c(stats::logLik(x)), nobs = found$nobs
   )
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
-                                    conf.level = 0.95, what = NULL, ...) {
+                                    conf.level = 0.95, what = NULL, ...,
+                                    data = NULL, se_fit = FALSE,
+                                    interval = "none") {
   x <- upgrade(x)
   what <- check_what(x, what)
-  at <- newdata %||% if (!is_sequence(x)) observed_positions(x)
-  fitted <- stats::predict(x, at, what)
-  table <- if (is.data.frame(at)) {
-    at
-  } else if (is.null(newdata)) {
-    new_frame(x = as_user_positions(x, at %||% seq_along(fitted)))
-  } else {
-    data.frame(x = at)
+  if (check_flag(conf.int) && missing(interval)) interval <- "confidence"
+  found <- stats::predict(
+    x, newdata, what, se.fit = check_flag(se_fit), interval = interval,
+    level = check_number(conf.level, 0, 1)
+  )
+  values <- unname(as.matrix(if (se_fit) found$fit else found))
+  table <- newdata %||% data %||% own_data(x, what)
+  if (!is.data.frame(table)) table <- data.frame(x = table)
+  if (nrow(table) != nrow(values)) {
+    abort("`data` has ", nrow(table), " rows but the fit has ", nrow(values), ".")
   }
-  observed <- is.null(newdata) && what == "signal"
-  if (observed) table$y <- x$data$y
-  table$.fitted <- fitted
-  if (observed) table$.resid <- table$y - fitted
-  if (check_flag(conf.int)) {
-    if (is.data.frame(at)) at <- frame_positions(x, at)
-    table[c(".lower", ".upper")] <- pointwise_limits(
-      x, at, check_number(conf.level, 0, 1), what
-    )
-  }
+  table$.fitted <- values[, 1]
+  if (is.null(newdata) && what == "signal") table$.resid <- x$data$y - values[, 1]
+  if (ncol(values) > 1) table[c(".lower", ".upper")] <- list(values[, 2], values[, 3])
+  if (se_fit) table$.se.fit <- found$se.fit
   table
 }
 
@@ -156,10 +159,11 @@ term_names <- function(fit) {
   coefficient_names(fit) %||% sprintf("theta[%d]", seq_along(fit$data$y))
 }
 
-# The lower and upper limits, NA where the position is.
-pointwise_limits <- function(fit, at, level, what) {
-  known <- if (!is.null(at)) which(!is.na(at))
-  band <- credible_band(fit, at[known], level, "pointwise", what)
-  rows <- if (is.null(at)) TRUE else match(seq_along(at), known)
-  list(band$lower[rows], band$upper[rows])
+own_data <- function(fit, what) {
+  if (model_name(fit) == "signal") {
+    frame <- stats::model.frame(fit)
+    return(frame[c(2, 1, seq_along(frame)[-(1:2)])])
+  }
+  x <- new_positions(fit, NULL, what)
+  if (is.null(x)) new_frame(x = seq_along(fit$data$y), y = fit$data$y) else x
 }

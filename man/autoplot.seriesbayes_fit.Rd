@@ -29,8 +29,9 @@ diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
 \code{"derivative"}.}
 
 \item{at}{A numeric vector of positions (or dates, if the data had them), or
-\code{NULL} for an even grid over a period or the data. For a sequence, \code{NULL}
-gives the band over the coordinates, and positions give it over the
+\code{NULL} for an even grid over a period or the data. For a formula they are
+values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
+\code{NULL} gives the band over the coordinates, and positions give it over the
 function in the Fourier basis.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}

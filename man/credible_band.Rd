@@ -16,8 +16,9 @@ credible_band(
 \item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}, \code{\link[=fit_signal]{fit_signal()}} or \code{\link[=fit_sequence]{fit_sequence()}}.}
 
 \item{at}{A numeric vector of positions (or dates, if the data had them), or
-\code{NULL} for an even grid over a period or the data. For a sequence, \code{NULL}
-gives the band over the coordinates, and positions give it over the
+\code{NULL} for an even grid over a period or the data. For a formula they are
+values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
+\code{NULL} gives the band over the coordinates, and positions give it over the
 function in the Fourier basis.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}

@@ -2,6 +2,7 @@
 % Please edit documentation in R/answers-difference.R
 \name{difference_band}
 \alias{difference_band}
+\alias{plot.seriesbayes_difference}
 \title{A credible band for the difference of two fits}
 \usage{
 difference_band(
@@ -12,6 +13,8 @@ difference_band(
   type = c("simultaneous", "pointwise"),
   what = NULL
 )
+
+\method{plot}{seriesbayes_difference}(x, ...)
 }
 \arguments{
 \item{fit, other}{Two fits from \code{\link[=fit_drift]{fit_drift()}}, or two from \code{\link[=fit_signal]{fit_signal()}} or
@@ -30,9 +33,14 @@ both data sets cover.}
 \code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
 diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
 \code{"derivative"}.}
+
+\item{x}{What \code{difference_band()} returns.}
+
+\item{...}{As for \link[=plot.seriesbayes_fit]{the plot of a fit}.}
 }
 \value{
-A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}.
+A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}, which
+\code{plot()} draws.
 }
 \description{
 The curve of \code{fit} less that of \code{other}, for fits of the same kind to
@@ -47,5 +55,5 @@ difference of two has a meaning only up to a constant.
 set.seed(1)
 weak <- simulate_diffusion(function(x) sin(2 * pi * x), 50, dt = 0.01)
 strong <- simulate_diffusion(function(x) 4 * sin(2 * pi * x), 50, dt = 0.01)
-difference_band(fit_drift(strong), fit_drift(weak), at = c(0.25, 0.5, 0.75))
+plot(difference_band(fit_drift(strong), fit_drift(weak)))
 }

@@ -5,10 +5,12 @@
 \alias{coef.seriesbayes_fit}
 \alias{vcov.seriesbayes_fit}
 \alias{confint.seriesbayes_fit}
-\alias{predict.seriesbayes_fit}
 \alias{fitted.seriesbayes_fit}
 \alias{residuals.seriesbayes_fit}
 \alias{logLik.seriesbayes_fit}
+\alias{sigma.seriesbayes_fit}
+\alias{formula.seriesbayes_fit}
+\alias{model.frame.seriesbayes_fit}
 \alias{nobs.seriesbayes_fit}
 \alias{update.seriesbayes_fit}
 \alias{simulate.seriesbayes_fit}
@@ -20,13 +22,17 @@
 
 \method{confint}{seriesbayes_fit}(object, parm, level = 0.95, ...)
 
-\method{predict}{seriesbayes_fit}(object, newdata = NULL, what = NULL, ...)
-
 \method{fitted}{seriesbayes_fit}(object, ...)
 
 \method{residuals}{seriesbayes_fit}(object, ...)
 
 \method{logLik}{seriesbayes_fit}(object, ...)
+
+\method{sigma}{seriesbayes_fit}(object, ...)
+
+\method{formula}{seriesbayes_fit}(x, ...)
+
+\method{model.frame}{seriesbayes_fit}(formula, ...)
 
 \method{nobs}{seriesbayes_fit}(object, ...)
 
@@ -35,7 +41,8 @@
 \method{simulate}{seriesbayes_fit}(object, nsim = 1, seed = NULL, ...)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=fit_drift]{fit_drift()}}, \code{\link[=fit_signal]{fit_signal()}} or \code{\link[=fit_sequence]{fit_sequence()}}.}
+\item{object, x, formula}{A fit from \code{\link[=fit_drift]{fit_drift()}}, \code{\link[=fit_signal]{fit_signal()}} or
+\code{\link[=fit_sequence]{fit_sequence()}}.}
 
 \item{...}{For \code{simulate()} of a diffusion, arguments of
 \code{\link[=simulate_diffusion]{simulate_diffusion()}} such as \code{duration} and \code{dt}, which default to the
@@ -45,17 +52,10 @@ data's. For \code{update()}, the arguments to change. Otherwise it must be empty
 
 \item{level}{The posterior mass, a number between 0 and 1.}
 
-\item{newdata}{A numeric vector of positions, a data frame for a fit from a
-formula, or \code{NULL} for the data's own.}
-
-\item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
-\code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
-diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
-\code{"derivative"}.}
-
 \item{nsim}{The number of data sets, a whole number.}
 
-\item{seed}{A number for \code{\link[=set.seed]{set.seed()}}, or \code{NULL}.}
+\item{seed}{A number for \code{\link[=set.seed]{set.seed()}}, after which the random stream is put
+back as it was, or \code{NULL}.}
 }
 \value{
 What the generics promise. \code{simulate()} gives a data frame with a
@@ -70,23 +70,29 @@ curve they multiply a constant, \verb{sqrt(2) sin(2 pi x / period)},
 \verb{sqrt(2) cos(2 pi x / period)} and so on; \code{\link[=waaij_prior]{waaij_prior()}} has no constant.
 On the real line \code{x / period} becomes \code{u}, which runs from 1/6 to 5/6 over
 the data, and the second coefficient multiplies \code{u - 1/2}.
-\item \code{predict()} gives a curve at new positions, and \code{fitted()} the signal at
-each observation or the drift at the start of each step.
+\item \code{fitted()} is the signal at each observation or the drift at the start of
+each step. For new positions see \link[=predict.seriesbayes_fit]{predict()}.
 \item \code{residuals()} are the observations less the fitted values. For a diffusion
 they are normal scores of the moves under the fitted transition law, one
 for each pair at the fit's lag; see \code{\link[=diagnose]{diagnose()}}.
-\item \code{logLik()} is the log marginal likelihood: the log density of the data, or
-of a path's moves given their starts, in the data's own units. Only with
-\code{likelihood = "continuous"} is it relative to Wiener measure, as in van
-Waaij's paper. With \code{\link[=sobolev_prior]{sobolev_prior()}} and \code{\link[=waaij_prior]{waaij_prior()}} it is taken at
-the best hyperparameters, which \code{df} counts.
-\item \code{update()} fits again with some arguments changed.
+\item \code{logLik()} of a signal is the log likelihood at the posterior mean, and its
+\code{df} the effective number of parameters, so that \code{AIC()} compares with that
+of \code{lm()} and \code{mgcv::gam()}. The log marginal likelihood is \code{log_evidence}
+in the \link[=summary.seriesbayes_fit]{summary}.
+\item \code{logLik()} of a sequence or a diffusion is the log marginal likelihood: the
+log density of the data, or of a path's moves given their starts, in the
+data's own units. Only with \code{likelihood = "continuous"} is it relative to
+Wiener measure, as in van Waaij's paper. With \code{\link[=sobolev_prior]{sobolev_prior()}} and
+\code{\link[=waaij_prior]{waaij_prior()}} it is taken at the best hyperparameters, which \code{df} counts.
+\item \code{sigma()} is the typical noise level of a signal or a diffusion.
+\item \code{formula()} and \code{model.frame()} give a signal's formula and its data, rows
+with \code{NA} included.
+\item \code{update()} fits again with some arguments, or the formula, changed.
 \item \code{simulate()} draws new data from the fitted curve or sequence.
 }
 }
 \examples{
 fit <- fit_signal(dist ~ speed, data = cars)
-predict(fit, c(10, 20))
-logLik(fit)
+AIC(fit, lm(dist ~ speed, data = cars))
 confint(fit, 1:3)
 }

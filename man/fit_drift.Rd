@@ -14,7 +14,8 @@ fit_drift(
   likelihood = c("auto", "continuous", "transition"),
   ...,
   lag = NULL,
-  noise = NULL
+  noise = NULL,
+  bounds = NULL
 )
 }
 \arguments{
@@ -51,6 +52,10 @@ choose it.}
 
 \item{noise}{The standard deviation of the measurement noise: a number, 0 for
 none, or \code{NULL} to learn it.}
+
+\item{bounds}{Reflecting walls on the real line: two rising numbers, with
+\code{-Inf} or \code{Inf} at an open end; \code{FALSE} for none; or \code{NULL} to learn
+whether each end of the data's range is one.}
 }
 \value{
 A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},

@@ -19,11 +19,12 @@ fit_signal(
 \item{y}{A numeric vector, a \code{ts}, \code{zoo} or \code{xts} series, or a formula such
 as \code{accel ~ times}. Rows with \code{NA} are left out.}
 
-\item{x}{A numeric, \code{Date} or \code{POSIXct} vector, or \code{NULL} for the series'
-times or else \verb{1, 2, ...}. After a formula, the data frame may stand here.}
+\item{x}{A numeric, \code{Date}, \code{POSIXct}, \code{difftime} or \code{circular} vector, or
+\code{NULL} for the series' times or else \verb{1, 2, ...}. After a formula, the data
+frame may stand here.}
 
-\item{period}{A positive number in the units of \code{x}, or \code{Inf} if the signal
-is not periodic.}
+\item{period}{A positive number in the units of \code{x}, a \code{difftime}, or \code{Inf}
+if the signal is not periodic. A \code{circular} \code{x} brings its own.}
 
 \item{prior}{From \code{\link[=sobolev_prior]{sobolev_prior()}}, \code{\link[=belitser_ghosal_prior]{belitser_ghosal_prior()}} or
 \code{\link[=continuum_prior]{continuum_prior()}}.}

@@ -22,15 +22,18 @@ the smoothness; or, for a sequence, \code{"shrinkage"} for the share of each
 observation that the posterior mean keeps.}
 
 \item{at}{A numeric vector of positions (or dates, if the data had them), or
-\code{NULL} for an even grid over a period or the data. For a sequence, \code{NULL}
-gives the band over the coordinates, and positions give it over the
+\code{NULL} for an even grid over a period or the data. For a formula they are
+values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
+\code{NULL} gives the band over the coordinates, and positions give it over the
 function in the Fourier basis.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}
 
 \item{type}{\code{"simultaneous"} or \code{"pointwise"}.}
 
-\item{...}{Passed to \code{\link[=plot.default]{plot.default()}}, as \code{xlim}, \code{ylab} or \code{main} are.}
+\item{...}{For a curve: \code{col} and \code{lwd}, its colour and width, and \code{add},
+\code{TRUE} to draw it and its band over the present plot. Others are passed to
+\code{\link[=plot.default]{plot.default()}}, as \code{xlim}, \code{ylab} or \code{main} are.}
 }
 \value{
 The numbers drawn, invisibly.

@@ -20,7 +20,7 @@ simulate_diffusion(
 \arguments{
 \item{drift, sigma}{Each a number, a function of position (vectorised or not),
 or a result of \code{\link[=fit_drift]{fit_drift()}}, which stands for its posterior mean. When
-\code{drift} is a fit, \code{sigma} defaults to that fit's.}
+\code{drift} is a fit, \code{sigma} defaults to that fit's, and its walls reflect.}
 
 \item{duration}{The length of each path in time. The last point is at the
 last multiple of \code{dt} that does not exceed it.}

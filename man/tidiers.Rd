@@ -20,7 +20,10 @@ augment.seriesbayes_fit(
   conf.int = FALSE,
   conf.level = 0.95,
   what = NULL,
-  ...
+  ...,
+  data = NULL,
+  se_fit = FALSE,
+  interval = "none"
 )
 }
 \arguments{
@@ -33,12 +36,20 @@ augment.seriesbayes_fit(
 \item{...}{Ignored.}
 
 \item{newdata}{A numeric vector of positions, a data frame as for
-\link[=fit-methods]{predict()}, or \code{NULL} for the data's own.}
+\link[=predict.seriesbayes_fit]{predict()}, or \code{NULL} for the data's own.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
 \code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a
 diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
 \code{"derivative"}.}
+
+\item{data}{The data frame that was fitted, to keep all its columns, or
+\code{NULL}.}
+
+\item{se_fit}{\code{TRUE} to add the posterior standard deviation, \code{.se.fit}.}
+
+\item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}, as for
+\link[=predict.seriesbayes_fit]{predict()}.}
 }
 \value{
 A data frame.
@@ -51,7 +62,7 @@ A data frame.
 \code{logLik} and \code{nobs}.
 \item \code{augment()} has a row for each observation, step of a diffusion, or row of
 \code{newdata}, with \code{.fitted} and, if asked, \code{.lower} and \code{.upper}. A signal's
-or sequence's own data come with \code{y} and \code{.resid}.
+or sequence's own data come with \code{.resid}, and keep a formula's names.
 }
 }
 \description{

@@ -20,7 +20,7 @@ test_that("a fixed prior agrees with dense algebra", {
     crossprod(shift, solve(precision, shift)) - determinant(precision)$modulus -
       sum(log(variance)) + log(2 * pi)
   ) / 2
-  expect_equal(c(logLik(fit)), c(evidence), tolerance = 1e-7)
+  expect_equal(summary(fit)$log_evidence, c(evidence), tolerance = 1e-7)
 })
 
 test_that("the noise, the ends and the derivative of a signal are right", {
