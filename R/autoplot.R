@@ -35,6 +35,12 @@ autoplot.seriesbayes_fit <- function(object, what = NULL, at = NULL,
     ggplot2::geom_line(
       map_columns(x = "x", y = "estimate"), colour = ink[["line"]]
     ) +
+    (if (NROW(picture$features) > 0) {
+      ggplot2::geom_rug(
+        map_columns(x = "place"), picture$features, sides = "t",
+        colour = ink[["accent"]]
+      )
+    }) +
     (if (identical(picture$labels$log, "x")) ggplot2::scale_x_log10()) +
     ggplot2::labs(x = picture$labels$xlab, y = picture$labels$ylab)
 }

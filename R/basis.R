@@ -6,9 +6,10 @@
 #   unit          one standard unit of a coefficient, in the user's units
 #   prior_unit    the unit in which the prior's scale is stated, likewise
 #   centre        what was taken from the curve first, likewise
-#   anchors       on the real line, the standard ends of a chord; beyond the data
+#   anchors       on the line, the standard ends of a chord; beyond the data
 #   continuation  the curve goes on with this share of the chord's slope,
 #   spread        give or take this
+# A signal may add `slope`, the standard line that was taken from it first.
 # A drift whose sigma varies may add `sigma_centre`, the averages that are taken
 # from the functions of log(sigma^2).
 new_basis <- function(trend, unit = 1, prior_unit = 1, centre = 0,

@@ -32,7 +32,7 @@ mean_coefficients <- function(fit) {
   if (is_sequence(fit)) {
     return(fit$posterior$mean)
   }
-  mean <- as.matrix(fit$posterior$mean[series_terms(fit)])
+  mean <- as.matrix(with_slope(fit, fit$posterior$mean[series_terms(fit)]))
   mean <- drop(rotate_waves(fit, mean)) * fit$basis$unit
   mean[1] <- mean[1] + fit$basis$centre
   mean
@@ -53,12 +53,13 @@ user_moments <- function(fit, moments = fit$posterior) {
 }
 
 coefficient_names <- function(fit) {
-  if (!is_sequence(fit)) {
-    trend <- fit$basis$trend
-    waves <- length(series_terms(fit)) - trend
-    c(
-      c("constant", "line")[seq_len(trend)],
-      paste0(rep_len(c("sin", "cos"), waves), as.integer(wave_frequency(waves)))
-    )
+  if (is_sequence(fit)) {
+    return(fit$data$labels$names)
   }
+  trend <- fit$basis$trend
+  waves <- length(series_terms(fit)) - trend
+  c(
+    c("constant", "line")[seq_len(trend)],
+    paste0(rep_len(c("sin", "cos"), waves), as.integer(wave_frequency(waves)))
+  )
 }

@@ -11,6 +11,12 @@
 #' their coefficients. Radii come from inverting the Laplace transform of the
 #' squared distance, not from draws.
 #'
+#' With [local features][local_features()] radii are approximate. A sequence's
+#' coordinates are then taken as normal given the hyperparameters. A signal's
+#' radius is a quantile of draws of the whole curve; its centre has the
+#' features' posterior mean beside the series, and `smallest_ball()` does not
+#' move it.
+#'
 #' @inheritParams credible_band
 #' @param level,mass The posterior mass, a number between 0 and 1.
 #' @param tail For a sequence, `TRUE` to count the coordinates beyond the last
@@ -31,6 +37,16 @@ credible_ball <- function(fit, level = 0.95, tail = TRUE, center = NULL) {
   mean <- stats::coef(fit)
   size <- length(mean)
   last <- if (check_flag(tail)) Inf else size
+  if (!is.null(fit$posterior$model$features)) {
+    moved <- if (is.null(center)) 0 else check_numbers(center)
+    if (!is.null(center)) {
+      moved <- pad_to(moved, max(size, length(moved)))
+      moved <- moved - pad_to(mean, length(moved))
+    }
+    return(
+      list(center = center %||% mean, radius = drawn_radius(fit, moved, level))
+    )
+  }
   form <- function(law) distance_form(law, 0)
   forms <- if (is.null(center)) {
     ball_laws(without_unmoved(fit), last, form, moved = 0)
@@ -51,7 +67,7 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   mean <- stats::coef(fit)
   last <- if (check_flag(tail)) Inf else length(mean)
   components <- main_components(fit$posterior)
-  if (nrow(components) == 1) {
+  if (nrow(components) == 1 || !is.null(fit$posterior$model$features)) {
     return(credible_ball(fit, mass, tail))
   }
   fit <- without_unmoved(fit)
@@ -83,4 +99,18 @@ smallest_ball <- function(fit, mass = 0.75, tail = TRUE) {
   best <- found[[which.min(pluck_numbers(found, "value"))]]
   mean[free] <- mean[free] + best$par
   list(center = mean, radius = sqrt(best$value))
+}
+
+# From the posterior mean plus the series with coefficients `moved`.
+drawn_radius <- function(fit, moved, level) {
+  u <- to_standard(fit$domain, default_grid(fit))
+  if (fit$domain$periodic) u <- seq_along(u) / length(u)
+  curve <- series_curve(fit, u)
+  centre <- curve$mean +
+    series_values(
+      pad_to(unname(moved), max(length(moved), 4)), u, fit$basis$trend
+    ) / fit$basis$unit
+  draws <- curve_draws(fit, curve, band_draws(level), seed = 1)
+  distances <- sqrt(colMeans((t(draws) - centre)^2))
+  fit$basis$unit * stats::quantile(distances, level, names = FALSE)
 }

@@ -2,7 +2,8 @@
 #'
 #' A simultaneous band holds the whole curve, at all of `at` together, with
 #' posterior probability `level`; its width is a constant times the posterior
-#' standard deviation. A pointwise band holds each value alone, between equal
+#' standard deviation, or with [local features][local_features()] follows the
+#' posterior's quantiles. A pointwise band holds each value alone, between equal
 #' tails. Bands are the same on every call and leave `.Random.seed` alone.
 #'
 #' @param fit A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
@@ -46,7 +47,7 @@ band_at <- function(fit, x, level, type, what) {
   }
   # Beyond this many points the band's width is interpolated.
   place <- if (length(x) > 2048) folded(fit, x, what)
-  points <- if (is.null(place)) x else support_points(place, fit$domain$span)
+  points <- if (is.null(place)) x else support_points(place, fit)
   curve <- new_curve(fit, points, what)
   if (type == "prediction") {
     curve$rest <- curve$rest + noise_deviation(fit$observation, points)^2
@@ -68,27 +69,32 @@ band_at <- function(fit, x, level, type, what) {
 
 default_grid <- function(fit) {
   window <- fit$domain$window
+  model <- fit$posterior$model
   adaptive <- is.null(family_of(fit$prior)$all_terms)
-  waves <- adaptive * count_waves(fit$posterior$model)
-  seq(window[1], window[2], length.out = clamp(2 * waves, 256, 1024) + 1)
+  wanted <- max(adaptive * 2 * count_waves(model), feature_resolution(model))
+  seq(window[1], window[2], length.out = clamp(wanted, 256, 1024) + 1)
 }
 
 folded <- function(fit, x, what) {
   if (fit$domain$periodic && what != "potential") x %% fit$domain$span else x
 }
 
-support_points <- function(x, span) {
+support_points <- function(x, fit) {
+  span <- fit$domain$span
   x <- sort(c(min(x), max(x), x[even_rows(length(x), 1e6)]))
   ranks <- even_rows(length(x), 768)
   even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
-  points <- unique(x[sort(c(ranks, even))])
+  # The band changes abruptly where a jump or a narrow bump may lie.
+  sharp <- findInterval(folded(fit, feature_places(fit), "signal"), x)
+  sharp <- clamp(c(sharp - 1, sharp, sharp + 1, sharp + 2), 1, length(x))
+  points <- unique(x[sort(c(ranks, even, sharp))])
   if (length(points) > 1) points else points + c(0, 1e-9 * span)
 }
 
 # list(estimate, lower, upper), before the curve's link.
 curve_band <- function(fit, curve, level, type) {
   curve$link <- NULL
-  if (!is.null(curve$transform)) {
+  if (!is.null(curve$transform %||% fit$posterior$model$coordinates)) {
     draws <- curve_draws(fit, curve, 3 * band_draws(level), seed = 1)
     return(sample_band(curve_estimate(curve), draws, level, type))
   }
@@ -96,6 +102,8 @@ curve_band <- function(fit, curve, level, type) {
   components <- main_components(posterior)
   edges <- if (type == "pointwise") {
     marginal_limits(curve_marginals(posterior, components, curve), level)
+  } else if (type == "simultaneous" && !is.null(posterior$model$features)) {
+    quantile_limits(posterior, components, curve, level)
   } else {
     width <- if (type == "deviation") {
       sqrt(linear_variance(curve, posterior))
@@ -137,37 +145,6 @@ simultaneous_width <- function(posterior, components, curve, level) {
     deviations = scale * apply_design(curve, drawn$draws, seed = 1)
   )
   sqrt(variance) * .Call(C_band_multiplier, sample, 16 * draws, level)
-}
-
-# Each component's mean, less the mixture's, and standard deviation.
-curve_marginals <- function(posterior, components, curve) {
-  terms <- seq_len(ncol(curve$design))
-  model <- posterior$model
-  model$shift <- model$shift[terms]
-  each <- lapply(seq_len(nrow(components)), function(i) {
-    moments <- component_moments(model, components, i)
-    list(
-      mean = curve$design %*% (moments$mean - posterior$mean[terms]),
-      deviation = sqrt(linear_variance(curve, moments))
-    )
-  })
-  bind_marginals(each, components)
-}
-
-bind_marginals <- function(each, components) {
-  column <- function(part) do.call(cbind, lapply(each, `[[`, part))
-  list(
-    mean = column("mean"), deviation = column("deviation"),
-    weights = components$weight
-  )
-}
-
-marginal_limits <- function(marginals, level) {
-  z <- stats::qnorm((1 + level) / 2)
-  list(
-    lower = .Call(C_band_quantile, marginals, -z),
-    upper = .Call(C_band_quantile, marginals, z)
-  )
 }
 
 # A band from draws, one a row. The simultaneous one stretches the pointwise one

@@ -5,6 +5,12 @@ coordinate_band <- function(fit, level, type) {
   posterior <- fit$posterior
   components <- main_components(posterior)
   mean <- posterior$mean
+  if (type == "simultaneous" && !is.null(posterior$model$coordinates)) {
+    # A rare feature lies many standard deviations out, so quantiles are needed,
+    # at Sidak's level.
+    level <- level^(1 / length(mean))
+    type <- "pointwise"
+  }
   edges <- if (type == "pointwise") {
     lapply(coordinate_limits(posterior, components, level), `+`, mean)
   } else {
@@ -15,17 +21,29 @@ coordinate_band <- function(fit, level, type) {
     edge <- function(sign) sqrt(posterior$variance) * (sign * multiple) + mean
     list(lower = edge(-1), upper = edge(1))
   }
-  new_frame(
+  band <- new_frame(
     x = seq_along(mean), estimate = mean, lower = edges$lower,
     upper = edges$upper
   )
+  names <- coefficient_names(fit)
+  if (!is.null(names)) rownames(band) <- make.unique(names)
+  band
 }
 
 # Past the coordinates that the data move, the limits are the prior's, which
 # change slowly with the index.
 coordinate_limits <- function(posterior, components, level) {
   limits_at <- function(index) {
-    marginal_limits(coordinate_marginals(posterior, components, index), level)
+    marginals <- coordinate_marginals(posterior, components, index)
+    features <- lapply(posterior$model$coordinates, `[`, index)
+    if (length(features) > 0) {
+      marginals$mean <- cbind(
+        marginals$mean, features$mean - posterior$mean[index]
+      )
+      marginals$deviation <- cbind(marginals$deviation, sqrt(features$variance))
+      marginals$chance <- features$probability
+    }
+    marginal_limits(marginals, level)
   }
   size <- length(posterior$mean)
   moved <- posterior$moved
@@ -44,8 +62,10 @@ coordinate_limits <- function(posterior, components, level) {
   bind_parts(limits)
 }
 
+# Of the series alone.
 coordinate_marginals <- function(posterior, components, index) {
   model <- subset_tail(posterior$model, index)
+  model$coordinates <- NULL
   each <- lapply(seq_len(nrow(components)), function(i) {
     moments <- component_moments(model, components, i)
     list(

@@ -91,8 +91,17 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   continued <- function(inside) {
     continue_series(inside, domain, basis, u, order)
   }
+  local <- which(posterior$model$kind == "feature")
+  features <- function(u, order, sizes = NULL) {
+    feature_values(posterior$model$features, u, domain$periodic, order, sizes)
+  }
   curve <- list(mean = drop(continued(function(u, order) {
-    as.matrix(series_values(coefficients, u, basis$trend, order))
+    values <- as.matrix(series_values(coefficients, u, basis$trend, order))
+    if (length(local) == 0) {
+      values
+    } else {
+      values + features(u, order, posterior$mean[local])
+    }
   })))
   if (!design) {
     return(curve)
@@ -104,6 +113,7 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
   curve$design[, used] <- continued(function(u, order) {
     series_design(u, basis$trend, length(used) - basis$trend, order)
   })
+  if (length(local) > 0) curve$design[, local] <- continued(features)
   if (within_data(domain, u)) {
     waves <- used[seq_along(used) > basis$trend]
     curve$waves <- list(terms = waves, u = u, order = order, factor = 1)
@@ -120,7 +130,7 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
 significant_coefficients <- function(fit, order) {
   mean <- fit$posterior$mean
   if (!is_sequence(fit)) {
-    return(mean[series_terms(fit)])
+    return(with_slope(fit, mean[series_terms(fit)]))
   }
   each <- blocks(length(mean), 4096)
   sizes <- vapply(each, function(rows) {
@@ -128,6 +138,10 @@ significant_coefficients <- function(fit, order) {
   }, 1)
   last <- max(which(reverse_cumsum(sizes) > 1e-16 * max(sizes)), 1)
   pad_to(mean, max(each[[last]]))
+}
+
+with_slope <- function(fit, coefficients) {
+  coefficients + pad_to(c(0, fit$basis[["slope"]]), length(coefficients))
 }
 
 # How many tail terms a design needs, and the variance of the others, which

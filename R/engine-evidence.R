@@ -10,6 +10,7 @@ evidence_problem <- function(model, residual = 0, observations = 0) {
 
 diagonal_problem <- function(model) {
   terms <- model[c("log_index", "shift", "information")]
+  terms$count <- model[["count"]]
   if (length(model$fixed) > 0) {
     terms[1:2] <- lapply(terms[1:2], `[`, tail_terms(model))
   }
@@ -17,12 +18,15 @@ diagonal_problem <- function(model) {
     terms <- lapply(terms, `[`, terms$information > 0)
   }
   information <- terms$information
+  count <- terms[["count"]] %||% 1
+  square <- terms$shift^2 / information
   terms <- list(
-    position = terms$log_index, count = 1, square = terms$shift^2 / information
+    position = terms$log_index, count = count,
+    square = if (length(count) > 1) count * square else square
   )
   if (length(information) == 1 && length(terms$square) > 2e4) {
     # As fine as the cells of src/evidence.c are at a smoothness of 20.
-    terms <- compress_terms(terms$position, 1, terms$square, 0.25 / 41)
+    terms <- compress_terms(terms$position, count, terms$square, 0.25 / 41)
   }
   size <- length(terms$position)
   list(
@@ -40,12 +44,13 @@ log_evidence <- function(problem, smoothness, scale = 1) {
 # Hyperparameters to search: each `smoothness` with its `log_weight`, and the
 # scales from `lower` to `upper` with the density of src/prior.h.
 new_search_set <- function(smoothness, lower = 0, upper = Inf, log_weight = 0,
-                           multiples = FALSE, power = 0, reward = 0) {
+                           multiples = FALSE, power = 0, reward = 0,
+                           spare = 0) {
   each <- function(x) rep_len(as.double(x), length(smoothness))
   list(
     smoothness = each(smoothness), lower = each(log(lower)),
     upper = each(log(upper)), log_weight = each(log_weight),
-    multiples = multiples, power = power, reward = reward
+    multiples = multiples, power = power, reward = reward, spare = spare
   )
 }
 

@@ -5,8 +5,14 @@
 #   log_index    a term's prior sd is scale * index^(-smoothness - 1/2), unless
 #   fixed        holds a variance of its own (head only; otherwise NA)
 #   kind         what each head term is; the tail is all waves or coordinates
-#   variants     optional: models with the same terms that are averaged with this
-#                one, each as the list of the parts in which it differs
+# and optionally
+#   variants     models with the same terms that are averaged with this one,
+#                each as the list of the parts in which it differs
+#   blocks       a list of the gram and shift of some leading terms, of which a
+#                variant takes the one numbered `block`
+#   features     what the terms of kind "feature" are; see R/features.R
+#   coordinates  a sequence's features; see R/sequence-features.R
+#   count        the power to which each tail term's evidence is raised
 
 new_model <- function(gram, shift, kind, log_index, fixed, information = 0) {
   list(
@@ -39,6 +45,9 @@ subset_tail <- function(model, keep) {
   model$log_index <- model$log_index[keep]
   if (length(model$information) > 1) {
     model$information <- model$information[keep]
+  }
+  if (!is.null(model$coordinates)) {
+    model$coordinates <- lapply(model$coordinates, `[`, keep)
   }
   model
 }
@@ -86,7 +95,8 @@ prior_deviations <- function(model, component) {
 }
 
 # A prior's components: standard deviations scale * index^(-smoothness - 1/2) up
-# to index `terms`, in the model itself or in one of its variants.
+# to index `terms`, in the model itself or in one of its variants. A signal's
+# add `log_dispersion`; see src/posterior.h.
 new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf,
                            variant = 0) {
   new_frame(
@@ -98,4 +108,25 @@ new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf,
 variant_model <- function(model, variant) {
   changes <- if (variant > 0) model$variants[[variant]]
   replace(model, names(changes), changes)
+}
+
+# A variant without the features that it does not have, and as `kept` where its
+# terms stand among the model's first `size`.
+present_model <- function(model, variant, size = length(model$shift)) {
+  own <- model <- variant_model(model, variant)
+  absent <- which(model$kind == "feature" & model$fixed == 0)
+  kept <- seq_len(size)
+  if (length(absent) > 0) {
+    kept <- kept[-absent]
+    own <- subset_head(model, -absent)
+    own$log_index <- model$log_index[kept]
+    own$information <- model$information
+  }
+  if (length(kept) != length(own$shift)) own$shift <- model$shift[kept]
+  for (block in model[["blocks"]][model[["block"]]]) {
+    leading <- seq_along(block$shift)
+    own$gram[leading, leading] <- block$gram
+    own$shift[leading] <- block$shift
+  }
+  c(own, list(kept = kept))
 }

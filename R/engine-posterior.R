@@ -14,25 +14,37 @@ posterior_moments <- function(model, components) {
   each <- lapply(groups, function(rows) {
     used <- lapply(components, `[`, rows)
     used$weight <- used$weight / sum(used$weight)
-    own <- variant_model(model, used$variant[1])
-    or_indefinite(.Call(C_posterior_moments, own, used))
+    own <- present_model(model, used$variant[1])
+    moments <- or_indefinite(.Call(C_posterior_moments, own, used))
+    c(moments, own["kept"])
   })
-  if (length(each) == 1) {
-    return(each[[1]])
+  size <- length(model$shift)
+  if (length(each) == 1 && length(each[[1]]$kept) == size) {
+    moments <- each[[1]][c("mean", "covariance", "variance")]
+    return(with_coordinates(moments, model$coordinates))
   }
   weight <- vapply(groups, function(rows) sum(components$weight[rows]), 1)
-  average <- function(part) {
-    Reduce(`+`, Map(function(one, w) w * part(one), each, proportions(weight)))
+  mix_moments(each, proportions(weight), size, head_terms(model))
+}
+
+# Each of the moments is over its `kept` terms; the others are zero.
+mix_moments <- function(each, weight, size, head) {
+  means <- matrix(0, size, length(each))
+  covariance <- matrix(0, length(head), length(head))
+  variance <- 0
+  for (i in seq_along(each)) {
+    one <- each[[i]]
+    own <- one$kept[seq_len(nrow(one$covariance))]
+    means[one$kept, i] <- one$mean
+    covariance[own, own] <- covariance[own, own] + weight[i] * one$covariance
+    variance <- variance + weight[i] * one$variance
   }
-  mean <- average(function(one) one$mean)
+  mean <- drop(means %*% weight)
+  gaps <- (means - mean) * repeat_each(sqrt(weight), size)
   list(
     mean = mean,
-    covariance = average(function(one) {
-      one$covariance + tcrossprod((one$mean - mean)[head_terms(model)])
-    }),
-    variance = average(function(one) {
-      one$variance + (one$mean - mean)[tail_terms(model)]^2
-    })
+    covariance = covariance + tcrossprod(gaps[head, , drop = FALSE]),
+    variance = variance + rowSums(gaps^2)[seq_len(size) > length(head)]
   )
 }
 
@@ -75,15 +87,16 @@ main_components <- function(posterior, most = 128) {
 draw_components <- function(posterior, components, chosen, terms, seed,
                             apart = FALSE) {
   draw <- function(variant, components, chosen) {
+    model <- present_model(posterior$model, variant, terms)
     request <- list(
-      chosen = chosen, terms = terms, apart = apart,
+      chosen = chosen, terms = length(model$kept), apart = apart,
       seed = if (!is.null(seed)) seed + 2^20 * variant
     )
-    model <- variant_model(posterior$model, variant)
-    or_indefinite(.Call(C_posterior_draws, model, components, request))
+    found <- or_indefinite(.Call(C_posterior_draws, model, components, request))
+    c(found, model["kept"])
   }
   variants <- unique(components$variant)
-  if (length(variants) == 1) {
+  if (length(variants) == 1 && !"feature" %in% posterior$model$kind) {
     return(draw(variants, components, chosen))
   }
   out <- list(
@@ -94,8 +107,8 @@ draw_components <- function(posterior, components, chosen, terms, seed,
     own <- components$variant == variant
     rows <- own[chosen]
     found <- draw(variant, components[own, ], cumsum(own)[chosen[rows]])
-    out$draws[rows, ] <- found$draws
-    if (apart) out$means[, own] <- found$means
+    out$draws[rows, found$kept] <- found$draws
+    if (apart) out$means[found$kept, own] <- found$means
   }
   out
 }
@@ -108,7 +121,8 @@ coefficient_draws <- function(posterior, n, terms, seed = NULL) {
   mass <- cumsum(components$weight)
   chosen <- findInterval(place * mass[length(mass)], mass) + 1
   used <- tabulate(chosen, length(mass)) > 0
-  draw_components(
+  drawn <- draw_components(
     posterior, components[used, ], cumsum(used)[chosen], terms, seed
-  )$draws
+  )
+  draw_coordinates(drawn$draws, posterior$model$coordinates, seed)
 }

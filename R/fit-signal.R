@@ -1,14 +1,20 @@
 #' Smooth a noisy signal
 #'
-#' Fits `y = f(x) + noise`, with independent normal noise whose level is
-#' estimated. The design may be regular or scattered, with ties. A signal that
-#' is not periodic is embedded in a longer period and given a straight line, so
-#' that its ends need not meet.
+#' Fits `y = f(x) + noise`. The curve is a Fourier series plus a few
+#' [local features][local_features()]: jumps, kinks, bumps and single waves. The
+#' design may be regular or scattered, with ties. A signal that is not periodic
+#' is embedded in a longer period and given a straight line, so that its ends
+#' need not meet.
 #'
-#' The number of terms follows the data: up to 512 for a rough curve, and up to
-#' 2048 where the residuals show a fast oscillation. That resolves 680 cycles
-#' over the data (1024 over a period). Time beyond one pass over the data grows
-#' as the cube of the number of terms.
+#' The noise is normal, and its level is integrated out. Its serial correlation
+#' and a smooth change of its level along `x` are learnt, each against even odds
+#' that there is none. With a given `sigma`, a given `scale` or one of the
+#' papers' priors neither is learnt.
+#'
+#' The number of terms follows the data, up to 512 (2048 without features, where
+#' the residuals show a fast oscillation). Time beyond one pass over the data
+#' grows as the cube of that number. Over 16,384 points are reduced to their
+#' means in 4096 bins, which resolves 2048 cycles over the data.
 #'
 #' @param y A numeric vector, a `ts`, `zoo` or `xts` series, or a formula such
 #'   as `accel ~ times`. Rows with `NA` are left out.
@@ -25,20 +31,27 @@
 #' @param data A data frame for the formula, or `NULL`.
 #' @param sigma The noise's standard deviation at weight 1: a positive number,
 #'   or `NULL` to estimate it.
+#' @param correlation The correlation of the noise at neighbouring `x`, one
+#'   median gap apart: a number from 0 to below 1, `FALSE` for none, or `NULL`
+#'   to learn it. It falls exponentially with distance, as in an AR(1) process,
+#'   and is none if `x` has ties.
 #' @inherit fit_sequence return
 #' @examples
 #' fit <- fit_signal(Nile)
 #' plot(fit)
+#' local_features(fit)
 #' head(credible_band(fit, what = "derivative"))
 #'
 #' fit_signal(dist ~ speed, data = cars)
 #' @export
 fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
-                       weights = NULL, data = NULL, sigma = NULL) {
+                       weights = NULL, data = NULL, sigma = NULL,
+                       correlation = NULL) {
   check_dots_empty(...)
   local_serial_blas()
   prior <- check_prior(prior, "signal")
   if (!is.null(sigma)) sigma <- check_number(sigma, 0)
+  correlation <- check_correlation(correlation)
   signal <- if (inherits(y, "formula")) {
     formula_signal(y, data %||% x, substitute(weights), parent.frame())
   } else {
@@ -51,48 +64,51 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   period <- signal_period(period, like)
   points <- signal_points(signal)
   domain <- signal_domain(points, period)
-  trend <- 2 - domain$periodic
-
-  # The response is centred and has unit spread inside.
-  centre <- mean(points$y)
-  y <- points$y - centre
-  response <- if (length(points$weights) > 1) points$weights * y else y
-  unit <- sqrt(drop(crossprod(y)) / length(y))
-  cells <- clamp(power_of_two(2 * length(y)), 512, 4096)
-  grid <- new_grid(cells, domain$origin, domain$span)
-  nodes <- point_nodes(points$x, list(points$weights, response), grid)
-  nodes <- standard_nodes(nodes, domain)
-  places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
-  resolved <- enough_waves(1.5 * places)
-  moments <- regression_moments(
-    nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, trend,
-    given_waves(prior) %||% resolved
+  # The integral over the noise level needs a scale that is relative to it.
+  relative <- family_of(prior)$invariant && is.null(prior$scale)
+  plain <- !relative && !has_features(prior) && !isTRUE(correlation > 0)
+  found <- if (plain) {
+    fit_white_noise(points, domain, prior, sigma)
+  } else {
+    if (!relative && is.null(sigma)) {
+      sigma <- fit_sites(
+        points, domain, sobolev_prior(terms = prior$terms), NULL,
+        correlation %||% 0
+      )$observation$sigma
+    }
+    fit_sites(points, domain, prior, sigma, correlation)
+  }
+  basis <- new_basis(
+    2 - domain$periodic, found$unit, 1, found$centre,
+    c(domain$lower, domain$upper), 1
   )
-  noise <- list(
-    residual = drop(crossprod(response, y)) / unit^2, observations = length(y)
-  )
-  found <- fit_noisy_regression(
-    moments, prior, unit, noise, if (!is.null(sigma)) (sigma / unit)^2
-  )
-  found$tuned$log_evidence <- found$tuned$log_evidence +
-    length(y) * mean(log(points$weights)) / 2 -
-    (length(y) - trend) * log(unit)
-
-  model <- widen_trend(found$model, found$tuned$components)
-  if (!domain$periodic) model <- append_outside(model)
-  basis <- new_basis(trend, unit, 1, centre, c(domain$lower, domain$upper), 1)
+  basis$slope <- found$slope
   with_outside_spread(new_fit(
     "signal", match.call(), prior, domain, basis,
-    new_posterior(model, found$tuned$components), found$tuned,
-    list(sigma = unit * sqrt(found$variance)), c(list(nobs = length(y)), signal)
+    new_posterior(found$model, found$components), found$tuned,
+    found$observation, c(list(nobs = length(points$y)), signal)
   ))
+}
+
+check_correlation <- function(correlation) {
+  if (isFALSE(correlation)) correlation <- 0
+  valid <- is_number(correlation) && correlation >= 0 && correlation < 1
+  if (!valid && !is.null(correlation)) {
+    abort(
+      "`correlation` must be a number from 0 to below 1, FALSE or NULL; it is ",
+      describe(correlation), "."
+    )
+  }
+  correlation
 }
 
 # A time difference is converted to the units of the positions.
 signal_period <- function(period, like) {
   if (inherits(period, "difftime")) {
     if (inherits(like, c("Date", "POSIXct"))) {
-      like <- as.difftime(0, units = if (inherits(like, "Date")) "days" else "secs")
+      like <- as.difftime(
+        0, units = if (inherits(like, "Date")) "days" else "secs"
+      )
     }
     period <- in_units_of(period, like, "period")
   }
@@ -108,36 +124,57 @@ signal_domain <- function(points, period) {
   circle_domain(period, window = limits)
 }
 
-# Returns the model and components for unit noise, the noise `variance`, and the
-# log density of the data with the trend integrated out under a flat prior.
-fit_noisy_regression <- function(moments, prior, unit, noise, variance) {
-  flat <- rep(Inf, moments$trend)
-  setting <- list(unit = unit, prior_unit = unit, roughest = 0.5, tilt = 0)
-  most <- tolerances$signal_waves
-  dof <- noise$observations - moments$trend
-  # The integral over the noise level needs a scale that is relative to it.
-  relative <- family_of(prior)$invariant && is.null(prior$scale)
-  if (is.null(variance)) {
-    free <- if (relative) prior else sobolev_prior(terms = prior$terms)
-    found <- fit_regression(moments, free, setting, flat, most, noise)
-    variance <- found$variance
-    if (relative) {
-      found$model$gram <- found$model$gram / variance
-      found$model$shift <- found$model$shift / variance
-      found$tuned$components$scale <- found$tuned$components$scale *
-        sqrt(variance)
-      found$tuned$log_evidence <- found$tuned$log_evidence -
-        dof / 2 * (log(2 * pi / dof) + 1)
-      return(found)
-    }
+# A prior whose scale is fixed, and independent noise of one level, which is
+# plugged in. The likelihood is exact at any number of points.
+fit_white_noise <- function(points, domain, prior, sigma) {
+  trend <- 2 - domain$periodic
+  count <- length(points$y)
+  centre <- mean(points$y)
+  y <- points$y - centre
+  response <- if (length(points$weights) > 1) points$weights * y else y
+  unit <- sqrt(drop(crossprod(y)) / count)
+  cells <- clamp(power_of_two(2 * count), 512, 4096)
+  grid <- new_grid(cells, domain$origin, domain$span)
+  nodes <- point_nodes(points$x, list(points$weights, response), grid)
+  nodes <- standard_nodes(nodes, domain)
+  places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
+  moments <- regression_moments(
+    nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, trend,
+    given_waves(prior) %||% enough_waves(1.5 * places)
+  )
+  residual <- drop(crossprod(response, y)) / unit^2
+  fit <- function(prior, noise = NULL) {
+    fit_regression(
+      moments, prior, signal_setting(unit), rep(Inf, trend),
+      tolerances$signal_waves, noise
+    )
+  }
+  variance <- if (is.null(sigma)) {
+    noise <- list(residual = residual, observations = count)
+    fit(sobolev_prior(terms = prior$terms), noise)$variance
+  } else {
+    (sigma / unit)^2
   }
   for (part in c("total", "weight", "shift", "border")) {
     moments[[part]] <- moments[[part]] / variance
   }
-  found <- fit_regression(moments, prior, setting, flat, most)
-  found$variance <- variance
-  found$tuned$log_evidence <- found$tuned$log_evidence -
-    (noise$residual / variance + dof * log(2 * pi) +
-       noise$observations * log(variance)) / 2
-  found
+  found <- fit(prior)
+  tuned <- found$tuned
+  tuned$log_evidence <- tuned$log_evidence -
+    (residual / variance + count * (log(variance) - mean(
+      log(points$weights)
+    ))) / 2 -
+    (count - trend) * log(sqrt(2 * pi) * unit)
+  model <- widen_trend(found$model, tuned$components)
+  list(
+    model = if (domain$periodic) model else append_outside(model),
+    components = tuned$components, tuned = tuned, unit = unit, centre = centre,
+    observation = list(
+      sigma = unit * sqrt(variance), parameters = as.double(is.null(sigma))
+    )
+  )
+}
+
+signal_setting <- function(unit) {
+  list(unit = unit, prior_unit = unit, roughest = 0.5, tilt = 0)
 }

@@ -21,7 +21,8 @@ in_units_of <- function(x, like, name) {
     x <- convert_dates(x, like)
   } else if (!is.null(units_like(x))) {
     abort(
-      "`", name, "` is of class ", class(x)[1], " but the data's positions are ",
+      "`", name, "` is of class ", class(x)[1],
+      " but the data's positions are ",
       if (is.null(like)) "plain numbers" else paste("of class", class(like)[1]),
       ". Give it as the data were given."
     )
@@ -38,11 +39,14 @@ convert_dates <- function(x, like) {
     return(as.POSIXct(format(x), tz = c(attr(like, "tzone"), "")[1]))
   }
   clock <- as.POSIXlt(x)
-  as.double(as.Date(clock)) + (clock$hour + (clock$min + clock$sec / 60) / 60) / 24
+  as.double(as.Date(clock)) + (clock$hour + (clock$min + clock$sec / 60) / 60) /
+    24
 }
 
 full_turn <- function(angles) {
-  c(radians = 2 * pi, degrees = 360, hours = 24)[[attr(angles, "circularp")$units]]
+  c(
+    radians = 2 * pi, degrees = 360, hours = 24
+  )[[attr(angles, "circularp")$units]]
 }
 
 convert_angles <- function(x, like) {

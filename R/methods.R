@@ -6,7 +6,8 @@
 #'   curve they multiply a constant, `sqrt(2) sin(2 pi x / period)`,
 #'   `sqrt(2) cos(2 pi x / period)` and so on; [waaij_prior()] has no constant.
 #'   On the real line `x / period` becomes `u`, which runs from 1/6 to 5/6 over
-#'   the data, and the second coefficient multiplies `u - 1/2`.
+#'   the data, and the second coefficient multiplies `u - 1/2`. A signal's
+#'   [local features][local_features()] are added to that series.
 #' * `fitted()` is the signal at each observation or the drift at the start of
 #'   each step. For new positions see [predict()][predict.seriesbayes_fit].
 #' * `residuals()` are the observations less the fitted values. For a diffusion
@@ -36,7 +37,8 @@
 #'   back as it was, or `NULL`.
 #' @param ... For `simulate()` of a diffusion, arguments of
 #'   [simulate_diffusion()] such as `duration` and `dt`, which default to the
-#'   data's. For `update()`, the arguments to change. Otherwise it must be empty.
+#'   data's. For `update()`, the arguments to change. Otherwise it must be
+#'   empty.
 #' @return What the generics promise. `simulate()` gives a data frame with a
 #'   column for each data set, or for a diffusion a trajectory of `nsim` paths.
 #' @name fit-methods
@@ -83,6 +85,8 @@ between_components <- function(posterior) {
   components <- main_components(posterior, 2048)
   index <- seq_along(posterior$mean)
   gaps <- coordinate_marginals(posterior, components, index)$mean
+  chance <- posterior$model$coordinates$probability %||% 0
+  gaps <- (gaps - drop(gaps %*% components$weight)) * (1 - chance)
   gaps <- gaps * repeat_each(sqrt(components$weight), length(index))
   product(gaps, gaps, transposed = TRUE)
 }
@@ -216,7 +220,8 @@ simulate.seriesbayes_fit <- function(object, nsim = 1, seed = NULL, ...) {
   check_draws(nsim, length(mean))
   noise <- if (is_sequence(object)) {
     precision <- object$data$precision
-    stats::rnorm(length(mean) * nsim) / sqrt(ifelse(precision > 0, precision, NA))
+    stats::rnorm(length(mean) * nsim) /
+      sqrt(ifelse(precision > 0, precision, NA))
   } else {
     simulate_noise(object, nsim)
   }

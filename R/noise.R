@@ -2,12 +2,16 @@
 #   sigma        its root mean square standard deviation at weight 1
 #   correlation  that of two values one `gap` apart; at a distance d it is
 #                correlation^(d / gap), an Ornstein-Uhlenbeck process
-#   profile      optional: list(x, y), the log of the local sd over sigma
+#   profile      optional: list(x, y, period), the log of sd over sigma
+#   parameters   how many were learnt for all this
 
 noise_deviation <- function(observation, x) {
   profile <- observation[["profile"]]
-  relative <- if (is.null(profile)) 0 * x else stats::approx(profile, xout = x, rule = 2)$y
-  observation$sigma * exp(relative)
+  if (is.null(profile)) {
+    return(rep(observation$sigma, length(x)))
+  }
+  if (is.finite(profile$period)) x <- x %% profile$period
+  observation$sigma * exp(stats::approx(profile$x, profile$y, x, rule = 2)$y)
 }
 
 # The correlation of each of the rising positions `x` with the one before it.
@@ -48,7 +52,7 @@ noise_scores <- function(fit) {
 signal_log_likelihood <- function(fit) {
   noise <- noise_scores(fit)
   learnt <- fit$observation$parameters %||% 1
-  level <- if (learnt > 0) sqrt(mean(noise$score^2)) else 1
+  level <- if (learnt > 0) max(sqrt(mean(noise$score^2)), 1e-8) else 1
   structure(
     sum(stats::dnorm(noise$score, 0, level, log = TRUE)) -
       sum(log(noise$deviation) + log1p(-noise$before^2) / 2),

@@ -2,7 +2,9 @@
 #'
 #' Draws a curve with its credible band, over the data for a signal or a
 #' sequence. Under a diffusion's curve a strip shows where the path spent its
-#' time, and behind its density stands the histogram of the data.
+#' time, and behind its density stands the histogram of the data. Triangles mark
+#' the [local features][local_features()] that are likelier than not, each on a
+#' bar over the credible interval of its place.
 #'
 #' @inheritParams credible_band
 #' @param x A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
@@ -70,6 +72,7 @@ band_picture <- function(fit, what, at, level, type) {
   band <- credible_band(fit, at, level, type, what)
   if (is.unsorted(band$x)) band <- band[order(band$x), ]
   picture <- list(what = what, band = band, labels = curve_labels(fit, what))
+  if (!is_sequence(fit) || is.null(at)) picture$features <- marked_features(fit)
   if (is_drift(fit)) {
     picture$visits <- visit_histogram(fit)
   } else if (what == "signal" && !is_sequence(fit)) {
@@ -78,7 +81,8 @@ band_picture <- function(fit, what, at, level, type) {
       x = as_user_positions(fit, fit$data$x[rows]), y = fit$data$y[rows]
     )
   } else if (what == "signal" && is.null(at)) {
-    rows <- log_rows(nrow(band), 2000)
+    rows <- sort(union(log_rows(nrow(band), 2000), picture$features$place))
+    if (nrow(band) <= 5000) rows <- seq_len(nrow(band))
     picture$band <- list2DF(lapply(band, `[`, rows))
     picture$points <- new_frame(x = rows, y = fit$data$y[rows])
     picture$labels <- list(xlab = "Coordinate", ylab = "Mean", log = "x")
@@ -127,7 +131,9 @@ plot_band <- function(picture, ..., col = NULL, lwd = 2, add = FALSE) {
     col = fill, border = NA
   )
   if (!add) draw_data(picture)
-  graphics::lines(band$x, band$estimate, col = col %||% ink[["line"]], lwd = lwd)
+  graphics::lines(
+    band$x, band$estimate, col = col %||% ink[["line"]], lwd = lwd
+  )
   band
 }
 
@@ -152,11 +158,24 @@ draw_data <- function(picture) {
     size <- clamp(8 / nrow(picture$points)^0.4, 0.15, 0.8)
     graphics::points(picture$points, pch = 16, cex = size, col = ink[["data"]])
   }
+  features <- picture$features
+  if (NROW(features) > 0) {
+    top <- rep(graphics::grconvertY(0.99, "npc"), nrow(features))
+    graphics::segments(
+      features$place_lower, top, features$place_upper, col = ink[["accent"]],
+      lwd = 2
+    )
+    graphics::points(
+      features$place, top, pch = 25, col = NA, bg = ink[["accent"]]
+    )
+  }
 }
 
 plot_shrinkage <- function(fit, ...) {
   rows <- log_rows(length(fit$data$y), 2000)
-  kept <- new_frame(x = rows, kept = fit$posterior$mean[rows] / fit$data$y[rows])
+  kept <- new_frame(
+    x = rows, kept = fit$posterior$mean[rows] / fit$data$y[rows]
+  )
   open_plot(range(rows), c(0, 1), list(
     xlab = "Coordinate", ylab = "Posterior mean / observation", log = "x"
   ), ...)

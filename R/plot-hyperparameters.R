@@ -33,7 +33,13 @@ evidence_surface <- function(fit) {
   components <- main_components(list(components = fit$tuning$components))
   range <- range(components$smoothness) * c(0.4, 1.8)
   smoothness <- seq(range[1], range[2], length.out = 24)
-  problem <- evidence_problem(fit$posterior$model)
+  model <- fit$posterior$model
+  # A signal's further waves took no part in the evidence.
+  if (model_name(fit) == "signal") model$information <- 0
+  if (!is.null(model$coordinates)) {
+    model$count <- 1 - model$coordinates$probability
+  }
+  problem <- evidence_problem(model)
   ends <- search_scale(problem, new_search_set(smoothness[c(1, 18)]))
   ridge <- pluck_numbers(ends, "scale")
   limits <- log(range(components$scale))
@@ -41,7 +47,8 @@ evidence_surface <- function(fit) {
   scale <- exp(seq(limits[1] - 1.5, limits[2] + 1, length.out = 80))
   value <- t(log_evidence(problem, smoothness, scale))
   list(
-    smoothness = smoothness, scale = scale * fit$basis$unit / fit$basis$prior_unit,
+    smoothness = smoothness,
+    scale = scale * fit$basis$unit / fit$basis$prior_unit,
     log_evidence = value - max(value)
   )
 }

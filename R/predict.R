@@ -42,7 +42,8 @@ predict.seriesbayes_fit <- function(
     }
     if (is.null(x)) edges(NULL) else where_known(x, edges, 2)
   }
-  if (interval == "prediction" && (is.null(fit$data[["x"]]) || what != "signal")) {
+  observable <- model_name(fit) == "signal" && what == "signal"
+  if (interval == "prediction" && !observable) {
     abort("Prediction intervals are for the values of a fit from fit_signal().")
   }
   if (interval != "none") {
@@ -82,12 +83,14 @@ new_positions <- function(fit, newdata, what) {
     }
     terms <- labels$terms %||%
       stats::as.formula(call("~", call("I", predictor)), globalenv())
-    newdata <- formula_frame(stats::delete.response(stats::terms(terms)), newdata)
+    newdata <- formula_frame(
+      stats::delete.response(stats::terms(terms)), newdata
+    )
     newdata <- newdata[[1]]
   } else if (!is.name(predictor) && !is.null(labels$terms)) {
     abort(
-      "The formula transforms its predictor, so `newdata` must be a data frame ",
-      "with a column called ", all.vars(predictor)[1], "."
+      "The formula transforms its predictor, so `newdata` must be a data ",
+      "frame with a column called ", all.vars(predictor)[1], "."
     )
   }
   in_units_of(newdata, labels$dates, "newdata")

@@ -23,6 +23,9 @@
 #'   is at most 2048 (256 with the transition likelihood). For a sequence, later
 #'   coordinates are zero.
 #' @param tuning `"hierarchical"` or `"empirical"`.
+#' @param features `NULL` to learn [local features][local_features()] beside the
+#'   series, unless `scale` or `terms` is given or the tuning is empirical;
+#'   `TRUE` to learn them then too; or `FALSE` for none.
 #' @return A prior, for the `prior` argument of [fit_drift()], [fit_signal()] or
 #'   [fit_sequence()].
 #' @family priors
@@ -31,14 +34,22 @@
 #' sobolev_prior(smoothness = 1.5, tuning = "empirical")
 #' @export
 sobolev_prior <- function(smoothness = NULL, scale = NULL, terms = NULL,
-                          tuning = c("hierarchical", "empirical")) {
+                          tuning = c("hierarchical", "empirical"),
+                          features = NULL) {
   new_prior(
     "sobolev",
     smoothness = if (!is.null(smoothness)) check_number(smoothness, 0, 100),
     scale = if (!is.null(scale)) check_number(scale, 0),
     terms = if (!is.null(terms)) check_count(terms),
-    tuning = check_choice(tuning, c("hierarchical", "empirical"))
+    tuning = check_choice(tuning, c("hierarchical", "empirical")),
+    features = if (!is.null(features)) check_flag(features)
   )
+}
+
+has_features <- function(prior) {
+  free <- identical(prior$tuning, "hierarchical") && is.null(prior$scale) &&
+    is.null(prior$terms)
+  prior[["features"]] %||% free
 }
 
 smoothest <- 6
@@ -54,7 +65,8 @@ sobolev_family <- function(prior) {
       c(
         format_value("smoothness", prior$smoothness),
         format_value("scale", prior$scale),
-        if (!fixed) paste(prior$tuning, "tuning")
+        if (!fixed) paste(prior$tuning, "tuning"),
+        if (isFALSE(prior[["features"]])) "no features"
       )
     },
     invariant = TRUE,
@@ -72,14 +84,18 @@ sobolev_family <- function(prior) {
 
 # The hyperprior's density in the log scale and the log smoothness is
 # sqrt(f) * exp(tilt * (sqrt(f) - smoothness)), where f is the effective degrees
-# of freedom and the model sets the tilt.
+# of freedom and the model sets the tilt. If the noise level is learnt, the
+# model's `spare` degrees of freedom add the factor 1 - f / spare, without which
+# a curve through every point would have infinite prior mass.
 sobolev_set <- function(prior, setting, smoothness) {
   averaged <- prior$tuning == "hierarchical"
   tilt <- averaged * setting$tilt
   scale <- if (!is.null(prior$scale)) prior$scale / setting$unit
   new_search_set(
-    smoothness, scale %||% 0, scale %||% Inf, -tilt * smoothness,
-    power = averaged / 2, reward = tilt
+    smoothness, scale %||% 0, scale %||% setting$largest %||% Inf,
+    -tilt * smoothness,
+    power = averaged / 2, reward = tilt,
+    spare = averaged * (setting$spare %||% 0)
   )
 }
 

@@ -86,11 +86,17 @@ augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
   table <- newdata %||% data %||% own_data(x, what)
   if (!is.data.frame(table)) table <- data.frame(x = table)
   if (nrow(table) != nrow(values)) {
-    abort("`data` has ", nrow(table), " rows but the fit has ", nrow(values), ".")
+    abort(
+      "`data` has ", nrow(table), " rows but the fit has ", nrow(values), "."
+    )
   }
   table$.fitted <- values[, 1]
-  if (is.null(newdata) && what == "signal") table$.resid <- x$data$y - values[, 1]
-  if (ncol(values) > 1) table[c(".lower", ".upper")] <- list(values[, 2], values[, 3])
+  if (is.null(newdata) && what == "signal") {
+    table$.resid <- x$data$y - values[, 1]
+  }
+  if (ncol(values) > 1) {
+    table[c(".lower", ".upper")] <- list(values[, 2], values[, 3])
+  }
   if (se_fit) table$.se.fit <- found$se.fit
   table
 }

@@ -36,6 +36,12 @@ differences. Between curves it is their root mean square difference over a
 period or over the data's range, which on a period is the same as that of
 their coefficients. Radii come from inverting the Laplace transform of the
 squared distance, not from draws.
+
+With \link[=local_features]{local features} radii are approximate. A sequence's
+coordinates are then taken as normal given the hyperparameters. A signal's
+radius is a quantile of draws of the whole curve; its centre has the
+features' posterior mean beside the series, and \code{smallest_ball()} does not
+move it.
 }
 \examples{
 x <- (1:100)^-1.5 + rnorm(100, sd = 0.1)

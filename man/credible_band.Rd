@@ -36,7 +36,8 @@ A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{uppe
 \description{
 A simultaneous band holds the whole curve, at all of \code{at} together, with
 posterior probability \code{level}; its width is a constant times the posterior
-standard deviation. A pointwise band holds each value alone, between equal
+standard deviation, or with \link[=local_features]{local features} follows the
+posterior's quantiles. A pointwise band holds each value alone, between equal
 tails. Bands are the same on every call and leave \code{.Random.seed} alone.
 }
 \examples{

@@ -46,7 +46,8 @@
 
 \item{...}{For \code{simulate()} of a diffusion, arguments of
 \code{\link[=simulate_diffusion]{simulate_diffusion()}} such as \code{duration} and \code{dt}, which default to the
-data's. For \code{update()}, the arguments to change. Otherwise it must be empty.}
+data's. For \code{update()}, the arguments to change. Otherwise it must be
+empty.}
 
 \item{parm}{The coefficients' names or numbers; all by default.}
 
@@ -69,7 +70,8 @@ credible intervals. For a sequence there is one for each observation. For a
 curve they multiply a constant, \verb{sqrt(2) sin(2 pi x / period)},
 \verb{sqrt(2) cos(2 pi x / period)} and so on; \code{\link[=waaij_prior]{waaij_prior()}} has no constant.
 On the real line \code{x / period} becomes \code{u}, which runs from 1/6 to 5/6 over
-the data, and the second coefficient multiplies \code{u - 1/2}.
+the data, and the second coefficient multiplies \code{u - 1/2}. A signal's
+\link[=local_features]{local features} are added to that series.
 \item \code{fitted()} is the signal at each observation or the drift at the start of
 each step. For new positions see \link[=predict.seriesbayes_fit]{predict()}.
 \item \code{residuals()} are the observations less the fitted values. For a diffusion

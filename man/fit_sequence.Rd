@@ -4,11 +4,12 @@
 \alias{fit_sequence}
 \title{Fit a sequence of normal means}
 \usage{
-fit_sequence(x, n, prior = sobolev_prior(), ...)
+fit_sequence(x, n, prior = sobolev_prior(), ..., se = NULL)
 }
 \arguments{
 \item{x}{A numeric vector, or a matrix of replicates with one a row and a
-column for each coordinate. \code{NA} marks a value that was not observed.}
+column for each coordinate. \code{NA} marks a value that was not observed.
+The coordinates' names are kept.}
 
 \item{n}{The precision of \code{x}: one positive number, or one for each
 coordinate. For a matrix it is the precision of each replicate, 1 by
@@ -18,6 +19,9 @@ default, so that the column means have \code{nrow(x)} times as much.}
 \code{\link[=continuum_prior]{continuum_prior()}} or \code{\link[=zhao_prior]{zhao_prior()}}.}
 
 \item{...}{Must be empty.}
+
+\item{se}{Instead of \code{n}, the standard error \code{1 / sqrt(n)}: one positive
+number, or one for each coordinate.}
 }
 \value{
 A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
@@ -26,7 +30,9 @@ A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}
 }
 \description{
 The model is \code{x[i] ~ N(theta[i], 1 / n)}, independently, for \verb{i = 1, 2, ...}.
-The coordinates beyond the last observed one keep their prior.
+The coordinates beyond the last observed one keep their prior. With
+\code{\link[=sobolev_prior]{sobolev_prior()}} the means are a decaying series, and a few may stand out
+from it as \link[=local_features]{local features}, which suits sparse means.
 }
 \details{
 Functions that take \code{at} read the sequence as the coefficients of a function

@@ -12,7 +12,8 @@ fit_signal(
   ...,
   weights = NULL,
   data = NULL,
-  sigma = NULL
+  sigma = NULL,
+  correlation = NULL
 )
 }
 \arguments{
@@ -38,6 +39,11 @@ inversely proportional to its weight. With a formula it may name a column.}
 
 \item{sigma}{The noise's standard deviation at weight 1: a positive number,
 or \code{NULL} to estimate it.}
+
+\item{correlation}{The correlation of the noise at neighbouring \code{x}, one
+median gap apart: a number from 0 to below 1, \code{FALSE} for none, or \code{NULL}
+to learn it. It falls exponentially with distance, as in an AR(1) process,
+and is none if \code{x} has ties.}
 }
 \value{
 A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}}, \code{\link[=credible_ball]{credible_ball()}},
@@ -45,20 +51,27 @@ A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}
 \link[=fit-methods]{model methods}.
 }
 \description{
-Fits \code{y = f(x) + noise}, with independent normal noise whose level is
-estimated. The design may be regular or scattered, with ties. A signal that
-is not periodic is embedded in a longer period and given a straight line, so
-that its ends need not meet.
+Fits \code{y = f(x) + noise}. The curve is a Fourier series plus a few
+\link[=local_features]{local features}: jumps, kinks, bumps and single waves. The
+design may be regular or scattered, with ties. A signal that is not periodic
+is embedded in a longer period and given a straight line, so that its ends
+need not meet.
 }
 \details{
-The number of terms follows the data: up to 512 for a rough curve, and up to
-2048 where the residuals show a fast oscillation. That resolves 680 cycles
-over the data (1024 over a period). Time beyond one pass over the data grows
-as the cube of the number of terms.
+The noise is normal, and its level is integrated out. Its serial correlation
+and a smooth change of its level along \code{x} are learnt, each against even odds
+that there is none. With a given \code{sigma}, a given \code{scale} or one of the
+papers' priors neither is learnt.
+
+The number of terms follows the data, up to 512 (2048 without features, where
+the residuals show a fast oscillation). Time beyond one pass over the data
+grows as the cube of that number. Over 16,384 points are reduced to their
+means in 4096 bins, which resolves 2048 cycles over the data.
 }
 \examples{
 fit <- fit_signal(Nile)
 plot(fit)
+local_features(fit)
 head(credible_band(fit, what = "derivative"))
 
 fit_signal(dist ~ speed, data = cars)

@@ -41,7 +41,9 @@ The numbers drawn, invisibly.
 \description{
 Draws a curve with its credible band, over the data for a signal or a
 sequence. Under a diffusion's curve a strip shows where the path spent its
-time, and behind its density stands the histogram of the data.
+time, and behind its density stands the histogram of the data. Triangles mark
+the \link[=local_features]{local features} that are likelier than not, each on a
+bar over the credible interval of its place.
 }
 \examples{
 fit <- fit_signal(Nile)

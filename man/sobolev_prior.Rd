@@ -8,7 +8,8 @@ sobolev_prior(
   smoothness = NULL,
   scale = NULL,
   terms = NULL,
-  tuning = c("hierarchical", "empirical")
+  tuning = c("hierarchical", "empirical"),
+  features = NULL
 )
 }
 \arguments{
@@ -24,6 +25,10 @@ is at most 2048 (256 with the transition likelihood). For a sequence, later
 coordinates are zero.}
 
 \item{tuning}{\code{"hierarchical"} or \code{"empirical"}.}
+
+\item{features}{\code{NULL} to learn \link[=local_features]{local features} beside the
+series, unless \code{scale} or \code{terms} is given or the tuning is empirical;
+\code{TRUE} to learn them then too; or \code{FALSE} for none.}
 }
 \value{
 A prior, for the \code{prior} argument of \code{\link[=fit_drift]{fit_drift()}}, \code{\link[=fit_signal]{fit_signal()}} or

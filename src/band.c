@@ -124,6 +124,13 @@ double band_independent(const marginals *mixture, const double *count,
   return high;
 }
 
+static double point_weight(const marginals *m, ptrdiff_t i, int c) {
+  if (!m->chance)
+    return m->weights[c];
+  return c + 1 < m->components ? m->weights[c] * (1 - m->chance[i])
+                               : m->chance[i];
+}
+
 /* Newton's method, kept between the components' own quantiles. */
 static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
   const double wanted = mass_above(z, 0, 1);
@@ -133,18 +140,18 @@ static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
     const double own = m->mean[k] + z * m->deviation[k];
     low = own < low ? own : low;
     high = own > high ? own : high;
-    x += m->weights[c] * own;
-    spread += m->weights[c] * m->deviation[k];
+    x += point_weight(m, i, c) * own;
+    spread += point_weight(m, i, c) * m->deviation[k];
   }
   for (int step = 0; step < 60 && high - low > 1e-9 * spread; step++) {
     double excess = -wanted, density = 0;
     for (int c = 0; c < m->components; c++) {
       const double mean = m->mean[c * m->points + i];
       const double deviation = m->deviation[c * m->points + i];
-      excess += m->weights[c] * mass_above(x, mean, deviation);
+      excess += point_weight(m, i, c) * mass_above(x, mean, deviation);
       if (deviation > 0) {
         const double score = (x - mean) / deviation;
-        density += m->weights[c] * exp(-score * score / 2) / deviation;
+        density += point_weight(m, i, c) * exp(-score * score / 2) / deviation;
       }
     }
     *(excess > 0 ? &low : &high) = x;

@@ -26,6 +26,9 @@ typedef struct {
   ptrdiff_t points;
   int components;
   const double *mean, *deviation, *weights;
+  /* For band_quantile(), unless NULL: the last component's weight at each
+   * point, which the others' `weights` make room for. */
+  const double *chance;
 } marginals;
 
 /* The same multiple when, given the component, the points are independent.

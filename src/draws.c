@@ -84,10 +84,10 @@ static void head_task(const void *context, ptrdiff_t index, int thread) {
   const stretch head = {0, n, job->heads->means + member * n,
                         job->heads->deviations + member * n};
   double *noise = job->scratch + thread * BLOCK_DRAWS * (n + TAIL_BLOCK);
-  const double one = 1;
+  const double spread = exp(job->mixture[b->component].log_dispersion / 2);
   stretch_normals(job, b, head, noise);
   F77_CALL(dtrsm)
-  ("L", "U", "N", "N", &n, &b->count, &one,
+  ("L", "U", "N", "N", &n, &b->count, &spread,
    dense_matrix(&job->heads->factors, member), &n, noise,
    &n FCONE FCONE FCONE FCONE);
   write_stretch(job, b, head, noise);

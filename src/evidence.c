@@ -10,9 +10,6 @@
 enum { EXACT_DIAGONAL = 1024 };
 static const double cell_width = 0.25;
 
-/* A difference of sums of squares is lost to rounding below this share. */
-static const double least_residual = 1e-13;
-
 typedef struct {
   const series_model *model;
   const int *term;
@@ -29,7 +26,7 @@ static void fixed_precision(const void *context, int index, double jitter,
     for (ptrdiff_t i = j; i < f->count; i++)
       matrix[j * f->count + i] = gram[f->term[i]];
     matrix[j * f->count + j] =
-        gram[f->term[j]] * (1 + least_residual + jitter) +
+        gram[f->term[j]] * (1 + LEAST_RESIDUAL + jitter) +
         1 / f->model->fixed[f->term[j]];
   }
 }
@@ -88,7 +85,7 @@ bool evidence_marginalise(const series_model *model, double residual,
                    (isfinite(variance) ? log(variance) / 2 : 0);
   }
   if (out->dof > 0)
-    out->residual = fmax(residual - explained, least_residual * residual);
+    out->residual = fmax(residual - explained, LEAST_RESIDUAL * residual);
   else
     out->offset += explained / 2;
   return true;
@@ -268,7 +265,7 @@ evidence_value evidence_at(const evidence_slice *slice, double log_scale) {
   }
 
   const double residual =
-      fmax(p->residual - explained, least_residual * p->residual);
+      fmax(p->residual - explained, LEAST_RESIDUAL * p->residual);
   const double fit = p->dof > 0 ? -p->dof * log(residual) : explained;
   return (evidence_value){0.5 * (fit - log_determinant - (double)penalty),
                           effective_df, residual};

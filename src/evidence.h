@@ -6,6 +6,9 @@
 #include "cells.h"
 #include "posterior.h"
 
+/* A difference of sums of squares is lost to rounding below this share. */
+#define LEAST_RESIDUAL 1e-13
+
 /* G has a dense block and a diagonal one; either may be empty. */
 typedef struct {
   int dense;

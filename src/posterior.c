@@ -138,6 +138,9 @@ void posterior_tail(const series_model *model, const component *prior,
                     ptrdiff_t first, ptrdiff_t count, double *mean,
                     double *variance) {
   tail_terms(model, prior, first, count, mean, variance);
+  const double dispersion = exp(prior->log_dispersion);
+  for (ptrdiff_t j = 0; dispersion != 1 && j < count; j++)
+    variance[j] *= dispersion;
 }
 
 typedef struct {
@@ -162,8 +165,8 @@ INLINE void tail_moments_body(const void *context, ptrdiff_t index,
     const double weight = job->mixture[c].weight, before = total;
     total += weight;
     const double share = weight / total;
-    tail_terms(job->model, job->mixture + c, first, (ptrdiff_t)count,
-               (double *)m, (double *)v);
+    posterior_tail(job->model, job->mixture + c, first, (ptrdiff_t)count,
+                   (double *)m, (double *)v);
     for (size_t j = 0; j < (count + 3) / 4; j++) {
       const quad gap = m[j] - mean[j];
       mean[j] += share * gap;
@@ -191,11 +194,12 @@ static bool head_moments(const series_model *model, const component *mixture,
       total += weight;
       const double *deviation = heads.deviations + c * n;
       double *gap = heads.means + c * n;
+      const double dispersion = exp(mixture[(size_t)first + c].log_dispersion);
       for (size_t j = 0; j < n; j++) {
         gap[j] -= mean[j];
         mean[j] += weight / total * gap[j];
         const double *inverse = inverses + (c * n + j) * n;
-        const double within = weight * deviation[j];
+        const double within = weight * dispersion * deviation[j];
         const double between = weight * before / total * gap[j];
         for (size_t i = 0; i <= j; i++)
           covariance[j * n + i] +=

@@ -20,9 +20,10 @@ typedef struct {
 } series_model;
 
 /* A prior with standard deviations scale * index^(-smoothness - 1/2) up to
- * index `terms`, and 0 beyond. */
+ * index `terms`, and 0 beyond. The noise's variance and the prior's are both
+ * exp(log_dispersion) times the model's, which leaves the mean alone. */
 typedef struct {
-  double smoothness, scale, terms, weight;
+  double smoothness, scale, terms, weight, log_dispersion;
 } component;
 
 /* The head under a few components at a time. With D a component's prior

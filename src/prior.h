@@ -14,9 +14,10 @@
 typedef struct {
   double lower, upper; /* log scales; infinite to leave them to the data */
   bool multiples;      /* only whole multiples of exp(lower) are allowed */
-  /* With f the effective degrees of effective_df, the prior density of the log
-   * scale is f^power exp(reward sqrt(f)). */
-  double power, reward;
+  /* With f the effective degrees of freedom, the prior density of the log
+   * scale is f^power exp(reward sqrt(f)). If `spare` is positive it has the
+   * factor 1 - f / spare, and ends where that is 0.01. */
+  double power, reward, spare;
 } scale_range;
 
 /* Consecutive terms that share a smoothness and a scale. */

@@ -17,9 +17,12 @@ SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level) {
 
 static marginals read_marginals(SEXP mixture) {
   SEXP mean = list_element(mixture, "mean");
-  return (marginals){Rf_nrows(mean), Rf_ncols(mean), REAL_RO(mean),
+  return (marginals){Rf_nrows(mean),
+                     Rf_ncols(mean),
+                     REAL_RO(mean),
                      list_reals(mixture, "deviation"),
-                     list_reals(mixture, "weights")};
+                     list_reals(mixture, "weights"),
+                     list_reals(mixture, "chance")};
 }
 
 SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level) {

@@ -98,10 +98,10 @@ const scale_range *read_scales(SEXP set) {
   const int count = LENGTH(list_element(set, "smoothness"));
   scale_range *ranges = workspace((size_t)count, sizeof(scale_range));
   for (int i = 0; i < count; i++)
-    ranges[i] =
-        (scale_range){list_reals(set, "lower")[i], list_reals(set, "upper")[i],
-                      list_number(set, "multiples") != 0,
-                      list_number(set, "power"), list_number(set, "reward")};
+    ranges[i] = (scale_range){
+        list_reals(set, "lower")[i],        list_reals(set, "upper")[i],
+        list_number(set, "multiples") != 0, list_number(set, "power"),
+        list_number(set, "reward"),         list_number(set, "spare")};
   return ranges;
 }
 

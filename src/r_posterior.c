@@ -30,11 +30,13 @@ static int count_components(SEXP components) {
 static const component *read_components(SEXP components) {
   const int count = count_components(components);
   component *mixture = workspace((size_t)count, sizeof(component));
+  const double *log_dispersion = list_reals(components, "log_dispersion");
   for (int c = 0; c < count; c++)
     mixture[c] = (component){list_reals(components, "smoothness")[c],
                              list_reals(components, "scale")[c],
                              list_reals(components, "terms")[c],
-                             list_reals(components, "weight")[c]};
+                             list_reals(components, "weight")[c],
+                             log_dispersion ? log_dispersion[c] : 0};
   return mixture;
 }
 

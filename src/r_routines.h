@@ -14,6 +14,9 @@ SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level);
 SEXP r_band_quantile(SEXP mixture, SEXP z);
 SEXP r_normals(SEXP count, SEXP seed);
 
+/* r_bins.c */
+SEXP r_bin_means(SEXP points, SEXP grid);
+
 /* r_cells.c */
 SEXP r_cell_nodes(void);
 SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid);
@@ -28,6 +31,12 @@ SEXP r_eigen(SEXP matrix, SEXP of);
 SEXP r_marginalise(SEXP likelihood, SEXP residual, SEXP observations);
 SEXP r_evidence(SEXP problem, SEXP smoothness, SEXP log_scale);
 SEXP r_search_scale(SEXP problem, SEXP set);
+
+/* r_features.c */
+SEXP r_feature_values(SEXP matrix, SEXP where, SEXP order, SEXP coefficients);
+SEXP r_feature_products(SEXP sites, SEXP series, SEXP matrix, SEXP sizes);
+SEXP r_feature_gains(SEXP sites, SEXP series, SEXP state, SEXP candidates);
+SEXP r_sample_features(SEXP choices, SEXP state, SEXP plan);
 
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);

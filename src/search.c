@@ -9,16 +9,22 @@ static const double grid_step = 0.25;
 static const double depth = 12;
 enum { MOST_STEPS = 2048 };
 
-static double log_prior(const scale_range *range, evidence_value value) {
-  const double effective_df = fmax(value.effective_df, 1e-300);
-  return range->power * log(effective_df) + range->reward * sqrt(effective_df);
+/* Nearer to a curve through every point, the residual is lost to rounding. */
+static const double least_spare = 0.01;
+
+double search_log_prior(const scale_range *range, double effective_df) {
+  const double f = fmax(effective_df, 1e-300);
+  const double left = range->spare > 0 ? 1 - f / range->spare : 1;
+  return left < least_spare
+             ? -INFINITY
+             : range->power * log(f) + range->reward * sqrt(f) + log(left);
 }
 
 static double objective(const evidence_slice *slice, const scale_range *range,
                         double log_scale) {
   const evidence_value value = evidence_at(slice, log_scale);
   return isfinite(value.log_evidence)
-             ? value.log_evidence + log_prior(range, value)
+             ? value.log_evidence + search_log_prior(range, value.effective_df)
              : -INFINITY;
 }
 
@@ -115,7 +121,9 @@ void search_scale(const evidence_slice *slice, scale_range range,
   const double step = steps ? span / steps : 0;
   double value[MOST_STEPS + 1];
   for (int k = 0; k <= steps; k++)
-    value[k] = objective(slice, &range, range.lower + k * step);
+    value[k] = range.spare > 0 && k > 0 && !isfinite(value[k - 1])
+                   ? -INFINITY
+                   : objective(slice, &range, range.lower + k * step);
 
   out->objective = -INFINITY;
   out->log_scale = range.lower;

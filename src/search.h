@@ -14,6 +14,9 @@ typedef struct {
   double node[SCALE_NODES], log_mass[SCALE_NODES];
 } scale_profile;
 
+/* The log of the density that prior.h states. */
+double search_log_prior(const scale_range *range, double effective_df);
+
 void search_scale(const evidence_slice *slice, scale_range range,
                   scale_profile *out);
 

@@ -1,7 +1,7 @@
 set.seed(1)
 path <- simulate_diffusion(two_modes, 40, 0.01)
 drift <- fit_drift(path)
-signal <- fit_signal(Nile)
+signal <- fit_signal(Nile, prior = sobolev_prior(features = FALSE))
 sequence <- fit_sequence((1:60)^-1.5 + rnorm(60, sd = 0.05), 400)
 
 test_that("coefficients multiply the documented basis", {

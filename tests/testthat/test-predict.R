@@ -12,7 +12,9 @@ test_that("a formula means in predict() what it meant in the fit", {
     fit_signal(dist ~ ., cars), local_fit()
   )
   for (fit in fits) {
-    expect_equal(predict(fit, speeds), predict(stopping, speeds), tolerance = 1e-4)
+    expect_equal(
+      predict(fit, speeds), predict(stopping, speeds), tolerance = 1e-4
+    )
   }
   expect_refused(predict(fits[[1]], 10), "must be a data frame")
   expect_refused(fit_signal(dist ~ 0 + speed, cars), "has a constant")
@@ -60,7 +62,9 @@ test_that("intervals and standard errors are those of lm() for a line", {
   withr::local_seed(1)
   data <- data.frame(x = 1:60, y = 1:60 + rnorm(60))
   line <- lm(y ~ x, data)
-  fit <- fit_signal(y ~ x, data, prior = sobolev_prior(1, 1e-6), sigma = sigma(line))
+  fit <- fit_signal(
+    y ~ x, data, prior = sobolev_prior(1, 1e-6), sigma = sigma(line)
+  )
   new <- data.frame(x = c(5, NA, 40))
   for (interval in c("confidence", "prediction")) {
     found <- predict(fit, new, se.fit = TRUE, interval = interval, level = 0.9)
@@ -96,7 +100,9 @@ test_that("R's other generics behave as for lm()", {
     fitted(fit_signal(sqrt(dist) ~ speed, cars))
   )
   expect_refused(formula(fit_signal(Nile)), "no formula")
-  expect_identical(colnames(confint(stopping, 1, 0.999)), c("0.05 %", "99.95 %"))
+  expect_identical(
+    colnames(confint(stopping, 1, 0.999)), c("0.05 %", "99.95 %")
+  )
   withr::local_seed(1)
   stream <- .Random.seed
   expect_identical(simulate(stopping, seed = 2), simulate(stopping, seed = 2))

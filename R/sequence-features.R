@@ -1,0 +1,215 @@
+# Single coordinates as features. In units of its sd under the series alone, an
+# observation is the score s = d + N(0, 1). With probability 1/2 every d is 0.
+# Otherwise the odds that it is not 0 are a number that is log uniform from
+# 1 / (number observed) to 1, plus 1 / (2 i^2) for the first 16 coordinates,
+# where an offset goes. Such a d is +-size + N(0, (size / 6)^2). The sizes
+# rise by factors of 1.3 from 2.5; their logs have a t law with 3 degrees of
+# freedom, whose centre is one of them and whose scale is 0.1, 0.4 or 1.6.
+#
+# The posterior is variational: independent between the series' hyperparameters
+# and the d. It adds to the model `coordinates`, each one's `probability` of
+# being a feature, and its `mean` and `variance` if it is.
+
+# The log Bayes factor against no features of these `count`s of absolute scores,
+# and at each score what the posterior says of d. The `censored` others are
+# known only to lie below `cut`. `extra` is each score's own share of its odds.
+weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
+  size <- 2.5 * 1.3^(0:ceiling(log(max(score, 10) / 2.5, 1.3)))
+  centres <- log(size[unique(log_rows(length(size), 12))])
+  scales <- c(0.1, 0.4, 1.6)
+  shapes <- stats::dt(
+    outer(log(size), rep(centres, each = 3), `-`) /
+      repeat_each(scales, length(size)),
+    3
+  )
+  shapes <- proportions(shapes, 2)
+  odds <- log_grid(1 / (sum(count) + censored), 1, 16)
+
+  signed <- repeat_each(c(size, -size), length(score))
+  variance <- 1 + (signed / 6)^2
+  density <- matrix(
+    stats::dnorm(score, signed, sqrt(variance)), length(score)
+  ) / 2
+  slab <- pmax(density %*% rbind(shapes, shapes), 1e-300)
+  null <- stats::dnorm(score)
+  spread <- sqrt(1 + (size / 6)^2)
+  below <- (stats::pnorm(cut, size, spread) - stats::pnorm(
+    -cut, size, spread
+  )) %*% shapes
+  log_mass <- vapply(odds, function(odds) {
+    lump <- if (censored > 0) {
+      censored * log1p(odds * below / (2 * stats::pnorm(cut) - 1))
+    } else {
+      0
+    }
+    drop(count %*% log(null + (odds + extra) * slab) + lump) -
+      sum(count * log1p(odds + extra)) - censored * log1p(odds)
+  }, numeric(ncol(shapes)))
+
+  # The posterior mean of the sizes' weights times the odds.
+  mass <- matrix(normalise_logs(log_mass), nrow(log_mass))
+  weight <- rbind(shapes, shapes) %*% mass %*% cbind(odds, 1)
+  density <- density * tcrossprod(cbind(1, extra), weight)
+  total <- pmax(rowSums(density), 1e-300)
+  average <- function(x) rowSums(density * x) / total
+  noise <- (score - signed) / variance
+  log_density <- log_sum_exp(log_mass) - log(length(log_mass))
+  list(
+    log_density = log_density,
+    log_factor = log_density - sum(count * stats::dnorm(score, log = TRUE)),
+    log_odds = log(total) - stats::dnorm(score, log = TRUE),
+    noise = average(noise),
+    variance = pmax(average(noise^2 + 1 - 1 / variance) - average(noise)^2, 0)
+  )
+}
+
+# The same for the scores of the coordinates `index`, most of them counted in
+# cells of log(1 + score). `at(part)` gives a part of the result at each.
+weigh_many <- function(score, index, ...) {
+  first <- which(index <= 16)
+  cell <- floor(log1p(score) / signal_tolerances$score_cell)
+  cell[first] <- -1
+  count <- tabulate(cell + 1, max(cell + 1, 1))
+  used <- which(count > 0)
+  # A cell's root mean square keeps its normal density exact.
+  centre <- sqrt(tally(cell, score^2, length(count))[used] / count[used])
+  found <- weigh_scores(
+    c(centre, score[first]), c(count[used], rep(1, length(first))),
+    c(0 * used, 1 / (2 * index[first]^2)), ...
+  )
+  found$at <- function(part) {
+    cells <- found[[part]][seq_along(used)]
+    values <- if (length(used) > 1) {
+      stats::approx(centre, cells, score, rule = 2, ties = "ordered")$y
+    } else {
+      rep(cells[1], length(score))
+    }
+    replace(values, first, found[[part]][length(used) + seq_along(first)])
+  }
+  found
+}
+
+# A model's observed coordinates under the series at `best`: the `ratio` of the
+# prior's variance to the noise's, and the absolute `score`.
+coordinate_scores <- function(model, best) {
+  ratio <- prior_deviations(model, best)^2 * model$information
+  list(ratio = ratio, score = sqrt(coordinate_squares(model) / (1 + ratio)))
+}
+
+# EM between the series' hyperparameters and the features, from the coordinates
+# that do not stand out from their neighbours. `plain` is the quick tuning with
+# no features, and `tuner(model, ...)` tunes a model. Gives the `log_odds` of
+# features, and given that there are some, the `model` that is left to the
+# series and the `coordinates`.
+search_coordinates <- function(model, plain, tuner) {
+  squares <- coordinate_squares(model)
+  size <- length(squares)
+  usual <- stats::runmed(
+    squares, min(9, size - 1 + size %% 2), endrule = "constant"
+  )
+  # Beyond 3 sd, where the median of a chi-square gives the sd.
+  model$count <- as.double(
+    squares <= 9 * pmax(usual / stats::qchisq(0.5, 1), 1)
+  )
+  last <- -Inf
+  for (round in seq_len(signal_tolerances$rounds)) {
+    tuned <- tuner(model, quick = TRUE)
+    series <- coordinate_scores(model, tuned$best)
+    found <- weigh_many(series$score, exp(model$log_index))
+    value <- found$log_density +
+      (size * log(2 * pi) - sum(log1p(series$ratio))) / 2 +
+      averaged_objective(tuned) - tuned$best$log_evidence
+    model$count <- stats::plogis(-found$at("log_odds"))
+    if (value < last + 0.5) break
+    last <- value
+  }
+  left <- 1 / (1 + series$ratio)
+  information <- model$information
+  list(log_odds = value - averaged_objective(
+    plain
+  ), model = model, coordinates = list(
+    probability = 1 - model$count,
+    mean = model$shift / information -
+      sign(model$shift) * found$at("noise") * sqrt(left / information),
+    variance = (1 - left + left * found$at("variance")) / information
+  ))
+}
+
+# The `tuned` series and the `coordinates`, averaged over whether there are any
+# features; NULL if their odds are negligible. A long sequence is searched only
+# if its large scores or its leading coordinates favour them.
+coordinate_features <- function(model, plain, tuner) {
+  size <- length(model$shift)
+  information <- model$information
+  seen <- if (min(information) == 0) which(information > 0)
+  own <- if (is.null(seen)) model else subset_tail(model, seen)
+  count <- length(own$shift)
+  if (count > signal_tolerances$sites) {
+    large <- which(abs(own$shift) > 3 * sqrt(own$information))
+    score <- c(3, coordinate_scores(subset_tail(own, large), plain$best)$score)
+    score <- score[score >= 3]
+    leading <- subset_tail(own, seq_len(signal_tolerances$leading))
+    quiet <- weigh_many(score, Inf, count - length(score), 3)$log_factor < 0 &&
+      search_coordinates(
+        leading, tuner(leading, quick = TRUE), tuner
+      )$log_odds < 0
+    if (quiet) {
+      return(NULL)
+    }
+  }
+  found <- if (count > 2) search_coordinates(own, plain, tuner)
+  if (!isTRUE(found$log_odds > log(signal_tolerances$window))) {
+    return(NULL)
+  }
+  share <- stats::plogis(found$log_odds)
+  tuned <- tuner(found$model)
+  if (found$log_odds < -log(signal_tolerances$window)) {
+    plain <- tuner(model, earlier = plain)
+    both <- rbind(tuned$components, plain$components)
+    both$weight <- c(
+      share * tuned$components$weight, (1 - share) * plain$components$weight
+    )
+    if (share < 0.5) tuned <- plain
+    tuned$components <- both
+    found$coordinates$probability <- share * found$coordinates$probability
+  }
+  tuned$log_evidence <- plain$log_evidence + log_sum_exp(c(0, found$log_odds)) -
+    log(2)
+  tuned$best$effective_df <- tuned$best$effective_df +
+    sum(found$coordinates$probability)
+  if (!is.null(seen)) {
+    found$coordinates <- lapply(
+      found$coordinates, replace, x = numeric(size), list = seen
+    )
+  }
+  list(tuned = tuned, coordinates = found$coordinates)
+}
+
+# The series' moments mixed with the features'.
+with_coordinates <- function(moments, coordinates) {
+  if (is.null(coordinates)) {
+    return(moments)
+  }
+  chance <- coordinates$probability
+  gap <- coordinates$mean - moments$mean
+  moments$mean <- moments$mean + chance * gap
+  moments$variance <- (1 - chance) * (moments$variance + chance * gap^2) +
+    chance * coordinates$variance
+  moments
+}
+
+# Replaces entries of the series' draws, one a row, by the features'.
+draw_coordinates <- function(draws, coordinates, seed) {
+  if (is.null(coordinates)) {
+    return(draws)
+  }
+  normals <- function(count, stream) {
+    .Call(C_normals, count, if (!is.null(seed)) seed + 2^40 * stream)
+  }
+  limit <- stats::qnorm(coordinates$probability[seq_len(ncol(draws))])
+  hit <- which(normals(length(draws), 1) < repeat_each(limit, nrow(draws)))
+  column <- (hit - 1) %/% nrow(draws) + 1
+  draws[hit] <- coordinates$mean[column] +
+    sqrt(coordinates$variance[column]) * normals(length(hit), 2)
+  draws
+}

@@ -1,0 +1,161 @@
+each_kind <- new_features(
+  feature_kinds, c(0.31, 0.52, 0.43, 0.64, 0.3), log(c(1, 1, 0.1, 0.15, 1 / 7)),
+  0:4 / 4
+)
+
+test_that("derivatives and antiderivatives are those of the values", {
+  u <- seq(0.005, 1.5, by = 0.01)
+  for (periodic in c(FALSE, TRUE)) {
+    at <- function(u, order) feature_values(each_kind, u, periodic, order)
+    for (order in -1:0) {
+      slope <- (at(u + 1e-6, order) - at(u - 1e-6, order)) / 2e-6
+      expect_equal(slope, at(u, order + 1), tolerance = 1e-5)
+    }
+  }
+})
+
+feature_choice <- function(sites, correlation) {
+  job <- list(sites = sites, prior = sobolev_prior())
+  noise <- list(correlation = correlation, profile = 0, known = FALSE)
+  c(noise_choice(job, noise, 8), list(log_weight = 0))
+}
+
+test_that("products and Bayes factors agree with dense algebra", {
+  withr::local_seed(1)
+  x <- sort(runif(150))
+  points <- list(x = x, y = (x > 0.3) + rnorm(150), weights = runif(150, 1, 2))
+  for (domain in list(line_domain(x[1], x[150]), circle_domain(1))) {
+    sites <- signal_sites(points, domain, sobolev_prior())
+    choice <- feature_choice(sites, 0.4)
+    u <- sites$u
+    noise <- 0.4^(abs(outer(u, u, `-`)) / sites$gap) /
+      sqrt(tcrossprod(sites$weights))
+    design <- cbind(
+      series_design(u, sites$trend, 8),
+      feature_values(each_kind, u, domain$periodic)
+    )
+    gram <- crossprod(design, solve(noise, design))
+    shift <- drop(crossprod(design, solve(noise, sites$y)))
+    model <- with_features(list(choice), list(each_kind))
+    expect_equal(model$gram, gram, tolerance = 1e-7)
+    expect_equal(model$shift, shift, tolerance = 1e-7)
+
+    variance <- prior_deviations(model, list(smoothness = 1, scale = 2))^2
+    evidence <- function(k) {
+      precision <- gram[k, k] + diag(1 / variance[k])
+      left <- sum(sites$y * solve(noise, sites$y)) -
+        sum(shift[k] * solve(precision, shift[k]))
+      -((150 - sites$trend) * log(left) + c(determinant(precision)$modulus) +
+          sum(log(variance[k][-seq_len(sites$trend)]))) / 2
+    }
+    base <- seq_len(sites$trend + 10)
+    state <- list(features = each_kind[1:2, ], smoothness = 1, scale = 2)
+    expect_equal(
+      .Call(
+        C_feature_gains, choice$likelihood, choice$series, state,
+        each_kind[3:5, ]
+      ),
+      vapply(max(base) + 1:3, function(j) evidence(c(base, j)), 1) -
+        evidence(base),
+      tolerance = 1e-6
+    )
+  }
+})
+
+test_that("with no information the sampler draws from the prior", {
+  domain <- line_domain(1, 24)
+  sites <- signal_sites(
+    list(x = 1:24, y = sin(1:24), weights = 1e-20), domain, sobolev_prior()
+  )
+  choice <- feature_choice(sites, 0)
+  choice$likelihood$dof <- 0
+  prior <- feature_prior(domain, 24, 1)
+  births <- list(
+    from = new_features("jump", 0.2, -1), to = new_features("jump", 0.3, 1),
+    weight = 0.5
+  )
+  start <- list(
+    features = new_features(), smoothness = 1, scale = 1, chosen = 1,
+    effective_df = 1
+  )
+  states <- sample_features(
+    list(choice), start, prior, new_search_set(1, 1, 1), births, 1500
+  )
+  counts <- vapply(states, function(state) nrow(state$features), 1)
+  expect_lt(
+    max(
+      abs(tabulate(counts + 1, 7) / 1500 - proportions(exp(prior$log_count)))
+    ),
+    0.04
+  )
+  features <- do.call(rbind, lapply(states, `[[`, "features"))
+  expect_lt(
+    max(abs(proportions(tabulate(features[, 1])) - proportions(prior$shares))),
+    0.06
+  )
+  expect_lt(abs(mean(features[features[, 1] == 1, 2] < 0.3) - 0.2), 0.06)
+})
+
+test_that("each kind is found, in the user's units, and covered", {
+  withr::local_seed(1)
+  truth <- function(x) {
+    3 * (x > 20) + 0.4 * pmax(x - 50, 0) + 4 * exp(-log(2) * (x - 80)^2) +
+      sin(2 * pi * x / 2.5)
+  }
+  x <- 1:1500 / 15 + 0.01
+  y <- truth(x) + rnorm(1500, sd = 0.3)
+  stream <- .Random.seed
+  fit <- fit_signal(y, x)
+  expect_identical(fitted(fit_signal(y, x)), fitted(fit))
+  found <- local_features(fit)
+  found <- found[match(c("jump", "kink", "bump", "wave"), found$kind), ]
+  expect_true(all(found$probability > 0.9))
+  expect_equal(found$place, c(20, 50, 80, NA), tolerance = 0.01)
+  expect_equal(found$size / c(3, 0.4, 4, 1), rep(1, 4), tolerance = 0.1)
+  expect_equal(found$width, c(NA, NA, 2, 2.5), tolerance = 0.1)
+
+  band <- credible_band(fit, x[1:300 * 5], level = 0.9)
+  radius <- credible_ball(fit)$radius
+  expect_identical(.Random.seed, stream)
+  draws <- t(posterior_draws(fit, 2000, band$x))
+  inside <- colSums(draws < band$lower | draws > band$upper) == 0
+  expect_equal(mean(inside), 0.9, tolerance = 0.05)
+  expect_equal(rowMeans(draws), band$estimate, tolerance = 1e-3)
+  expect_equal(
+    radius / root_mean_square(draws - band$estimate), 1.3, tolerance = 0.3
+  )
+  withr::local_pdf(NULL)
+  expect_equal(plot(fit)$estimate, predict(fit, default_grid(fit)))
+})
+
+test_that("a fast wave in binned data and a jump on a circle are found", {
+  withr::local_seed(1)
+  x <- 1:2e4 / 2e4
+  fast <- fit_signal(sin(2000 * pi * x) + rnorm(2e4, sd = 0.1), x)
+  expect_equal(predict(fast, 0.50025), 1, tolerance = 0.02)
+  x <- runif(400, 0, 30)
+  teeth <- fit_signal((x - 4) %% 10 + rnorm(400, sd = 0.5), x, period = 10)
+  expect_equal(
+    unlist(local_features(teeth)[1, c(2, 5)]), c(place = 4, size = -10),
+    tolerance = 0.03
+  )
+})
+
+test_that("smooth curves have no sure feature, and none if none is allowed", {
+  withr::local_seed(1)
+  x <- 1:300 / 300
+  likeliest <- replicate(10, {
+    max(
+      local_features(
+        fit_signal(sin(5 * x) + rnorm(300, sd = 0.3), x)
+      )$probability,
+      0
+    )
+  })
+  expect_lte(sum(likeliest > 0.9), 1)
+  none <- fit_signal(
+    (x > 0.5) + rnorm(300, sd = 0.1), x, prior = sobolev_prior(features = FALSE)
+  )
+  expect_identical(dim(local_features(none)), c(0L, 9L))
+  expect_refused(sobolev_prior(features = "jump"), "`features`")
+})
