@@ -20,12 +20,22 @@ double search_log_prior(const scale_range *range, double effective_df) {
              : range->power * log(f) + range->reward * sqrt(f) + log(left);
 }
 
-static double objective(const evidence_slice *slice, const scale_range *range,
-                        double log_scale) {
-  const evidence_value value = evidence_at(slice, log_scale);
+static double log_posterior(const scale_range *range, evidence_value value) {
   return isfinite(value.log_evidence)
              ? value.log_evidence + search_log_prior(range, value.effective_df)
              : -INFINITY;
+}
+
+static double objective(const evidence_slice *slice, const scale_range *range,
+                        double log_scale) {
+  return log_posterior(range, evidence_at(slice, log_scale));
+}
+
+/* As the scale grows, the degrees of freedom rise and the residual falls no
+ * faster than the prior's precision. If not, rounding has taken over. */
+static bool swamped(evidence_value last, evidence_value next, double step) {
+  return next.effective_df < 0.99 * last.effective_df ||
+         next.residual < 0.99 * exp(-2 * step) * last.residual;
 }
 
 static double golden_section(const evidence_slice *slice,
@@ -116,14 +126,20 @@ void search_scale(const evidence_slice *slice, scale_range range,
     range.upper = fmax(slice->highest, range.lower);
   range.upper = highest_trusted(slice, range);
   const double span = range.upper - range.lower;
-  const int steps =
-      span > 0 ? (int)fmin(ceil(span / grid_step), MOST_STEPS) : 0;
+  int steps = span > 0 ? (int)fmin(ceil(span / grid_step), MOST_STEPS) : 0;
   const double step = steps ? span / steps : 0;
   double value[MOST_STEPS + 1];
-  for (int k = 0; k <= steps; k++)
-    value[k] = range.spare > 0 && k > 0 && !isfinite(value[k - 1])
-                   ? -INFINITY
-                   : objective(slice, &range, range.lower + k * step);
+  evidence_value last = {0};
+  for (int k = 0; k <= steps; k++) {
+    const evidence_value own = evidence_at(slice, range.lower + k * step);
+    value[k] = log_posterior(&range, own);
+    if (range.spare > 0 && k > 1 &&
+        (!isfinite(value[k]) || swamped(last, own, step))) {
+      steps = k - 2;
+      range.upper = range.lower + steps * step;
+    }
+    last = own;
+  }
 
   out->objective = -INFINITY;
   out->log_scale = range.lower;

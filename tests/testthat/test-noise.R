@@ -52,6 +52,13 @@ test_that("few points get a band of their own size", {
   expect_gt(sigma(fit_signal(LakeHuron)), 0.5)
 })
 
+test_that("rounding at a vast scale is not taken for a perfect fit", {
+  withr::local_seed(5028)
+  x <- runif(100)
+  y <- sin(11 * pi * x) * (1 + x) + rnorm(100, sd = 0.35)
+  expect_equal(sigma(fit_signal(y, x)), 0.35, tolerance = 0.25)
+})
+
 test_that("correlation is learnt, covered and simulated", {
   withr::local_seed(1)
   truth <- function(x) sin(2 * pi * x)
