@@ -92,10 +92,6 @@ sample_features <- function(choices, start, prior, hyperprior, births, states,
   model <- choices[[start$chosen]]$series
   terms <- length(model$fixed)
   count <- nrow(start$features)
-  sites <- length(choices[[1]]$likelihood$u) + terms^2 / 16
-  effort <- clamp(
-    signal_tolerances$effort_sites / sites / (1 + count / 4), 1, 8
-  )
   # Above this the prior's precision is lost to rounding.
   highest <- max(
     log(signal_tolerances$condition / model$gram[1, 1]) / 2, log(start$scale)
@@ -108,11 +104,18 @@ sample_features <- function(choices, start, prior, hyperprior, births, states,
     # A move of the series costs the cube of its terms.
     series_share = min(0.3, (32 / terms)^3 * 0.5 + 0.002) / sqrt(1 + count / 4),
     finest = min(0.01, 1 / sqrt(model$gram[1, 1]) / exp(prior$lower[1, 4])),
-    moves = ceiling(
-      effort * (signal_tolerances$moves + signal_tolerances$moves_each * count)
-    ),
+    moves = sampler_moves(length(choices[[1]]$likelihood$u), terms, count),
     states = states, seed = seed
   )))
+}
+
+# Between two states, for a series of `terms` and `count` features.
+sampler_moves <- function(sites, terms, count) {
+  limits <- signal_tolerances
+  effort <- limits$effort_sites / (sites + terms^2 / 16) / (1 + count / 4)
+  wanted <- clamp(effort, 1, 8) * (limits$moves + limits$moves_each * count)
+  operations <- terms^2 / 2 + terms * count + count^3 / 6
+  ceiling(clamp(limits$state_operations / operations, limits$moves, wanted))
 }
 
 # The likeliest of the states with the median number of features.

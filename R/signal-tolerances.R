@@ -39,6 +39,9 @@ signal_tolerances <- list(
   # With fewer sites than this moves are cheaper and features in more doubt, so
   # it makes up to eight times as many.
   effort_sites = 2048,
+  # The algebra between two states is held to about 20 ms, which binds from some
+  # 40 features or 300 terms on.
+  state_operations = 2e7,
   # It runs only if the scan's candidates have these odds together. It costs ten
   # times the rest of a fit, and below them finds no feature likelier than not.
   scan_odds = 0.1,
