@@ -13,7 +13,7 @@
 #' that is uniform over as wide a range, starting where the data first notice
 #' them.
 #'
-#' With another fit, it is the ratio of the two [logLik()][fit-methods]s, which
+#' With another fit, it is the ratio of the two marginal likelihoods, which
 #' some priors take at their best hyperparameters. The fits must be of the same
 #' data, and for a drift at the same lag and relative to the same measure.
 #'

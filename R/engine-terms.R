@@ -102,21 +102,29 @@ fit_regression <- function(moments, prior, setting, fixed, most, noise = NULL) {
   })
   model <- found$model
   best <- found$tuned$best
-  found$mean <- found$mean / sqrt(found$noise)
-  raise <- roughest_place(prior, model, best, found)
   tuned <- tune(prior, found$problem, found$setting, earlier = found$tuned)
-  best$scale <- best$scale * raise
-  # Only the raised scale needs these waves, so the search went without them.
-  waves <- waves_for(model, best)
-  if (waves > count_waves(model)) {
-    model <- regression_model(moments, prior, waves, fixed)
+  waves <- count_waves(model)
+  if (!is.null(prior$tuning) && is.null(prior$terms) && waves > costly_waves) {
+    tuned$components <- mean_scales(tuned$components)
   }
-  few <- !is.null(prior$tuning) && is.null(prior$terms) && waves > costly_waves
-  tuned$components <- with_raised(tuned$components, raise, few)
   list(
     model = add_tail(model, prior, all_waves(prior, waves, best$smoothness)),
     tuned = tuned, variance = found$noise
   )
+}
+
+# Each smoothness keeps its mean log scale, which many waves leave in little
+# doubt.
+mean_scales <- function(components) {
+  smoothness <- sort(unique(components$smoothness))
+  if (length(smoothness) == 1) {
+    return(components)
+  }
+  weight <- components$weight
+  sums <- rowsum(
+    cbind(weight, weight * log(components$scale)), components$smoothness
+  )
+  new_components(smoothness, exp(sums[, 2] / sums[, 1]), sums[, 1])
 }
 
 # Further waves keep their prior, so that the band allows for them: at least as

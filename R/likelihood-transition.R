@@ -55,9 +55,6 @@ transition_result <- function(found, task, request, markov) {
   )
   problem$most_df <- min(found$most_df, largest[[1]]$effective_df)
   tuned <- tune(prior, problem, setting)
-  moments <- best_moments(model, tuned$best)
-  raise <- roughest_place(prior, model, tuned$best, moments)
-  tuned$components <- with_raised(tuned$components, raise)
   tuned$log_evidence <- tuned$log_evidence + found$constant +
     log_measure(data, found$lattices)
   error <- task$noise * exp(sum(found$x[found$kind == "noise"]))

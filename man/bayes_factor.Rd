@@ -30,7 +30,7 @@ proper priors, so the terms have Zellner's g-prior with \code{log(g)} uniform fr
 that is uniform over as wide a range, starting where the data first notice
 them.
 
-With another fit, it is the ratio of the two \link[=fit-methods]{logLik()}s, which
+With another fit, it is the ratio of the two marginal likelihoods, which
 some priors take at their best hyperparameters. The fits must be of the same
 data, and for a drift at the same lag and relative to the same measure.
 }

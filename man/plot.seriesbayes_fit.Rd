@@ -22,15 +22,18 @@ the smoothness; or, for a sequence, \code{"shrinkage"} for the share of each
 observation that the posterior mean keeps.}
 
 \item{at}{A numeric vector of positions (or dates, if the data had them), or
-\code{NULL} for an even grid over a period or the data. For a sequence, \code{NULL}
-gives the band over the coordinates, and positions give it over the
+\code{NULL} for an even grid over a period or the data. For a formula they are
+values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
+\code{NULL} gives the band over the coordinates, and positions give it over the
 function in the Fourier basis.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}
 
 \item{type}{\code{"simultaneous"} or \code{"pointwise"}.}
 
-\item{...}{Passed to \code{\link[=plot.default]{plot.default()}}, as \code{xlim}, \code{ylab} or \code{main} are.}
+\item{...}{For a curve: \code{col} and \code{lwd}, its colour and width, and \code{add},
+\code{TRUE} to draw it and its band over the present plot. Others are passed to
+\code{\link[=plot.default]{plot.default()}}, as \code{xlim}, \code{ylab} or \code{main} are.}
 }
 \value{
 The numbers drawn, invisibly.
@@ -38,7 +41,9 @@ The numbers drawn, invisibly.
 \description{
 Draws a curve with its credible band, over the data for a signal or a
 sequence. Under a diffusion's curve a strip shows where the path spent its
-time, and behind its density stands the histogram of the data.
+time, and behind its density stands the histogram of the data. Triangles mark
+the \link[=local_features]{local features} that are likelier than not, each on a
+bar over the credible interval of its place.
 }
 \examples{
 fit <- fit_signal(Nile)
