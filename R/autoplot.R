@@ -105,7 +105,7 @@ data_layer <- function(picture) {
   }
   bars$bottom <- 0
   bars$top <- bars$density
-  if (picture$what != "density") {
+  if (!picture$histogram) {
     limits <- range(unlist(picture$band[-1]), finite = TRUE)
     height <- 0.04 * diff(limits)
     bars$bottom <- limits[1] - height

@@ -131,7 +131,10 @@ observation_notes <- function(observation) {
       "Each value was taken as an average over an exposure (motion blur)."
     },
     if (observation$noise > 0) {
-      paste0("Measurement noise of sd ", brief(observation$noise), " was allowed for.")
+      paste0(
+        "Measurement noise of sd ", brief(observation$noise),
+        " was allowed for."
+      )
     },
     if (max(observation$inflation) > 2) {
       paste0(

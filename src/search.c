@@ -106,16 +106,17 @@ static void fill_posterior(const evidence_slice *slice,
 }
 
 /* The degrees of freedom rise with the scale. */
-static double highest_trusted(const evidence_slice *slice, scale_range range) {
+static void end_where_trusted(const evidence_slice *slice, scale_range *range) {
   const double most = slice->problem->most_df;
-  if (most == 0 || evidence_at(slice, range.upper).effective_df <= most)
-    return range.upper;
-  while (range.upper - range.lower > 0.01) {
-    const double middle = (range.lower + range.upper) / 2;
-    *(evidence_at(slice, middle).effective_df <= most ? &range.lower
-                                                      : &range.upper) = middle;
+  if (most == 0 || evidence_at(slice, range->upper).effective_df <= most)
+    return;
+  double below = range->lower, above = range->upper;
+  while (above - below > 0.01) {
+    const double middle = (below + above) / 2;
+    *(evidence_at(slice, middle).effective_df <= most ? &below : &above) =
+        middle;
   }
-  return range.lower;
+  range->upper = below;
 }
 
 void search_scale(const evidence_slice *slice, scale_range range,
@@ -124,7 +125,7 @@ void search_scale(const evidence_slice *slice, scale_range range,
     range.lower = slice->lowest;
   if (!isfinite(range.upper))
     range.upper = fmax(slice->highest, range.lower);
-  range.upper = highest_trusted(slice, range);
+  end_where_trusted(slice, &range);
   const double span = range.upper - range.lower;
   int steps = span > 0 ? (int)fmin(ceil(span / grid_step), MOST_STEPS) : 0;
   const double step = steps ? span / steps : 0;

@@ -36,8 +36,8 @@ torsion_system <- list(
   diffusion_slope = function(x) -0.3 * sin(x) * exp(0.3 * cos(x))
 )
 
-# The weighted histogram analysis method (Kumar et al., 1992), with the biases
-# in kT. Empty bins are left out.
+# The weighted histogram analysis method, with the biases in kT.
+# Empty bins are left out.
 wham <- function(values, biases, edges, period = Inf) {
   x <- (edges[-1] + edges[-length(edges)]) / 2
   counts <- sapply(values, function(path) {
