@@ -37,7 +37,7 @@ peers <- list(
   },
   bayes = function(y, x) wavethresh::BAYES.THR(y, plotfn = FALSE),
   adaptive = function(y, x) {
-    fitted(bam(y ~ s(x, bs = "ad", k = 80), discrete = length(y) > 1000))
+    fitted(bam(y ~ s(x, bs = "ad", k = 80)))
   }
 )
 
