@@ -71,6 +71,14 @@ against_formula <- function(fit, null) {
     abort("A sequence has no `x`, so `null` must be another fit.")
   }
   model <- fit$posterior$model
+  if (!is_drift(fit)) {
+    # The most probable noise, and no local features.
+    components <- fit$posterior$components
+    model <- variant_model(
+      model, components$variant[which.max(components$weight)]
+    )
+    model$fixed[model$kind == "feature"] <- 0
+  }
   series <- is_series(model$kind)
   waves <- model$kind[series] == "wave"
   # The terms that are not the curve's keep their priors in both hypotheses.

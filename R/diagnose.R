@@ -30,9 +30,13 @@
 #' worked. A long path is checked on 100,000 of its pairs, so a few jumps among
 #' millions of steps can be missed; `residuals(fit)` has them all.
 #'
+#' A signal's residuals, freed of the fitted correlation and noise level, get
+#' the checks `shape`, `outliers` (as `jumps`), `memory` and `volatility`, and
+#' three plots.
+#'
 #' The result is the same on every call and leaves `.Random.seed` alone.
 #'
-#' @param fit A fit from [fit_drift()]. If it was made from
+#' @param fit A fit from [fit_drift()] or [fit_signal()]. If it was made from
 #'   [drift_statistics()], or has under 30 moves that do not overlap, no check
 #'   can be made.
 #' @param plot `TRUE` or `FALSE`: whether to draw the plots as well.
@@ -52,13 +56,16 @@
 #' plot(verdict)
 #' @export
 diagnose <- function(fit, plot = interactive()) {
-  if (!is_drift(check_fit(fit))) {
+  fit <- check_fit(fit)
+  if (is_sequence(fit)) {
     abort(
-      "diagnose() tests whether a path is a diffusion, so `fit` must come ",
-      "from fit_drift(). For this fit, plot residuals(fit) against fitted(fit)."
+      "`fit` must come from fit_drift() or fit_signal(). For a sequence, plot ",
+      "residuals(fit) against fitted(fit)."
     )
   }
-  fit <- upgrade(fit)
+  if (!is_drift(fit)) {
+    return(diagnose_signal(fit, plot))
+  }
   check_flag(plot)
   tests <- run_checks(fit)
   p_value <- pluck_numbers(tests, "p_value")
@@ -72,7 +79,8 @@ diagnose <- function(fit, plot = interactive()) {
   diagnosis <- structure(
     list(
       pass = all(checks$pass, na.rm = TRUE), checks = checks,
-      lag = fit$observation$lag, finding = finding, changed = tests$halves$changed,
+      lag = fit$observation$lag, finding = finding,
+      changed = tests$halves$changed,
       pictures = Filter(Negate(is.null), lapply(tests, `[[`, "picture")),
       labels = c(
         curve_labels(fit, "density"),

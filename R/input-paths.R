@@ -15,6 +15,7 @@ as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
   } else {
     list(as_biased_series(x, "x", bias))
   }
+  series <- in_shared_units(series, if (is.null(dt)) time else NA)
   period <- check_period(period %||% carried_period(series))
   paths <- c(
     list(

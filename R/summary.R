@@ -8,7 +8,8 @@
 #' @return `summary()` returns a list with `model`, `nobs`, `prior`, the
 #'   posterior means of `smoothness` and (geometric) `scale`, `terms`,
 #'   `effective_terms`, `log_evidence`, `edge` (the hyperparameters on the edge
-#'   of their set) and `notes`. A signal adds `sigma`. A diffusion adds
+#'   of their set) and `notes`, and in words any `features`. A signal adds
+#'   `sigma`, `sigma_varies` and the noise's `correlation`. A diffusion adds
 #'   `period`, `bounds` (its walls), `duration`, `sigma` (its typical value),
 #'   `sigma_varies`, `likelihood`, `lag`, `noise` (a standard deviation),
 #'   `markov` (whether the data pass as a diffusion at that lag; `NA` if not
@@ -24,7 +25,8 @@ summary.seriesbayes_fit <- function(object, ...) {
     model = model_name(fit), nobs = fit$data$nobs,
     prior = fit$prior, smoothness = sum(tuned$weight * tuned$smoothness),
     scale = exp(sum(tuned$weight * log(tuned$scale))),
-    terms = length(series_terms(fit)), effective_terms = fit$tuning$effective_df,
+    terms = length(series_terms(fit)),
+    effective_terms = fit$tuning$effective_df,
     log_evidence = fit$tuning$log_evidence, edge = fit$tuning$edge
   )
   out$sigma <- fit$observation$sigma
@@ -34,6 +36,11 @@ summary.seriesbayes_fit <- function(object, ...) {
       terms = sort(unique(components$terms)),
       weight = unname(rowsum(components$weight, components$terms)[, 1])
     )
+  }
+  out$features <- describe_features(fit)
+  if (out$model == "signal") {
+    out$correlation <- fit$observation[["correlation"]] %||% 0
+    out$sigma_varies <- !is.null(fit$observation[["profile"]])
   }
   out$notes <- tuning_notes(fit)
   if (is_drift(fit)) {
@@ -193,10 +200,14 @@ print.summary.seriesbayes_fit <- function(x, ...) {
     ),
     sigma = if (!is.null(x[["sigma"]])) {
       paste0(
-        brief(x$sigma), if (isTRUE(x$sigma_varies)) ", varying with the state"
+        brief(x$sigma), if (isTRUE(x$sigma_varies)) {
+          paste(", varying with", if (x$model == "drift") "the state" else "x")
+        }
       )
     },
     "mean velocity" = if (!is.null(x$velocity)) brief(x$velocity),
+    correlation = if (isTRUE(x$correlation > 0)) brief(x$correlation),
+    features = x$features,
     noise = if (isTRUE(x$noise > 0)) {
       paste("measurement sd", brief(x$noise))
     },

@@ -19,7 +19,7 @@ diagnose(fit, plot = interactive())
 \item{...}{For \code{plot()}, graphical parameters for every panel. Otherwise
 ignored.}
 
-\item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}. If it was made from
+\item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}} or \code{\link[=fit_signal]{fit_signal()}}. If it was made from
 \code{\link[=drift_statistics]{drift_statistics()}}, or has under 30 moves that do not overlap, no check
 can be made.}
 
@@ -63,6 +63,10 @@ not counted. \code{step} also fails if the fit found memory and chose a longer
 lag, or has measurement noise: the other checks then say whether that remedy
 worked. A long path is checked on 100,000 of its pairs, so a few jumps among
 millions of steps can be missed; \code{residuals(fit)} has them all.
+
+A signal's residuals, freed of the fitted correlation and noise level, get
+the checks \code{shape}, \code{outliers} (as \code{jumps}), \code{memory} and \code{volatility}, and
+three plots.
 
 The result is the same on every call and leaves \code{.Random.seed} alone.
 }

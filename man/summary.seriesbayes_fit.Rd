@@ -18,7 +18,8 @@
 \code{summary()} returns a list with \code{model}, \code{nobs}, \code{prior}, the
 posterior means of \code{smoothness} and (geometric) \code{scale}, \code{terms},
 \code{effective_terms}, \code{log_evidence}, \code{edge} (the hyperparameters on the edge
-of their set) and \code{notes}. A signal adds \code{sigma}. A diffusion adds
+of their set) and \code{notes}, and in words any \code{features}. A signal adds
+\code{sigma}, \code{sigma_varies} and the noise's \code{correlation}. A diffusion adds
 \code{period}, \code{bounds} (its walls), \code{duration}, \code{sigma} (its typical value),
 \code{sigma_varies}, \code{likelihood}, \code{lag}, \code{noise} (a standard deviation),
 \code{markov} (whether the data pass as a diffusion at that lag; \code{NA} if not

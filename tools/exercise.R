@@ -22,6 +22,7 @@ fit_drift(path$x, 0.004, period = 1, bias = harmonic_bias(0.5, 5))
 fit_drift(path, likelihood = "continuous", prior = waaij_prior(), sigma = 0.1)
 
 credible_ball(fit_signal(Nile))
+local_features(fit_signal(rep(0:1, each = 1e4) + rnorm(2e4)))
 passage_time(fit, 0.2, 0.7)
 x <- (1:1501)^-1.5 + rnorm(1501, sd = 0.01)
 sequence <- fit_sequence(x, 1e4, belitser_ghosal_prior(c(0.9, 1, 1.1)))

@@ -31,3 +31,11 @@ test_that("two fits are compared only on the same data and measure", {
     ), "not comparable"
   )
 })
+
+test_that("a jump is a signal, and correlated noise is not", {
+  withr::local_seed(4)
+  x <- 1:400 / 400
+  expect_gt(bayes_factor(fit_signal((x > 0.4) + rnorm(400) / 3, x), ~x), 1e6)
+  wander <- replicate(5, bayes_factor(fit_signal(sample_ou(400, 0.4), x), ~1))
+  expect_lt(median(wander), 3)
+})

@@ -117,7 +117,8 @@ test_that("a diagnosis is repeatable, and plots without changing par()", {
 test_that("diagnose() refuses what it cannot judge", {
   withr::local_seed(7)
   expect_refused(diagnose(1), "`fit` must come from")
-  expect_refused(diagnose(fit_signal(Nile)), "residuals\\(fit\\)")
+  expect_refused(diagnose(fit_sequence(1:9, 1)), "residuals\\(fit\\)")
+  expect_true(diagnose(fit_signal(Nile), FALSE)$pass)
   expect_refused(diagnose(ou_fit(), "yes"), "`plot` must be TRUE or FALSE")
 })
 
