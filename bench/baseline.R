@@ -22,7 +22,7 @@ run_in <- function(release, call) {
   parallel::clusterCall(releases[release], eval, call, globalenv())[[1]]
 }
 
-# The least of several medians, so that a busy moment does not count.
+# The releases take turns for about three seconds, after a call to warm up.
 compare_times <- function(job, data, call) {
   prepare <- bquote({
     set.seed(1)
@@ -30,9 +30,14 @@ compare_times <- function(job, data, call) {
     NULL
   })
   for (release in 1:2) run_in(release, prepare)
-  timing <- bquote(suppressMessages(measure(quote(.(call))))[["seconds"]])
-  seconds <- replicate(3, vapply(1:2, run_in, 1, timing))
-  seconds <- apply(seconds, 1, min)
+  timing <- bquote({
+    start <- Sys.time()
+    suppressMessages(.(call))
+    as.double(Sys.time() - start, units = "secs")
+  })
+  turn <- function(...) vapply(1:2, run_in, 1, timing)
+  turns <- max(min(round(3 / sum(turn())), 40), 1)
+  seconds <- apply(vapply(seq_len(turns), turn, numeric(2)), 1, median)
   data.frame(
     job, now = seconds[1], before = seconds[2], ratio = seconds[1] / seconds[2]
   )

@@ -25,10 +25,12 @@ results <- run_cases(cases, seed = 5000, function(case) {
   }
   truth <- set$drift(seq(min(set$seen), max(set$seen), length.out = 500))
   zeros <- sum(diff(truth > 0) != 0)
+  sigma <- credible_band(fit, at, what = "sigma")
   sure <- sum(equilibria(fit)$probability > 0.95)
   data.frame(
     kind = case$kind, drift = covered("drift"), sigma = covered("sigma"),
-    varies = summary(fit)$sigma_varies, false_zero = sure > zeros,
+    surely_varies = max(sigma$lower) > min(sigma$upper),
+    false_zero = sure > zeros,
     all_zeros = sure >= zeros, seconds = seconds[[3]]
   )
 })

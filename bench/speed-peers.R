@@ -37,10 +37,12 @@ time_drift <- function(n, dt) {
           job("default : bam"), ours(),
           mgcv::bam(cyclic, data = increments(x, dt), discrete = TRUE)
         ),
-        side_by_side(
-          job("default : Langevin1D"), ours(),
-          Langevin::Langevin1D(x, 50, 1:3, sf = 1 / dt)
-        )
+        if (requireNamespace("Langevin", quietly = TRUE)) {
+          side_by_side(
+            job("default : Langevin1D"), ours(),
+            Langevin::Langevin1D(x, 50, 1:3, sf = 1 / dt)
+          )
+        }
       )
     },
     if (n <= 1e5) {
@@ -49,9 +51,11 @@ time_drift <- function(n, dt) {
           job("default : gam"), ours(),
           mgcv::gam(cyclic, data = increments(x, dt), method = "REML")
         ),
-        side_by_side(
-          job("default : ksdrift"), ours(), sde::ksdrift(ts(x, deltat = dt))
-        )
+        if (requireNamespace("sde", quietly = TRUE)) {
+          side_by_side(
+            job("default : ksdrift"), ours(), sde::ksdrift(ts(x, deltat = dt))
+          )
+        }
       )
     }
   )
@@ -119,8 +123,6 @@ vectorised_mixture <- function(x, n, q) {
 }
 
 time_peers <- function() {
-  loadNamespace("Langevin")
-  suppressMessages(loadNamespace("sde"))
   z <- timing_sequence(1e6)
   q <- seq(0.1, 5, length.out = 100)
   long <- simulate_diffusion(timing_drift, 1e4, 0.002)

@@ -1,5 +1,7 @@
 #include "generator.h"
 
+#include <float.h>
+
 /* No lattice resolves a Peclet number beyond twice this, so the rates level off
  * there. The lattice is refined until that happens only where no path goes. */
 static const double largest_peclet = 1.5;
@@ -96,7 +98,7 @@ void generator_free_energy(const generator_sample *sample, const double *drift,
 static double log_integral(const generator_sample *sample, const double *f,
                            int way, double *out) {
   int i = way > 0 ? 0 : sample->rows - 1;
-  double top = fmax(f[i], -1e300), sum = 0, before = isfinite(f[i]);
+  double top = fmax(f[i], -1e300), sum = DBL_MIN, before = isfinite(f[i]);
   if (out)
     out[i] = -INFINITY;
   for (int step = 1; step < sample->rows; step++) {

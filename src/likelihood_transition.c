@@ -70,7 +70,7 @@ static void set_curves(const transition *t, const lattice_state *s,
 }
 
 /* Of the Peclet number where there are data, and of any log variance. */
-static double change(void *context, const double *step) {
+static double largest_change(void *context, const double *step) {
   const transition *t = context;
   const lattice_state *s = t->main;
   const double level = t->model.timed ? step[t->model.drift_terms] : 0;
@@ -434,7 +434,7 @@ likelihood transition_likelihood(const transition_model *model,
         workspace((2 * cells + 1) * (size_t)t->model.blocks, sizeof(double));
     t->parts[part].information = workspace(terms * terms, sizeof(double));
   }
-  return (likelihood){(int)terms, t, score, information, change};
+  return (likelihood){(int)terms, t, score, information, largest_change};
 }
 
 transition_summary transition_summarise(const likelihood *model,
