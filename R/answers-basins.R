@@ -93,6 +93,12 @@ basin_around <- function(sample, domain, state, other) {
     energy[seq_len(which.max(diff(c(energy, Inf)) > 0) - 1)] <- -Inf
     fallen <- c(which(energy < cummax(energy) - 1), length(energy))[1]
     open <- !domain$periodic && limit != other && fallen == length(energy)
-    if (open) limit else way$grid[which.max(energy[seq_len(fallen)])]
+    summit <- which.max(energy[seq_len(fallen)])
+    if (!open && summit == length(energy)) {
+      abort(
+        "No barrier lies between `from` and `to`. Give each basin's two ends."
+      )
+    }
+    if (open) limit else way$grid[summit]
   }, 1)
 }

@@ -48,7 +48,7 @@ passage_time <- function(fit, from, to, level = 0.95) {
     cbind(
       interval_row(passage_times(sample, fit$domain, start, end), level),
       counted_passages(steps, fit$domain, start, end),
-      unit = fit$data$labels[["time_unit"]] %||% NA_character_
+      unit = fit$data$labels[["time_unit"]] %||% "time units"
     )
   })
 }

@@ -121,6 +121,9 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   if (!is.null(family_of(prior)$all_terms)) {
     request$sigma <- request$sigma %||% "constant"
   }
+  if (isTRUE(prior[["features"]])) {
+    abort("Local `features` are for signals and sequences, not for a drift.")
+  }
   period <- if (!missing(period)) period
   data <- drift_data(x, dt, time, period, request)
   found <- fit_by_likelihood(data, request)

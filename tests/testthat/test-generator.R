@@ -75,3 +75,7 @@ test_that("with no flux the free energy closes round the circle", {
   expect_lt(abs(mean(predict(fit, 1:200 * pi / 100) /
                        predict(fit, 1:200 * pi / 100, "diffusion"))), 0.005)
 })
+
+test_that("two states of one well are not two basins", {
+  expect_refused(free_energy_difference(ou_fit(), 49, 53), "No barrier")
+})
