@@ -28,7 +28,7 @@ reference:
       - ends_with("_prior")
   - title: Bands, balls and draws
     contents:
-      - matches("_band$|_ball$|^posterior_draws$|^hyperparameters$")
+      - matches("_band$|_ball$|^posterior_draws$|^hyperparameters$|^local_features$")
   - title: Questions about a diffusion
     contents:
       - matches("^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-)")
@@ -40,4 +40,4 @@ reference:
       - matches("^[a-z]+_study$|_truth$|_risk$|^study-")
   - title: Methods and other topics
     contents:
-      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-|read_|simulate_|study-)|_bias$|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")
+      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^local_features$|^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-|read_|simulate_|study-)|_bias$|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")

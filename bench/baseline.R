@@ -146,8 +146,8 @@ score_drifts <- function(drifts, runs) {
   cbind(cases, do.call(rbind, scores))
 }
 
-compare_errors <- function(runs) {
-  both <- parallel::clusterCall(releases, score_drifts, runs)
+compare_errors <- function(truths, runs) {
+  both <- parallel::clusterCall(releases, score_drifts, truths, runs)
   by_design <- function(f, name, release) {
     tapply(both[[release]][[name]], do.call(paste, both[[1]][3:6]), f)
   }
@@ -165,7 +165,7 @@ if (wanted("speed")) show_table("Seconds", time_all())
 if (wanted("accuracy")) {
   show_table(
     "Over the earlier release's, by duration, dt, swell of sigma and noise",
-    compare_errors(8)
+    compare_errors(drifts, 8)
   )
 }
 parallel::stopCluster(releases)
