@@ -39,10 +39,6 @@ harmonic_bias <- function(center, stiffness) {
   if (length(biases) == 1) biases[[1]] else biases
 }
 
-short_way <- function(distance, period) {
-  if (period == Inf) distance else distance - period * round(distance / period)
-}
-
 check_bias <- function(bias) {
   functions <- is.list(bias) && all(vapply(bias, is.function, NA))
   given <- length(bias) > 0 && (functions || is.function(bias) || is_text(bias))
@@ -87,10 +83,7 @@ tabulate_bias <- function(bias, extent, period, thermal) {
 # The table of a bias that was recorded at the positions `x`.
 recorded_bias <- function(x, energy, period, thermal) {
   if (!all(is.finite(energy))) abort("The bias column has missing values.")
-  if (is.finite(period)) {
-    centre <- period * mean_direction(x / period)
-    x <- centre + short_way(x - centre, period)
-  }
+  if (is.finite(period)) x <- around_mean_direction(x, period)
   bins <- clamp(length(x) %/% 8, 2, 512)
   bin <- pmin(floor((x - min(x)) / (max(x) - min(x)) * bins), bins - 1)
   sums <- unname(rowsum(cbind(1, x, energy / thermal), bin))

@@ -81,3 +81,14 @@ visited_stretch <- function(domain, occupation, pairs) {
   crossed <- any(floor(from + pairs$move / domain$span) != floor(from))
   if (crossed) whole else c(arc[2] - 1, arc[1])
 }
+
+short_way <- function(distance, period) {
+  if (period == Inf) distance else distance - period * round(distance / period)
+}
+
+# Angles written within half a period of their mean direction, for which `...`
+# may give weights.
+around_mean_direction <- function(x, period, ...) {
+  centre <- period * mean_direction(x / period, ...)
+  centre + short_way(x - centre, period)
+}

@@ -133,8 +133,7 @@ window_ends <- function(table, domain, width, ends) {
   kept <- ordinary_entries(table, domain$span)
   from <- kept$from
   if (domain$periodic) {
-    centre <- domain$span * mean_direction(from / domain$span, kept$count)
-    from <- centre + short_way(from - centre, domain$span)
+    from <- around_mean_direction(from, domain$span, kept$count)
   }
   reach <- range(from, from + kept$move) + c(-3, 3) * table$expect
   own <- round((reach - table$origin) / width) + c(-2, 2)

@@ -2,8 +2,8 @@
 # constants are in R/features.R, R/noise-learn.R and R/sequence-features.R.
 
 signal_tolerances <- list(
-  # Occam's window (Madigan and Raftery 1994): a model with lower odds than this
-  # against the best is left out, which moves no probability by more than 5%.
+  # Occam's window: a model with lower odds than this against the best is left
+  # out, which moves no probability by more than 5%.
   window = 1 / 20,
   # Features cost time at every site, so more points than `sites` become `bins`
   # means, of at least four points each. The noise is learnt from the means

@@ -63,8 +63,7 @@ judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
     max(now$retained * decay, 1e-6)
   list(
     lag = lag, correlation = now$correlation, passes = passes,
-    # At a long lag, samples that are independent pass any test.
-    holds = passes && now$retained > 0.1,
+    holds = passes && now$retained > tolerances$least_retained,
     noise = if (noisy) -error,
     blur = if (passes && odds[["blur"]] > sum(odds[1:3])) {
       # An exposure lasts the whole step at the most.
@@ -112,7 +111,7 @@ beyond_inertia <- function(data, test, found) {
   longer <- test(2 * lag)
   further <- all(
     left > tolerances$faint_correlation + test(lag)$error, is.null(found$noise),
-    is.finite(longer$error), longer$retained > 0.1
+    is.finite(longer$error), longer$retained > tolerances$least_retained
   )
   lag * (1 + further)
 }

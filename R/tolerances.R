@@ -53,6 +53,9 @@ tolerances <- list(
   # A lag must leave this many pairs that do not overlap, and its test this many
   # triples.
   lag_pairs = 200, lag_triples = 50,
+  # Samples that are independent pass any test, so a longer lag holds only if
+  # its step retains this share of the start.
+  least_retained = 0.1,
 
   # The score's variance is estimated from this many blocks, each of at most
   # this many pairs that do not overlap. An adjustment whose log is smaller than
