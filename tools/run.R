@@ -1,6 +1,6 @@
 # Installs the package, fits a trajectory's drift, prints the summary and writes
 # the plot to drift.png. Without a file it uses the simulated example.
-#   Rscript tools/run.R [file [column]] [dt=0.2] [period=360]
+#   Rscript tools/run.R [file [column]] [dt=0.2] [period=360] [--no-vignettes]
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 # Rscript writes a space in the script's path as ~+~.
@@ -13,15 +13,20 @@ fail <- function(...) {
 }
 
 words <- commandArgs(trailingOnly = TRUE)
+vignettes <- !"--no-vignettes" %in% words
+words <- words[words != "--no-vignettes"]
 named <- grepl("^[a-z_]+=", words) & !file.exists(words)
 inputs <- words[!named]
 settings <- suppressWarnings(as.numeric(sub("^[^=]*=", "", words[named])))
 names(settings) <- sub("=.*", "", words[named])
 if (length(inputs) > 2 || anyNA(settings)) {
-  fail("Usage: Rscript tools/run.R [file [column]] [dt=NUMBER] [period=NUMBER]")
+  fail(
+    "Usage: Rscript tools/run.R [file [column]] [dt=NUMBER] [period=NUMBER] ",
+    "[--no-vignettes]"
+  )
 }
 
-set_up(root)
+set_up(root, vignettes = vignettes)
 library(seriesbayes)
 
 file <- if (length(inputs) > 0) {

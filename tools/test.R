@@ -1,11 +1,11 @@
 # Installs the package and what its tests need, then runs the tests.
-#   Rscript tools/test.R
+#   Rscript tools/test.R [--no-vignettes]
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 # Rscript writes a space in the script's path as ~+~.
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))
-set_up(root, also = c("testthat", "withr"))
+set_up(root, c("testthat", "withr"), !"--no-vignettes" %in% commandArgs())
 
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
