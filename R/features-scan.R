@@ -4,8 +4,10 @@
 # Boxes `from` and `to` around candidates and around the `start` state's own
 # features, with their `weight` in the sampler's births; and the `candidates`,
 # each with its log Bayes factor as `gain` and the posterior `odds` of a feature
-# in its box. `score` is Q times the residuals.
-feature_births <- function(likelihood, model, start, prior, score) {
+# in its box. `score` is Q times the residuals, and `also` holds further
+# candidates.
+feature_births <- function(likelihood, model, start, prior, score,
+                           also = NULL) {
   limits <- c(prior$lower[1, 2], prior$upper[1, 2])
   places <- 2 * diff(limits) / exp(prior$lower[5, 3])
   cells <- power_of_two(places)
@@ -18,7 +20,7 @@ feature_births <- function(likelihood, model, start, prior, score) {
   found <- rbind(
     scan_breaks(score, limits),
     scan_bumps(score, tally(cell, likelihood$main, cells), limits, each),
-    scan_waves(score, limits, likelihood, places / 2, each)
+    scan_waves(score, limits, likelihood, places / 2, each), also
   )
   lower <- prior$lower[found[, 1], , drop = FALSE]
   upper <- prior$upper[found[, 1], , drop = FALSE]

@@ -1,7 +1,8 @@
 # Local features (src/features.h) are the rows of a matrix with the columns
 # kind, place, log_width and log_size. Their likelihood is a list of the sites
 # `u`, `periodic`, `bin` and `trend`; Q as `main` and `side`, and `response`;
-# and `residual` and `dof`, which are 0 if the noise level is known.
+# and `residual` and `dof`, which are 0 if the noise level is known. If it has
+# a matrix `low_rank`, Q is that times its transpose, and `main` its diagonal.
 
 feature_kinds <- c("jump", "kink", "bump", "spike", "wave")
 

@@ -1,7 +1,7 @@
 #' The jumps, kinks, bumps and waves of a fit
 #'
-#' Beside its series, [sobolev_prior()] allows a signal a few local features,
-#' and a sequence single coordinates that stand out. They are part of the one
+#' Beside its series, [sobolev_prior()] allows a signal or a drift a few local
+#' features, and a sequence single coordinates that stand out. They are part of the one
 #' posterior, so every estimate and band allows for them. This lists those with
 #' a posterior probability of at least 0.05, and so answers "is there a change
 #' point, and where?".
@@ -82,8 +82,9 @@ feature_draws <- function(fit) {
     weight[own] <- sum(components$weight[components$variant == variant])
   }
   kind <- feature_kinds[features[, 1]]
-  span <- fit$domain$span
-  unit <- fit$basis$unit / ifelse(kind == "kink", span, 1)
+  map <- lamperti_terms(fit$domain, features[, 2])
+  span <- fit$domain$span * map$stretch
+  unit <- fit$basis$unit * map$factor / ifelse(kind == "kink", span, 1)
   mean <- posterior$mean[terms] / weight
   square <- (diag(posterior$covariance)[terms] + posterior$mean[terms]^2) /
     weight

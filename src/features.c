@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <R_ext/Constants.h>
+#include <R_ext/Memory.h>
 
 #include "fourier.h"
 
@@ -86,10 +87,36 @@ static void sum_blocks(const feature_sites *sites, site_column *column) {
   }
 }
 
+static double dot(const double *a, const double *b, ptrdiff_t i,
+                  ptrdiff_t end) {
+  quad sums = {0};
+  for (; i + 4 <= end; i += 4)
+    sums += *(const quad *)(a + i) * *(const quad *)(b + i);
+  double sum = sums[0] + sums[1] + sums[2] + sums[3];
+  for (; i < end; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+static void weigh_by_root(const site_likelihood *l, double *value) {
+  const ptrdiff_t count = l->sites.count;
+  const void *const kept = vmaxget();
+  double *share = workspace((size_t)l->rank, sizeof(double));
+  for (int k = 0; k < l->rank; k++)
+    share[k] = dot(l->root + k * count, value, 0, count);
+  memset(value, 0, (size_t)count * sizeof(double));
+  for (int k = 0; k < l->rank; k++)
+    for (ptrdiff_t i = 0; i < count; i++)
+      value[i] += share[k] * l->root[k * count + i];
+  vmaxset(kept);
+}
+
 /* Multiplies a column's values by Q, in place. */
 static void weigh_column(const site_likelihood *l, site_column *column) {
   double before = 0, *value = column->value;
-  for (ptrdiff_t i = 0; i < l->sites.count; i++) {
+  if (l->rank > 0)
+    weigh_by_root(l, value);
+  for (ptrdiff_t i = 0; l->rank == 0 && i < l->sites.count; i++) {
     const double own = value[i];
     value[i] = l->main[i] * own + l->side[i] * before;
     if (i + 1 < l->sites.count)
@@ -155,7 +182,12 @@ double products_load(feature_products *p, const feature *f) {
   for (ptrdiff_t i = p->end; i < p->last; i++)
     p->values[i] = p->level + p->slope * sites->u[i];
   double square = 0, before = 0;
-  for (ptrdiff_t i = p->first; i < p->last; i++) {
+  for (int k = 0; k < l->rank; k++) {
+    const double share =
+        dot(l->root + k * sites->count, p->values, p->first, p->last);
+    square += share * share;
+  }
+  for (ptrdiff_t i = p->first; l->rank == 0 && i < p->last; i++) {
     square +=
         p->values[i] * (l->main[i] * p->values[i] + 2 * l->side[i] * before);
     before = p->values[i];
@@ -164,13 +196,7 @@ double products_load(feature_products *p, const feature *f) {
 }
 
 double products_with(const feature_products *p, const site_column *other) {
-  quad sums = {0};
-  ptrdiff_t i = p->first;
-  for (; i + 4 <= p->end; i += 4)
-    sums += *(const quad *)(p->values + i) * *(const quad *)(other->value + i);
-  double sum = sums[0] + sums[1] + sums[2] + sums[3];
-  for (; i < p->end; i++)
-    sum += p->values[i] * other->value[i];
+  double sum = dot(p->values, other->value, p->first, p->end);
   if (p->end < p->last)
     sum += p->level * other->level[p->end / SITE_BLOCK] +
            p->slope * other->slope[p->end / SITE_BLOCK];

@@ -34,11 +34,14 @@ void feature_values(const feature *f, const feature_sites *sites, int order,
                     ptrdiff_t first, ptrdiff_t end, double *out);
 
 /* A Gaussian likelihood exp(f'r - f'Qf/2) of a curve's values f at the sites,
- * which on the line must rise. Q is tridiagonal; side[i] joins i - 1 and i. */
+ * which on the line must rise. Q is tridiagonal; side[i] joins i - 1 and i.
+ * But if `rank` is positive, Q is root root', with a row for each site. */
 typedef struct {
   feature_sites sites;
   const double *main, *side, *response;
   int trend, waves; /* the series beside the features */
+  int rank;
+  const double *root;
 } site_likelihood;
 
 /* Q times a function, and its sums against 1 and u from each block of sites to

@@ -28,13 +28,16 @@ static feature_set *read_set(SEXP sites, SEXP series) {
   site_likelihood *likelihood = workspace(1, sizeof(site_likelihood));
   series_model *model = workspace(1, sizeof(series_model));
   const int trend = (int)list_number(sites, "trend");
+  SEXP root = list_element(sites, "low_rank");
   *model = read_model(series);
   *likelihood = (site_likelihood){read_sites(sites),
                                   list_reals(sites, "main"),
                                   list_reals(sites, "side"),
                                   list_reals(sites, "response"),
                                   trend,
-                                  model->head - trend};
+                                  model->head - trend,
+                                  Rf_isNull(root) ? 0 : Rf_ncols(root),
+                                  list_reals(sites, "low_rank")};
   return set_allocate(likelihood, model, list_number(sites, "residual"),
                       list_number(sites, "dof"));
 }
