@@ -73,8 +73,7 @@ autoplot.seriesbayes_coverage <- function(object, ...) {
     ggplot2::expand_limits(x = 0, y = c(0, 1)) +
     ggplot2::facet_wrap("setting") +
     ggplot2::labs(
-      x = "Mean width (units of the truth)",
-      y = "Share of bands that hold all the truth"
+      x = coverage_labels[["width"]], y = coverage_labels[["coverage"]]
     )
 }
 

@@ -50,13 +50,58 @@ contraction_picture <- function(study) {
   by <- c("truth", "interval", "prior")
   means <- summarise_runs(study, by, function(runs) {
     size <- sort(unique(runs$size))
-    radius <- vapply(split(log(runs$radius), runs$size), mean, 1)
-    guide <- mean(radius) + runs$theory[1] * (log(size) - mean(log(size)))
-    list(size = size, radius = exp(unname(radius)), guide = exp(guide))
+    radius <- exp(unname(vapply(split(log(runs$radius), runs$size), mean, 1)))
+    list(
+      size = size, radius = radius,
+      guide = power_law(size, radius, runs$theory[1]),
+      theory = runs$theory[1], minimax = runs$minimax[1]
+    )
   })
   means$panel <- setting_labels(means, c("truth", "interval"), "")
   means$prior <- droplevels(means$prior)
   means
+}
+
+# The line of a given slope through the middle of the points, on log axes.
+power_law <- function(size, radius, slope) {
+  exp(mean(log(radius)) + slope * (log(size) - mean(log(size))))
+}
+
+# A line for each slope that a theorem gives for some of a panel's priors, and
+# for the minimax slope, as list(size, radius, label, prior). `prior` is NA
+# unless the line belongs to just one.
+panel_guides <- function(panel) {
+  minimax <- panel$minimax[1]
+  lapply(sort(unique(c(panel$theory, minimax)), TRUE), function(slope) {
+    rows <- which(panel$theory == slope)
+    owners <- unique(as.integer(panel$prior[rows]))
+    if (length(rows) == 0) rows <- panel$prior == lowest_prior(panel)
+    size <- panel$size[rows]
+    ends <- c(which.min(size), which.max(size))
+    list(
+      size = size[ends],
+      radius = power_law(size, panel$radius[rows], slope)[ends],
+      label = paste0(sprintf("%.2f", slope), if (slope == minimax) " minimax"),
+      prior = if (length(owners) == 1) owners else NA_integer_
+    )
+  })
+}
+
+lowest_prior <- function(panel) {
+  panel$prior[order(-panel$size, panel$radius)[1]]
+}
+
+draw_guides <- function(guides, marks) {
+  col <- marks$col[pluck_numbers(guides, "prior")]
+  col[is.na(col)] <- "black"
+  for (i in seq_along(guides)) {
+    graphics::lines(guides[[i]]$size, guides[[i]]$radius, col = col[i], lty = 2)
+  }
+  graphics::legend(
+    "bottomleft", vapply(guides, `[[`, "", "label"),
+    col = col, lty = 2, bty = "n", cex = 0.85, seg.len = 1.5, x.intersp = 0.4,
+    title = " Slope in theory", title.adj = 0
+  )
 }
 
 contraction_labels <- function(study) {
@@ -74,13 +119,16 @@ plot.seriesbayes_contraction <- function(x, ...) {
   rows <- ceiling(count / 3)
   draw <- function(marks) {
     for (panel in split(means, means$panel)) {
-      limits <- range(panel$radius, panel$guide, na.rm = TRUE)
+      guides <- panel_guides(panel)
+      limits <- range(panel$radius, lapply(guides, `[[`, "radius"))
+      # Room for the slopes' labels.
+      limits[1] <- limits[1] * (limits[1] / limits[2])^0.15
       open_plot(range(panel$size), limits, c(contraction_labels(x), list(
         log = "xy", main = as.character(panel$panel[1]), font.main = 1
       )), ...)
+      if (length(guides) > 0) draw_guides(guides, marks)
       for (line in split(panel, panel$prior, drop = TRUE)) {
         i <- as.integer(line$prior[1])
-        graphics::lines(line$size, line$guide, col = marks$col[i], lty = 2)
         graphics::lines(
           line$size, line$radius, "o", col = marks$col[i], pch = marks$pch[i]
         )
@@ -91,19 +139,20 @@ plot.seriesbayes_contraction <- function(x, ...) {
   invisible(means)
 }
 
-# The summary, with a `setting` to label each row and Wilson's interval.
+# The summary, with a `setting` to label each row.
 coverage_picture <- function(study) {
   table <- summary(study)
   table$setting <- setting_labels(
     table, c("truth", "size", "interval"), size_symbol(study)
   )
   table$prior <- droplevels(table$prior)
-  added <- stats::qnorm(0.975)^2 / table$runs
-  half <- sqrt(added * table$coverage * (1 - table$coverage) + added^2 / 4)
-  table$lower <- (table$coverage + added / 2 - half) / (1 + added)
-  table$upper <- (table$coverage + added / 2 + half) / (1 + added)
   table
 }
+
+coverage_labels <- c(
+  coverage = "Fraction of bands that hold the whole truth",
+  width = "Mean of upper less lower limit"
+)
 
 #' @rdname study-methods
 #' @export
@@ -115,20 +164,21 @@ plot.seriesbayes_coverage <- function(x, ...) {
   draw <- function(marks) {
     left <- max(graphics::strwidth(settings, "inches")) + 0.25
     graphics::par(omi = graphics::par("omi") + c(0, left, 0, 0))
-    graphics::par(mar = c(3.5, 0.5, 0.5, 1))
-    panel <- function(values, most, label) {
+    graphics::par(mar = c(3.5, 0.5, 2, 1))
+    panel <- function(values, most, title, label) {
       open_plot(
         c(0, most), -c(length(settings) + 0.4, 0.6),
-        list(xlab = label, ylab = "", yaxt = "n"), ...
+        list(main = title, font.main = 1, xlab = label, ylab = "", yaxt = "n"),
+        ...
       )
       graphics::abline(h = -seq_along(settings) - 0.5, col = ink[["faint"]])
       graphics::points(values, y, col = marks$col[i], pch = marks$pch[i])
     }
-    panel(table$coverage, 1, "Share of bands that hold all the truth")
+    panel(table$coverage, 1, "Coverage", coverage_labels[["coverage"]])
     graphics::segments(table$lower, y, table$upper, y, col = marks$col[i])
     graphics::abline(v = x$level[1], lty = 2, col = ink[["data"]])
     graphics::axis(2, -seq_along(settings), settings, las = 1, tick = FALSE)
-    panel(table$width, max(table$width), "Mean width (units of the truth)")
+    panel(table$width, max(table$width), "Width", coverage_labels[["width"]])
   }
   with_prior_legend(levels(table$prior), c(1, 2), draw)
   invisible(table)

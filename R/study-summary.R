@@ -8,9 +8,10 @@
 #' measures simulation noise, and not how far the sizes are from the limit.
 #'
 #' The plot of a contraction study has a panel for each truth, with the
-#' geometric mean of the radius for each prior and a dashed line of the
-#' theoretical slope, if there is one. That of a coverage study shows coverage,
-#' with 95% Wilson intervals, beside width.
+#' geometric mean of the radius for each prior. Labelled dashed lines have the
+#' slopes that theorems give for these priors, and the minimax slope; only their
+#' slope is theory, not their height. The plot of a coverage study shows
+#' coverage, with its interval, beside width.
 #'
 #' @param object,x A result of [contraction_study()] or [coverage_study()].
 #' @param ... For `plot()`, passed to [plot.default()]. Otherwise ignored.
@@ -18,10 +19,11 @@
 #'   truth, interval and prior: the radius's `slope` and its `se`, `theory`,
 #'   `minimax`, the `error_slope` of the posterior mean, and the median
 #'   `smoothness`, `scale` and `terms` at the largest size. For coverage it has
-#'   a row for each size too: the number of `runs`, the band's `coverage` and
-#'   its `se`, the means of `share` and `width`, the `ball`'s coverage, the mean
-#'   `error` and the median `smoothness`. `plot()` returns the numbers drawn,
-#'   invisibly.
+#'   a row for each size too: the number of `runs`, the band's `coverage` with
+#'   Wilson's 95% binomial interval (`lower`, `upper`) and its `se` (which is 0,
+#'   and no guide, if all runs agree), the means of `share` and `width`, the
+#'   `ball`'s coverage, the mean `error` and the median `smoothness`. `plot()`
+#'   returns the numbers drawn, invisibly.
 #' @name study-methods
 #' @examples
 #' study <- coverage_study(sobolev_truth(1), c(100, 1e4), replicates = 5)
@@ -87,14 +89,23 @@ summary.seriesbayes_coverage <- function(object, ...) {
   by <- c("truth", "size", "interval", "prior")
   summarise_runs(object, by, function(runs) {
     coverage <- mean(runs$covered)
+    limits <- wilson_interval(coverage, nrow(runs))
     list(
       runs = nrow(runs), coverage = coverage,
+      lower = limits[1], upper = limits[2],
       se = sqrt(coverage * (1 - coverage) / nrow(runs)),
       share = mean(runs$share), width = mean(runs$width),
       ball = mean(runs$ball_covered), error = mean(runs$error),
       smoothness = stats::median(runs$smoothness)
     )
   })
+}
+
+# The 95% score interval for a proportion, which has a width also at 0 and 1.
+wilson_interval <- function(proportion, runs) {
+  added <- stats::qnorm(0.975)^2 / runs
+  half <- sqrt(added * proportion * (1 - proportion) + added^2 / 4)
+  clamp((proportion + added / 2 + c(-half, half)) / (1 + added), 0, 1)
 }
 
 size_symbol <- function(study) if (study$model[1] == "drift") "T" else "n"
@@ -113,6 +124,7 @@ print.seriesbayes_study <- function(x, ...) {
     size_symbol(x), " = ", sizes, ", posterior mass ", x$level[1]
   ))
   table <- summary(x)
+  if (kind == "Coverage") table$se <- NULL
   rounded <- intersect(names(table), c("slope", "se", "error_slope"))
   table[rounded] <- lapply(table[rounded], round, 3)
   print(table, digits = 3, row.names = FALSE)

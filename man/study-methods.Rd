@@ -29,10 +29,11 @@
 truth, interval and prior: the radius's \code{slope} and its \code{se}, \code{theory},
 \code{minimax}, the \code{error_slope} of the posterior mean, and the median
 \code{smoothness}, \code{scale} and \code{terms} at the largest size. For coverage it has
-a row for each size too: the number of \code{runs}, the band's \code{coverage} and
-its \code{se}, the means of \code{share} and \code{width}, the \code{ball}'s coverage, the mean
-\code{error} and the median \code{smoothness}. \code{plot()} returns the numbers drawn,
-invisibly.
+a row for each size too: the number of \code{runs}, the band's \code{coverage} with
+Wilson's 95\% binomial interval (\code{lower}, \code{upper}) and its \code{se} (which is 0,
+and no guide, if all runs agree), the means of \code{share} and \code{width}, the
+\code{ball}'s coverage, the mean \code{error} and the median \code{smoothness}. \code{plot()}
+returns the numbers drawn, invisibly.
 }
 \description{
 A study is a data frame with a row for each fit. Its rows can be subset, and
@@ -44,9 +45,10 @@ log size. Its standard error comes from the scatter among replicates, so it
 measures simulation noise, and not how far the sizes are from the limit.
 
 The plot of a contraction study has a panel for each truth, with the
-geometric mean of the radius for each prior and a dashed line of the
-theoretical slope, if there is one. That of a coverage study shows coverage,
-with 95\% Wilson intervals, beside width.
+geometric mean of the radius for each prior. Labelled dashed lines have the
+slopes that theorems give for these priors, and the minimax slope; only their
+slope is theory, not their height. The plot of a coverage study shows
+coverage, with its interval, beside width.
 }
 \examples{
 study <- coverage_study(sobolev_truth(1), c(100, 1e4), replicates = 5)

@@ -25,3 +25,17 @@ test_that("a coverage plot draws Wilson's intervals", {
   )
   expect_equal(c(drawn$lower[1], drawn$upper[1]), c(wilson$conf.int))
 })
+
+test_that("a panel has one labelled line for each slope, and the minimax one", {
+  priors <- lapply(list(0.5, 1, c(1, 2), c(3, 4)), belitser_ghosal_prior)
+  guides <- function(priors, truth = sobolev_truth(1, terms = 50)) {
+    study <- contraction_study(truth, c(10, 1e4), priors, 1, seed = 1)
+    panel_guides(contraction_picture(study))
+  }
+  all <- guides(priors)
+  expect_equal(vapply(all, `[[`, "", "label"), c("-0.25", "-0.33 minimax"))
+  expect_equal(pluck_numbers(all, "prior"), c(1, NA))
+  alone <- guides(priors[4])[[1]]
+  expect_equal(alone$radius[2] / alone$radius[1], 0.1)
+  expect_length(guides(priors, series_truth(c(1, 0.5))), 0)
+})

@@ -22,3 +22,16 @@ test_that("a study prints, subsets and joins as a data frame", {
   expect_output(print(study[0, ]), "no rows")
   expect_refused(summary(study[0, ]), "no rows")
 })
+
+test_that("a coverage of 0 or 1 has an interval, and prints no standard error", {
+  priors <- list(wide = sobolev_prior(0.1, 10), tight = sobolev_prior(6, 1e-6))
+  study <- coverage_study(
+    series_truth(1), 100, priors, 5, level = 0.9999, seed = 1
+  )
+  table <- summary(study)
+  expect_equal(table$coverage, c(1, 0))
+  wilson <- suppressWarnings(prop.test(5, 5, correct = FALSE))$conf.int
+  expect_equal(table$lower, c(wilson[1], 0))
+  expect_equal(table$upper, c(1, 1 - wilson[1]))
+  expect_false(any(grepl("\\bse\\b", capture.output(print(study)))))
+})
