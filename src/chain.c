@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define BOTH_HALVES _Pragma("GCC unroll 2") for (int h = 0; h < 2; h++)
+#define EACH_WAY _Pragma("GCC unroll 3") for (int way = 0; way < ways; way++)
 
 int chain_room(double rate, double speed) {
   return (int)(speed + 10 * sqrt(rate)) + 19;
@@ -50,61 +50,98 @@ chain_expansion chain_expand(double rate, double speed, double error,
                            (1 + damping) / rate};
 }
 
-int chain_blur(double variance, double *kernel) {
-  return skellam(variance, 1, 1e-9, chain_room(variance, 0), kernel);
+int chain_blur(double variance, double least, double *kernel) {
+  return skellam(variance, 1, least, chain_room(variance, 0), kernel);
 }
 
 void chain_place(const chain_window *window, const chain_expansion *expansion,
-                 const double *up, const double *down, int cells, int first) {
-  for (int j = -1; j <= window->width; j++) {
-    const int cell = chain_wrap(first + j, cells);
-    window->up[j] = expansion->gain * up[cell];
-    window->down[j] = expansion->gain * down[cell];
-    window->stay[j] = 1 + expansion->damping - window->up[j] - window->down[j];
-  }
+                 const double *rates) {
+  const lattice_shape *shape = &window->shape;
+  const chain_box *box = &window->box;
+  const int frame = shape->axes - 1, jumps = 2 * lattice_ways(shape);
+  const ptrdiff_t cells = lattice_size(shape);
+  for (int row = -frame; row < box->width[1] + frame; row++)
+    for (int i = -1; i <= box->width[0]; i++) {
+      const int j = row * chain_stride(box) + i;
+      const int cell =
+          lattice_cell(shape, box->first[0] + i, box->first[1] + row);
+      double stay = 1 + expansion->damping;
+      for (int k = 0; k < jumps; k++)
+        stay -= window->jump[k][j] = expansion->gain * rates[k * cells + cell];
+      window->stay[j] = stay;
+    }
 }
 
-INLINE lanes *polynomial(const chain_window *window, int n) {
-  return window->history + (ptrdiff_t)(n + 1) * (window->width + 2);
+INLINE lanes *polynomial(const chain_window *w, int n) {
+  return w->history + (n + 1) * chain_size(&w->box, w->shape.axes);
 }
 
 lanes *chain_start(const chain_window *window) { return polynomial(window, 0); }
 
-INLINE void set_ends(const chain_window *window, lanes *values) {
+/* The elements from the box's first cell to its last. Loops run straight
+ * through them, and set_frame() then mends those between the rows. */
+INLINE int run_length(const chain_box *box) {
+  return (box->width[1] - 1) * chain_stride(box) + box->width[0];
+}
+
+INLINE void set_frame(const chain_box *box, int ways, lanes *values) {
   const lanes none = {{{0}}};
-  values[-1] = window->ring ? values[window->width - 1] : none;
-  values[window->width] = window->ring ? values[0] : none;
+  const int width = box->width[0], rows = ways > 1 ? box->width[1] : 1;
+  const int stride = chain_stride(box);
+  for (lanes *row = values; row < values + rows * stride; row += stride) {
+    row[-1] = box->ring[0] ? row[width - 1] : none;
+    row[width] = box->ring[0] ? row[0] : none;
+  }
+  for (int i = -1; ways > 1 && i <= width; i++) {
+    values[i - stride] = box->ring[1] ? values[i + (rows - 1) * stride] : none;
+    values[i + rows * stride] = box->ring[1] ? values[i] : none;
+  }
 }
 
-INLINE void clear(const chain_window *window, lanes *values) {
-  memset(values - 1, 0, (size_t)(window->width + 2) * sizeof(lanes));
+void chain_clear(const chain_window *window, lanes *values) {
+  memset(values - chain_margin(&window->box, window->shape.axes), 0,
+         (size_t)chain_size(&window->box, window->shape.axes) * sizeof(lanes));
 }
 
-INLINE void forward_body(const chain_window *window, const chain_expansion *e,
-                         lanes *law) {
-  const chain_window w = *window;
+INLINE void forward_ways(const chain_window w, const chain_expansion *e,
+                         lanes *law, const int ways) {
   const double damping = e->damping;
-  clear(&w, polynomial(&w, -1));
-  set_ends(&w, polynomial(&w, 0));
-  for (int j = 0; j < w.width; j++)
+  const int length = run_length(&w.box);
+  chain_clear(&w, polynomial(&w, -1));
+  set_frame(&w.box, ways, polynomial(&w, 0));
+  for (int j = 0; j < length; j++)
     BOTH_HALVES law[j].half[h] =
         e->coefficient[0] * polynomial(&w, 0)[j].half[h];
   for (int n = 1; n < e->terms; n++) {
     const lanes *before = polynomial(&w, n - 2), *now = polynomial(&w, n - 1);
     lanes *next = polynomial(&w, n);
     const double coefficient = e->coefficient[n];
-    for (int j = 0; j < w.width; j++) {
-      const double up = w.up[j - 1], stay = w.stay[j], down = w.down[j + 1];
+    for (ptrdiff_t j = 0; j < length; j++) {
+      quad value[2];
+      BOTH_HALVES value[h] =
+          w.stay[j] * now[j].half[h] - damping * before[j].half[h];
+      EACH_WAY {
+        const ptrdiff_t below = j - chain_step(&w, way), above = 2 * j - below;
+        const double up = w.jump[2 * way][below];
+        const double down = w.jump[2 * way + 1][above];
+        BOTH_HALVES value[h] =
+            value[h] + up * now[below].half[h] + down * now[above].half[h];
+      }
       BOTH_HALVES {
-        const quad value = up * now[j - 1].half[h] + stay * now[j].half[h] +
-                           down * now[j + 1].half[h] -
-                           damping * before[j].half[h];
-        next[j].half[h] = value;
-        law[j].half[h] += coefficient * value;
+        next[j].half[h] = value[h];
+        law[j].half[h] += coefficient * value[h];
       }
     }
-    set_ends(&w, next);
+    set_frame(&w.box, ways, next);
   }
+}
+
+INLINE void forward_body(const chain_window *window, const chain_expansion *e,
+                         lanes *law) {
+  if (window->shape.axes == 1)
+    forward_ways(*window, e, law, 1);
+  else
+    forward_ways(*window, e, law, MOST_WAYS);
 }
 VECTORISED(forward,
            (const chain_window *window, const chain_expansion *e, lanes *law),
@@ -116,54 +153,59 @@ void chain_forward(const chain_window *window, const chain_expansion *expansion,
 }
 
 /* Clenshaw's recurrence is the adjoint of the forward one. */
-INLINE void backward_body(const chain_window *window, const chain_expansion *e,
-                          const lanes *weight, lanes *const out[3]) {
-  const chain_window w = *window;
-  const double damping = e->damping;
-  lanes *now = w.spare[0], *next = w.spare[1];
-  lanes *by_up = out[0], *by_down = out[1];
-  clear(&w, now);
-  clear(&w, next);
-  clear(&w, by_up);
-  clear(&w, by_down);
+INLINE void backward_ways(const chain_window w, const chain_expansion *e,
+                          const lanes *weight, lanes *const *by_rate,
+                          lanes *by_start, const int ways) {
+  const double damping = e->damping, gain = e->gain;
+  const int length = run_length(&w.box);
+  lanes *now = w.spare[0], *next = w.spare[1], *by[2 * MOST_WAYS];
+  chain_clear(&w, now);
+  chain_clear(&w, next);
+  for (int k = 0; k < 2 * ways; k++)
+    chain_clear(&w, by[k] = by_rate[k]);
   for (int n = e->terms - 1; n >= 0; n--) {
     const lanes *state = polynomial(&w, n);
     const double coefficient = e->coefficient[n];
-    for (int j = 0; j < w.width; j++) {
-      const double up = w.up[j], down = w.down[j];
+    for (ptrdiff_t j = 0; j < length; j++)
       BOTH_HALVES {
-        const quad here = now[j].half[h], mass = state[j].half[h];
-        const quad rise = now[j + 1].half[h] - here;
-        const quad fall = now[j - 1].half[h] - here;
-        by_up[j].half[h] += mass * rise;
-        by_down[j].half[h] += mass * fall;
-        next[j].half[h] = coefficient * weight[j].half[h] + here +
-                          damping * (here - next[j].half[h]) + up * rise +
-                          down * fall;
+        const quad here = now[j].half[h], mass = gain * state[j].half[h];
+        quad value = coefficient * weight[j].half[h] + here +
+                     damping * (here - next[j].half[h]);
+        EACH_WAY {
+          const quad rise = now[j + chain_step(&w, way)].half[h] - here;
+          const quad fall = now[j - chain_step(&w, way)].half[h] - here;
+          value =
+              value + w.jump[2 * way][j] * rise + w.jump[2 * way + 1][j] * fall;
+          by[2 * way][j].half[h] += mass * rise;
+          by[2 * way + 1][j].half[h] += mass * fall;
+        }
+        next[j].half[h] = value;
       }
-    }
-    set_ends(&w, next);
+    set_frame(&w.box, ways, next);
     lanes *swap = now;
     now = next;
     next = swap;
   }
-  for (int j = 0; j < w.width; j++) {
-    out[2][j] = now[j];
-    BOTH_HALVES {
-      by_up[j].half[h] *= e->gain;
-      by_down[j].half[h] *= e->gain;
-    }
-  }
+  memcpy(by_start, now, (size_t)length * sizeof(lanes));
+}
+
+INLINE void backward_body(const chain_window *window, const chain_expansion *e,
+                          const lanes *weight, lanes *const *by_rate,
+                          lanes *by_start) {
+  if (window->shape.axes == 1)
+    backward_ways(*window, e, weight, by_rate, by_start, 1);
+  else
+    backward_ways(*window, e, weight, by_rate, by_start, MOST_WAYS);
 }
 VECTORISED(backward,
            (const chain_window *window, const chain_expansion *e,
-            const lanes *weight, lanes *const out[3]),
-           (window, e, weight, out))
+            const lanes *weight, lanes *const *by_rate, lanes *by_start),
+           (window, e, weight, by_rate, by_start))
 
 void chain_backward(const chain_window *window,
                     const chain_expansion *expansion, const lanes *weight,
-                    lanes *by_up, lanes *by_down, lanes *by_start) {
-  backward(window, expansion, weight, (lanes *[]){by_up, by_down, by_start});
+                    lanes *const *by_rate, lanes *by_start) {
+  backward(window, expansion, weight, by_rate, by_start);
 }
 
 /* In terms of the net flow from each cell to the next, which both neighbours
@@ -174,15 +216,15 @@ INLINE void tangent_body(const chain_window *window, const chain_expansion *e,
   const chain_window w = *window;
   const double damping = e->damping, gain = e->gain;
   lanes *now = w.spare[0], *next = w.spare[1];
-  clear(&w, now);
-  clear(&w, next);
-  clear(&w, change);
+  chain_clear(&w, now);
+  chain_clear(&w, next);
+  chain_clear(&w, change);
   for (int n = 1; n < e->terms; n++) {
     const lanes *state = polynomial(&w, n - 1);
     const double coefficient = e->coefficient[n];
     quad inflow[2] = {{0}};
-    for (int j = -1; j < w.width; j++) {
-      const double up = w.up[j], down = w.down[j + 1];
+    for (int j = -1; j < w.box.width[0]; j++) {
+      const double up = w.jump[0][j], down = w.jump[1][j + 1];
       const double mass = gain * state[j].lane[0];
       const double mass_above = gain * state[j + 1].lane[0];
       BOTH_HALVES {
@@ -197,7 +239,7 @@ INLINE void tangent_body(const chain_window *window, const chain_expansion *e,
         inflow[h] = outflow;
       }
     }
-    set_ends(&w, next);
+    set_frame(&w.box, 1, next);
     lanes *swap = now;
     now = next;
     next = swap;
@@ -214,33 +256,51 @@ void chain_tangent(const chain_window *window, const chain_expansion *expansion,
   tangent(window, expansion, change_up, change_down, change);
 }
 
-INLINE void convolve_body(const chain_window *window, const double *kernel,
-                          int reach, const lanes *in, lanes *out) {
-  const int width = window->width;
-  for (int j = 0; j < width; j++) {
-    const bool inside = j >= reach && j + reach < width;
-    quad sum[2];
-    BOTH_HALVES sum[h] = kernel[0] * in[j].half[h];
-    for (int d = 1; inside && d <= reach; d++)
-      BOTH_HALVES sum[h] += kernel[d] * (in[j - d].half[h] + in[j + d].half[h]);
-    for (int d = 1; !inside && d <= reach; d++)
-      for (int from = j - d; from <= j + d; from += 2 * d) {
-        const bool beyond = from < 0 || from >= width;
-        if (beyond && !window->ring && !window->walls[from > 0])
-          continue;
-        const int k =
-            window->ring ? chain_wrap(from, width) : chain_mirror(from, width);
-        BOTH_HALVES sum[h] += kernel[d] * in[k].half[h];
-      }
-    BOTH_HALVES out[j].half[h] = sum[h];
+/* The place in the box that stands for one beyond it, or -1 if none does. */
+INLINE int image_of(const chain_window *w, int axis, int place) {
+  const int width = w->box.width[axis], first = w->box.first[axis];
+  if (place >= 0 && place < width)
+    return place;
+  if (w->box.ring[axis])
+    return lattice_wrap(place, width);
+  const bool wall =
+      !w->shape.periodic[axis] &&
+      (place < 0 ? first == 0 : first + width == w->shape.cells[axis]);
+  return wall ? lattice_mirror(place, width) : -1;
+}
+
+INLINE void convolve_body(const chain_window *window, int axis,
+                          const double *kernel, int reach, const lanes *in,
+                          lanes *out) {
+  const chain_box box = window->box;
+  const int along = axis ? chain_stride(&box) : 1;
+  const int across = axis ? 1 : chain_stride(&box);
+  const int end = box.width[1 - axis] * across;
+  for (int i = 0; i < box.width[axis]; i++) {
+    const bool inside = i >= reach && i + reach < box.width[axis];
+    for (int j = i * along; j < i * along + end; j += across) {
+      quad sum[2];
+      BOTH_HALVES sum[h] = kernel[0] * in[j].half[h];
+      for (int d = 1; inside && d <= reach; d++)
+        BOTH_HALVES sum[h] +=
+            kernel[d] * (in[j - d * along].half[h] + in[j + d * along].half[h]);
+      BOTH_HALVES out[j].half[h] = sum[h];
+    }
+    for (int d = -reach; !inside && d <= reach; d++) {
+      const int from = d == 0 ? -1 : image_of(window, axis, i + d);
+      const double share = kernel[d < 0 ? -d : d];
+      for (int j = 0; from >= 0 && j < end; j += across)
+        BOTH_HALVES out[i * along + j].half[h] +=
+            share * in[from * along + j].half[h];
+    }
   }
 }
 VECTORISED(convolve,
-           (const chain_window *window, const double *kernel, int reach,
-            const lanes *in, lanes *out),
-           (window, kernel, reach, in, out))
+           (const chain_window *window, int axis, const double *kernel,
+            int reach, const lanes *in, lanes *out),
+           (window, axis, kernel, reach, in, out))
 
-void chain_convolve(const chain_window *window, const double *kernel, int reach,
-                    const lanes *in, lanes *out) {
-  convolve(window, kernel, reach, in, out);
+void chain_convolve(const chain_window *window, int axis, const double *kernel,
+                    int reach, const lanes *in, lanes *out) {
+  convolve(window, axis, kernel, reach, in, out);
 }

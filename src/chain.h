@@ -8,7 +8,7 @@
 #ifndef SERIESBAYES_CHAIN_H
 #define SERIESBAYES_CHAIN_H
 
-#include "machine.h"
+#include "lattice.h"
 
 enum { LANES = 8 };
 
@@ -17,6 +17,13 @@ typedef union {
   quad half[2];
   double lane[LANES];
 } lanes;
+
+#define BOTH_HALVES _Pragma("GCC unroll 2") for (int h = 0; h < 2; h++)
+
+INLINE double lanes_sum(const lanes *x) {
+  const quad sum = x->half[0] + x->half[1];
+  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+}
 
 typedef struct {
   int terms;
@@ -33,57 +40,71 @@ int chain_room(double rate, double speed);
 chain_expansion chain_expand(double rate, double speed, double error,
                              double *coefficient);
 
-/* Writes the law of a symmetric walk of this variance, from 0 cells to the
- * reach that is returned, and two zeros, in chain_room(variance, 0) numbers. */
-int chain_blur(double variance, double *kernel);
+/* Writes the law of a symmetric walk of this variance, from 0 cells to the last
+ * whose probability is above `least`, which is returned, and two zeros, in
+ * chain_room(variance, 0) numbers. */
+int chain_blur(double variance, double least, double *kernel);
 
-/* The stretch of cells that a block of starts can reach. It is closed into a
- * ring if `ring`; otherwise what leaves it is lost. Every array over a window
- * has one spare element before its first and after its last. */
+/* The box of cells from `first` on, which may lie outside the lattice, that
+ * some starts can reach. An axis is closed into a `ring`, or else what leaves
+ * it is lost. An array over a box has a frame of one spare element round it. */
 typedef struct {
-  int width;
-  bool ring, walls[2];      /* a convolution is mirrored at a wall */
-  double *up, *down, *stay; /* (1 + damping) M */
-  lanes *history;           /* terms + 1 arrays */
+  int first[AXES], width[AXES];
+  bool ring[AXES];
+} chain_box;
+
+/* The distance in an array from one row of a box to the next. */
+INLINE int chain_stride(const chain_box *box) { return box->width[0] + 2; }
+
+/* The elements of an array before the box's first cell, and in all. */
+INLINE int chain_margin(const chain_box *box, int axes) {
+  return axes > 1 ? chain_stride(box) + 1 : 1;
+}
+
+INLINE ptrdiff_t chain_size(const chain_box *box, int axes) {
+  return (ptrdiff_t)chain_stride(box) * (axes > 1 ? box->width[1] + 2 : 1);
+}
+
+typedef struct {
+  lattice_shape shape;
+  chain_box box;
+  double *jump[2 * MOST_WAYS], *stay; /* (1 + damping) M */
+  lanes *history;                     /* terms + 1 arrays */
   lanes *spare[2];
 } chain_window;
 
-/* Places the window at cell `first`, which may lie outside 0 to cells - 1. */
+/* The distance in an array that a jump up a way goes. */
+INLINE int chain_step(const chain_window *w, int way) {
+  return lattice_step(&w->shape, way, 0) +
+         lattice_step(&w->shape, way, 1) * chain_stride(&w->box);
+}
+
+/* Takes the box's rates from the lattice's. */
 void chain_place(const chain_window *window, const chain_expansion *expansion,
-                 const double *up, const double *down, int cells, int first);
+                 const double *rates);
+
+/* Zeroes an array over the window, with its frame. */
+void chain_clear(const chain_window *window, lanes *values);
 
 /* Where chain_forward() reads the initial distributions. */
 lanes *chain_start(const chain_window *window);
 void chain_forward(const chain_window *window, const chain_expansion *expansion,
                    lanes *law);
 
-/* After chain_forward(): the slopes of sum(weight * law) in each cell's rates
- * and in the initial distributions. */
+/* After chain_forward(): the slopes of sum(weight * law) in each cell's rates,
+ * an array for each jump, and in the initial distributions. */
 void chain_backward(const chain_window *window,
                     const chain_expansion *expansion, const lanes *weight,
-                    lanes *by_up, lanes *by_down, lanes *by_start);
+                    lanes *const *by_rate, lanes *by_start);
 
-/* After chain_forward(): how the first lane's law moves along each of LANES
- * changes of the rates. */
+/* After chain_forward() on one axis: how the first lane's law moves along each
+ * of LANES changes of the rates. */
 void chain_tangent(const chain_window *window, const chain_expansion *expansion,
                    const lanes *change_up, const lanes *change_down,
                    lanes *change);
 
-/* Convolves with a symmetric kernel. */
-void chain_convolve(const chain_window *window, const double *kernel, int reach,
-                    const lanes *in, lanes *out);
-
-static inline int chain_wrap(int cell, int cells) {
-  if (cell >= 0 && cell < cells)
-    return cell;
-  const int rest = cell % cells;
-  return rest < 0 ? rest + cells : rest;
-}
-
-/* The cell's mirror image, if it lies beyond an end. */
-static inline int chain_mirror(int cell, int cells) {
-  const int place = chain_wrap(cell, 2 * cells);
-  return place < cells ? place : 2 * cells - 1 - place;
-}
+/* Convolves along an axis with a symmetric kernel, which a wall mirrors. */
+void chain_convolve(const chain_window *window, int axis, const double *kernel,
+                    int reach, const lanes *in, lanes *out);
 
 #endif

@@ -11,117 +11,95 @@ static double *numbers(int count) {
 
 static double widest_blur(int cells) { return (double)cells * cells / 16; }
 
-observed_chain law_allocate(int cells, bool periodic, bool wraps) {
-  const int room = chain_room(widest_blur(cells), 0);
-  double *all = numbers(11 * cells + 2 * room);
-  return (observed_chain){
-      cells,
-      periodic,
-      wraps,
-      .rates = {all, all + 2 * cells, all + 4 * cells, all + 6 * cells},
-      .resolution = all + 8 * cells,
-      .velocity = all + 9 * cells,
-      .barrier = all + 10 * cells,
-      .kernel = all + 11 * cells,
-      .kernel_slope = all + 11 * cells + room};
+observed_chain law_allocate(lattice_shape shape, const double *rates,
+                            bool wraps) {
+  observed_chain chain = {shape, rates, wraps, .group = {1, 1}};
+  for (int axis = 0; axis < AXES; axis++) {
+    const int room = chain_room(widest_blur(shape.cells[axis]), 0);
+    chain.blur[axis] = (law_blur){numbers(room), numbers(room), 0};
+    chain.blur[axis].kernel[0] = 1;
+  }
+  return chain;
 }
 
-bool law_prepare(observed_chain *chain, double blur, double depth) {
-  const int cells = chain->cells;
-  const double *up = chain->rates.rate, *down = up + cells;
-  if (!(blur < widest_blur(cells)))
-    return false;
-  for (int i = 0; i < cells; i++) {
-    if (!(up[i] + down[i] < 1e100))
-      return false;
-    /* Two more jumps allow for the heavy tail of a count of few. */
-    chain->resolution[i] = 1 / sqrt(up[i] + down[i] + 2);
-    const bool wall = up[i] == 0 || down[i] == 0;
-    chain->velocity[i] = wall ? 0 : up[i] - down[i];
-    chain->barrier[i] = log(down[i + 1 < cells ? i + 1 : 0] / up[i]);
-  }
+/* Less probable errors than this are always neglected. */
+static const double least_error = 1e-9;
+
+bool law_prepare(observed_chain *chain, const double blur[AXES], double depth) {
   chain->depth = depth;
-  chain->reach = chain_blur(blur, chain->kernel) + 1;
-  const double *kernel = chain->kernel;
-  for (int d = 0; d <= chain->reach; d++)
-    chain->kernel_slope[d] =
-        (kernel[abs(d - 1)] + kernel[d + 1]) / 2 - kernel[d];
+  for (int axis = 0; axis < chain->shape.axes; axis++) {
+    law_blur *own = chain->blur + axis;
+    if (!(blur[axis] < widest_blur(chain->shape.cells[axis])))
+      return false;
+    own->reach =
+        chain_blur(blur[axis], fmax(least_error, exp(-depth)), own->kernel) + 1;
+    for (int d = 0; d <= own->reach; d++)
+      own->slope[d] =
+          (own->kernel[abs(d - 1)] + own->kernel[d + 1]) / 2 - own->kernel[d];
+  }
   return true;
 }
 
-static void convolve(const observed_chain *chain, const double *kernel,
-                     int reach, const double *in, double *out) {
-  for (int i = 0; i < chain->cells; i++) {
-    out[i] = kernel[0] * in[i];
-    for (int d = 1; d <= reach; d++)
-      out[i] +=
-          kernel[d] * (in[law_fold(chain, i - d)] + in[law_fold(chain, i + d)]);
+/* Blurs `values` over the whole lattice, in place. */
+static void blur_lattice(const observed_chain *chain, double *values,
+                         double *spare) {
+  const lattice_shape *shape = &chain->shape;
+  for (int axis = 0; axis < shape->axes; axis++) {
+    const law_blur *blur = chain->blur + axis;
+    const int along = axis ? shape->cells[0] : 1;
+    const int across = axis ? 1 : shape->cells[0];
+    const size_t bytes = (size_t)lattice_size(shape) * sizeof(double);
+    memcpy(spare, values, bytes);
+    memset(values, 0, bytes);
+    for (int i = 0; i < shape->cells[axis]; i++)
+      for (int d = -blur->reach; d <= blur->reach; d++) {
+        const int from = lattice_fold(shape, axis, i + d) * along;
+        for (int j = 0; j < shape->cells[1 - axis] * across; j += across)
+          values[i * along + j] += blur->kernel[abs(d)] * spare[from + j];
+      }
   }
 }
 
-void law_find_origins(observed_chain *chain, const double *starts,
-                      double blur) {
-  const int cells = chain->cells;
-  blur = fmin(blur, widest_blur(cells));
-  double *kernel = numbers(chain_room(blur, 0)), *density = numbers(3 * cells);
-  double *ratio = density + cells, *factor = ratio + cells;
-  const int reach = chain_blur(blur, kernel);
-  memcpy(density, starts, (size_t)cells * sizeof(double));
-  /* An error within a cell leaves little to undo. */
-  for (int step = 0; step < (blur > 0.5 ? 40 : 4); step++) {
-    convolve(chain, kernel, reach, density, ratio);
-    for (int i = 0; i < cells; i++)
-      ratio[i] = starts[i] > 0 ? starts[i] / ratio[i] : 0;
-    convolve(chain, kernel, reach, ratio, factor);
-    for (int i = 0; i < cells; i++)
-      density[i] *= factor[i];
-  }
+void law_find_origins(observed_chain *chain, const double blur[AXES]) {
+  const int cells = lattice_size(&chain->shape);
+  const size_t bytes = (size_t)cells * sizeof(double);
+  double *density = memcpy(numbers(cells), chain->observed, bytes);
   chain->origins = density;
-}
-
-/* The last cell that the chain can reach from `cell`, going up or down. Either
- * it is too many standard deviations away even with the drift's help, or the
- * free energy has risen too far. */
-static int farthest(const observed_chain *chain, int cell, int way) {
-  const int cells = chain->cells;
-  const int end = chain->periodic ? cell + way * (chain->wraps ? 1 : 64) * cells
-                                  : (way > 0) * (cells - 1);
-  const double deviations = sqrt(2 * chain->depth);
-  double distance = 0, help = 0, rise = 0;
-  for (; way * (end - cell) > 0; cell += way) {
-    const int i = chain_wrap(cell, cells);
-    distance += chain->resolution[i];
-    help = fmax(help, way * chain->velocity[i] * chain->resolution[i]);
-    rise =
-        fmax(rise + way * chain->barrier[chain_wrap(i - (way < 0), cells)], 0);
-    if (distance > deviations + help ||
-        (rise > chain->depth &&
-         rise > chain->depth - 2 * log(chain->resolution[i])))
-      break;
+  if (!law_prepare(chain, blur, INFINITY))
+    return;
+  const void *const kept = vmaxget();
+  double *ratio = numbers(2 * cells), *spare = ratio + cells;
+  /* An error within a cell leaves little to undo. */
+  for (int step = 0; step < (fmax(blur[0], blur[1]) > 0.5 ? 40 : 4); step++) {
+    blur_lattice(chain, memcpy(ratio, density, bytes), spare);
+    for (int i = 0; i < cells; i++)
+      ratio[i] = chain->observed[i] > 0 ? chain->observed[i] / ratio[i] : 0;
+    blur_lattice(chain, ratio, spare);
+    for (int i = 0; i < cells; i++)
+      density[i] *= ratio[i];
   }
-  return cell;
+  vmaxset(kept);
 }
 
-/* The expansion needs a term for each cell that the drift can carry the chain.
- * But the free energy's part of the drift is a similarity transformation: it
- * leaves the spectrum alone, and magnifies errors by exp(fall / 2), where the
- * free energy falls by `fall` from a start. Only a ring's flux then counts as
- * speed. Beyond this fall, rounding errors would show. */
+void law_bound(const observed_chain *chain, law_window *window, int axis,
+               int first, int last) {
+  const int cells = chain->shape.cells[axis];
+  const bool periodic = chain->shape.periodic[axis];
+  if (!periodic) {
+    first = first > 0 ? first : 0;
+    last = last < cells ? last : cells - 1;
+  }
+  const bool ring = periodic && chain->wraps && last - first + 1 >= cells;
+  window->box.ring[axis] = ring;
+  window->box.first[axis] = ring ? window->cell[axis] - cells / 2 : first;
+  window->box.width[axis] = ring ? cells : last - first + 1;
+}
+
+/* Beyond this fall, rounding errors would show. */
 static const double largest_fall = 30;
 
-static void use_symmetry(const observed_chain *chain, law_window *window) {
-  double tilt = 0;
-  for (int i = 0; window->ring && i < chain->cells; i++)
-    tilt += chain->barrier[i] / chain->cells;
-  double energy = 0, lowest = 0, start = -INFINITY;
-  for (int j = 0; j < window->width; j++) {
-    const int cell = window->first + j;
-    if (cell >= window->cell - 1 && cell <= window->cell + window->starts)
-      start = fmax(start, energy);
-    lowest = fmin(lowest, energy);
-    energy += chain->barrier[chain_wrap(cell, chain->cells)] - tilt;
-  }
-  const double fall = start - lowest, speed = window->rate * fabs(tilt) / 2;
+void law_use_symmetry(const observed_chain *chain, law_window *window,
+                      double fall, double speed) {
   const double extra = sqrt(window->rate) *
                        (sqrt(2 * chain->depth + fall) - sqrt(2 * chain->depth));
   if (fall < largest_fall && speed + extra < window->speed) {
@@ -130,56 +108,27 @@ static void use_symmetry(const observed_chain *chain, law_window *window) {
   }
 }
 
-law_window law_place(const observed_chain *chain, int cell, int starts) {
-  const int cells = chain->cells;
-  /* The errors at the two ends add in quadrature. */
-  const int error = (3 * chain->reach + 3) / 4;
-  int first = farthest(chain, cell - error, -1) - error;
-  int last = farthest(chain, cell + starts - 1 + error, 1) + error;
-  if (!chain->periodic) {
-    first = first > 0 ? first : 0;
-    last = last < cells ? last : cells - 1;
-  }
-  const bool ring = chain->wraps && last - first + 1 >= cells;
-  law_window window = {cell,
-                       starts,
-                       ring ? cell - cells / 2 : first,
-                       ring ? cells : last - first + 1,
-                       ring,
-                       1e-12,
-                       0,
-                       0};
-  for (int j = 0; j < window.width; j++) {
-    const int i = chain_wrap(window.first + j, cells);
-    const double rate = chain->rates.rate[i] + chain->rates.rate[cells + i];
-    const double speed = fabs(chain->velocity[i]);
-    window.rate = rate > window.rate ? rate : window.rate;
-    window.speed = speed > window.speed ? speed : window.speed;
-  }
-  use_symmetry(chain, &window);
-  return window;
+/* Arrays of lanes beyond the history: the rates, the spare pair, the start's
+ * slopes, the law twice, the weight, its slopes and the caller's. */
+static int fixed_arrays(int axes) {
+  return 6 + axes + 2 * (2 * axes - 1) + LAW_ARRAYS;
 }
 
-double law_size(const law_window *window) {
-  if (window->rate > 1e9)
-    return INFINITY;
-  return (window->width + 2.0) * chain_room(window->rate, window->speed);
-}
-
-/* Rows of lanes beyond the history: the rates, the spare pair, the start's
- * slope, the law twice, and the caller's. */
-enum { FIXED_ROWS = 6 + LAW_ARRAYS };
-
-double law_reserve(law_room *room, const law_window *windows, int count,
-                   int extra, double largest) {
+double law_reserve(law_room *room, const observed_chain *chain,
+                   const law_window *windows, int count, int extra,
+                   double largest) {
+  const int axes = chain->shape.axes;
   double total = 0, most = 0;
-  for (int k = 0; k < count; k++) {
-    const double size = law_size(windows + k), row = windows[k].width + 2;
-    if (size > largest)
+  for (const law_window *w = windows; w < windows + count; w++) {
+    if (!(w->rate < 1e9))
       return 0;
-    total += size;
-    most =
-        fmax(most, size + size / row + row * (FIXED_ROWS + extra / LANES + 1));
+    const double cells = (double)chain_size(&w->box, axes);
+    const int terms = chain_room(w->rate, w->speed);
+    if (cells * terms > largest)
+      return 0;
+    total += cells * terms;
+    most = fmax(
+        most, terms + cells * (terms + fixed_arrays(axes) + extra / LANES + 2));
   }
   const size_t bytes = ((size_t)most + 1) * sizeof(lanes);
   if (bytes > room->each) {
@@ -194,74 +143,143 @@ double law_reserve(law_room *room, const law_window *windows, int count,
 
 static law_work lay_out(const observed_chain *chain, const law_window *window,
                         lanes *next) {
-  const ptrdiff_t row = window->width + 2;
-  const int terms = chain_room(window->rate, window->speed);
-  law_work work = {.expansion =
-                       chain_expand(window->rate, window->speed,
-                                    exp(-chain->depth - 2 - window->fall / 2),
-                                    (double *)next)};
-  next += terms / LANES + 1;
-  double *rates = (double *)next + 1;
-  work.window = (chain_window){
-      window->width,
-      window->ring,
-      {!chain->periodic && window->first == 0,
-       !chain->periodic && window->first + window->width == chain->cells},
-      rates,
-      rates + row,
-      rates + 2 * row,
-      next + FIXED_ROWS * row + 1,
-      {next + row + 1, next + 2 * row + 1}};
-  work.start_slope = next + 3 * row + 1;
-  work.law = next + 4 * row + 1;
-  work.seen = next + 5 * row + 1;
+  const int axes = chain->shape.axes, jumps = 2 * lattice_ways(&chain->shape);
+  const ptrdiff_t size = chain_size(&window->box, axes);
+  const int margin = chain_margin(&window->box, axes);
+  law_work work = {chain_expand(window->rate, window->speed,
+                                exp(-chain->depth - 2 - window->fall / 2),
+                                (double *)next),
+                   .window = {chain->shape, window->box}};
+  next += chain_room(window->rate, window->speed) / LANES + 1;
+  work.window.stay = (double *)next + margin;
+  for (int k = 0; k < jumps; k++)
+    work.window.jump[k] = work.window.stay + (k + 1) * size;
+  next += margin;
+  for (int k = 0; k < 2; k++)
+    work.window.spare[k] = next += size;
+  for (int axis = 0; axis < axes; axis++)
+    work.start_slope[axis] = next += size;
+  work.law = next += size;
+  work.seen = next += size;
+  work.weight = next += size;
+  for (int k = 0; k < jumps; k++)
+    work.by_rate[k] = next += size;
   for (int k = 0; k < LAW_ARRAYS; k++)
-    work.array[k] = next + (6 + k) * row + 1;
-  work.extra = (double *)(next + (FIXED_ROWS + work.expansion.terms + 1) * row);
+    work.array[k] = next += size;
+  work.window.history = next += size;
+  work.extra = (double *)(next + (work.expansion.terms + 1) * size - margin);
   return work;
 }
 
-/* The true start given the observed cell, and its slope in the blur. Both
- * arrays have a stride of LANES. */
-static void true_start(const observed_chain *chain, const law_window *window,
-                       int cell, double *law, double *slope) {
-  double total = 1e-300, total_slope = 0;
+/* Adds this `share` of the law of the true start, given the observed cell, to a
+ * lane, and likewise its slopes in the blurs. */
+static void add_true_start(const observed_chain *chain, const law_work *work,
+                           int lane, const int cell[AXES], double share) {
+  const lattice_shape *shape = &chain->shape;
+  const chain_box *box = &work->window.box;
+  const law_blur *blur = chain->blur;
+  double total = 1e-300, total_slope[AXES] = {0};
   for (int pass = 0; pass < 2; pass++)
-    for (int d = -chain->reach; d <= chain->reach; d++) {
-      const int source = law_fold(chain, cell + d);
-      const int j =
-          law_end(chain, window, cell, chain->periodic ? d : source - cell);
-      if (j < 0)
-        continue;
-      const double origin = chain->origins[source];
-      const double mass = origin * chain->kernel[abs(d)];
-      const double change = origin * chain->kernel_slope[abs(d)];
-      if (pass == 0) {
-        total += mass;
-        total_slope += change;
-      } else {
-        law[j * LANES] += mass / total;
-        slope[j * LANES] += (change - mass / total * total_slope) / total;
+    for (int e = -blur[1].reach; e <= blur[1].reach; e++) {
+      const int line = lattice_fold(shape, 1, cell[1] + e);
+      const int row = law_place(chain, box, 1, line);
+      for (int d = -blur[0].reach; row >= 0 && d <= blur[0].reach; d++) {
+        const int source = lattice_fold(shape, 0, cell[0] + d);
+        const int i =
+            law_place(chain, box, 0, shape->periodic[0] ? cell[0] + d : source);
+        if (i < 0)
+          continue;
+        const double origin = chain->origins[line * shape->cells[0] + source];
+        const double along = origin * blur[0].kernel[abs(d)];
+        const double mass = along * blur[1].kernel[abs(e)];
+        const double change[AXES] = {origin * blur[0].slope[abs(d)] *
+                                         blur[1].kernel[abs(e)],
+                                     along * blur[1].slope[abs(e)]};
+        const int j = row * chain_stride(box) + i;
+        if (pass == 0) {
+          total += mass;
+          total_slope[0] += change[0];
+          total_slope[1] += change[1];
+          continue;
+        }
+        const double scale = 1 / total;
+        chain_start(&work->window)[j].lane[lane] += share * scale * mass;
+        for (int axis = 0; axis < shape->axes; axis++)
+          work->start_slope[axis][j].lane[lane] +=
+              share * scale * (change[axis] - mass * scale * total_slope[axis]);
       }
     }
+}
+
+static void set_start(const observed_chain *chain, const law_window *window,
+                      const law_work *work, int lane) {
+  const int first[AXES] = {law_start(window, lane, 0),
+                           law_start(window, lane, 1)};
+  const int members = chain->group[0] * chain->group[1];
+  if (members == 1) {
+    add_true_start(chain, work, lane, first, 1);
+    return;
+  }
+  double total = 0;
+  for (int pass = 0; pass < 2; pass++)
+    for (int k = 0; k < members; k++) {
+      const int cell[AXES] = {first[0] + k % chain->group[0],
+                              first[1] + k / chain->group[0]};
+      const double starts =
+          chain->observed[lattice_cell(&chain->shape, cell[0], cell[1])];
+      if (pass == 0)
+        total += starts;
+      else if (starts > 0)
+        add_true_start(chain, work, lane, cell, starts / total);
+    }
+}
+
+/* Adds the error, or its slope in the blur of the axis `sloped`. */
+static void blur_window(const observed_chain *chain, const law_work *work,
+                        int sloped, const lanes *in, lanes *out) {
+  for (int axis = 0; axis < chain->shape.axes; axis++) {
+    const law_blur *blur = chain->blur + axis;
+    lanes *to = axis == chain->shape.axes - 1 ? out : work->array[2];
+    chain_convolve(&work->window, axis,
+                   axis == sloped ? blur->slope : blur->kernel, blur->reach, in,
+                   to);
+    in = to;
+  }
 }
 
 law_work law_forward(const observed_chain *chain, const law_window *window,
                      const law_room *room, int thread) {
   const law_work work = lay_out(
       chain, window, (lanes *)(room->start + (size_t)thread * room->each));
-  const size_t bytes = (size_t)window->width * sizeof(lanes);
-  chain_place(&work.window, &work.expansion, chain->rates.rate,
-              chain->rates.rate + chain->cells, chain->cells, window->first);
-  lanes *start = memset(chain_start(&work.window), 0, bytes);
-  memset(work.start_slope, 0, bytes);
+  lanes *start = chain_start(&work.window);
+  chain_place(&work.window, &work.expansion, chain->rates);
+  chain_clear(&work.window, start);
+  for (int axis = 0; axis < chain->shape.axes; axis++)
+    chain_clear(&work.window, work.start_slope[axis]);
   for (int k = 0; k < window->starts; k++)
-    true_start(chain, window, window->cell + k, (double *)start + k,
-               (double *)work.start_slope + k);
-  for (int j = 0; window->starts == 1 && j < window->width; j++)
-    start[j].lane[1] = work.start_slope[j].lane[0];
+    set_start(chain, window, &work, k);
+  for (int j = 0; window->starts == 1 && j < window->box.width[0]; j++)
+    start[j].lane[1] = work.start_slope[0][j].lane[0];
   chain_forward(&work.window, &work.expansion, work.law);
-  chain_convolve(&work.window, chain->kernel, chain->reach, work.law,
-                 work.seen);
+  blur_window(chain, &work, -1, work.law, work.seen);
   return work;
+}
+
+void law_backward(const observed_chain *chain, const law_work *work,
+                  lanes *by_blur) {
+  const chain_box *box = &work->window.box;
+  lanes *blurred = work->array[0], *by_start = work->array[1];
+  chain_clear(&work->window, blurred);
+  blur_window(chain, work, -1, work->weight, blurred);
+  chain_backward(&work->window, &work->expansion, blurred, work->by_rate,
+                 by_start);
+  for (int axis = 0; by_blur && axis < chain->shape.axes; axis++) {
+    blur_window(chain, work, axis, work->law, blurred);
+    by_blur[axis] = (lanes){{{0}}};
+    for (int row = 0; row < box->width[1]; row++)
+      for (int i = 0, j = row * chain_stride(box); i < box->width[0]; i++, j++)
+        BOTH_HALVES by_blur[axis].half[h] +=
+            work->weight[j].half[h] * blurred[j].half[h] +
+            by_start[j].half[h] * work->start_slope[axis][j].half[h];
+  }
 }

@@ -15,13 +15,15 @@ static const double start_spacing = 0.75;
 
 typedef struct {
   const move_lattice *data;
-  observed_chain chain;
-  ptrdiff_t *first; /* each cell's first entry */
-  double *starts, *drift, *log_variance, total, noise;
+  line_chain chain;
+  count_table table;
+  int cells;
+  double *drift, *log_variance, noise;
 } lattice_state;
 
 typedef struct {
-  double log_likelihood, outliers, *information;
+  count_sums counts;
+  double *information;
   double *slopes; /* for each block: in each rate, and in the blur */
 } part_sums;
 
@@ -38,7 +40,7 @@ typedef struct {
 } transition;
 
 static ptrdiff_t slope_count(const transition *t) {
-  return 2 * t->now->chain.cells + 1;
+  return 2 * t->now->cells + 1;
 }
 
 static void multiply(const char *transposed, int rows, int columns,
@@ -60,7 +62,7 @@ static double noise_variance(const transition *t, const move_lattice *data,
 /* `known` may be NULL for none. */
 static void set_curves(const transition *t, const lattice_state *s,
                        const double *x, const double *known) {
-  const int cells = s->chain.cells, drifts = t->model.drift_terms;
+  const int cells = s->cells, drifts = t->model.drift_terms;
   memset(s->drift, 0, 2 * (size_t)cells * sizeof(double));
   for (int k = 0; k < 3 * cells; k++)
     s->log_variance[k] = known ? known[k] : 0;
@@ -76,10 +78,10 @@ static double largest_change(void *context, const double *step) {
   const double level = t->model.timed ? step[t->model.drift_terms] : 0;
   double most = t->model.noisy ? fabs(step[t->directions]) : 0;
   set_curves(t, s, step, NULL);
-  for (int i = 0; i < s->chain.cells; i++) {
+  for (int i = 0; i < s->cells; i++) {
     const double peclet = 2 * s->data->process.width * s->drift[i];
     most = fmax(most, fmax(fabs(level + s->log_variance[i]),
-                           s->starts[i] > 0 ? fabs(peclet) : 0));
+                           s->table.starts[i] > 0 ? fabs(peclet) : 0));
   }
   return most;
 }
@@ -93,100 +95,37 @@ static bool set_rates(transition *t, lattice_state *s, const double *x,
   process.drift = s->drift;
   process.log_variance = s->log_variance;
   process.time *= t->model.timed ? exp(x[drifts]) : 1;
-  generator_fill(&process, &s->chain.rates);
   s->noise = noise_variance(t, data, x);
   t->now = s;
-  return law_prepare(&s->chain, data->blur + s->noise, depth);
-}
-
-/* The probability of a move is `kept` times the chain's, plus `wild_end`, plus
- * `wild_start` times the number of starts in the cell where it ends. */
-typedef struct {
-  double kept, wild_end, wild_start;
-} wild_mixture;
-
-static wild_mixture mixture_at(const transition *t, int cell) {
-  const lattice_state *s = t->now;
-  const double anywhere = t->model.wild / s->chain.cells;
-  const double expected = anywhere * s->total;
-  const double wild = expected / (expected + s->starts[cell]);
-  return (wild_mixture){(1 - wild) * (1 - t->model.wild), (1 - wild) * anywhere,
-                        wild / s->total};
-}
-
-static double wild_part(const lattice_state *s, wild_mixture mixture, int end) {
-  return mixture.wild_end +
-         mixture.wild_start * s->starts[chain_wrap(end, s->chain.cells)];
-}
-
-/* Adds the log likelihood of one block's moves from one start, and writes its
- * slope in each probability. False if there are none. */
-static bool score_start(const transition *t, const law_window *window, int lane,
-                        int block, const lanes *seen, lanes *weight,
-                        part_sums *out) {
-  const lattice_state *s = t->now;
-  const int cell = window->cell + lane;
-  const wild_mixture mixture = mixture_at(t, cell);
-  bool any = false;
-  for (ptrdiff_t k = s->first[cell]; k < s->first[cell + 1]; k++) {
-    if (s->data->block && (int)s->data->block[k] != block + 1)
-      continue;
-    any = true;
-    const int move = (int)s->data->move[k];
-    const int j = law_end(&s->chain, window, cell, move);
-    const double count = s->data->count[k];
-    const double own = j < 0 ? 0 : mixture.kept * fmax(seen[j].lane[lane], 0);
-    const double probability = own + wild_part(s, mixture, cell + move);
-    out->log_likelihood += count * log(probability);
-    out->outliers += count * (own < probability / 2);
-    if (own > 0)
-      weight[j].lane[lane] += count * mixture.kept / probability;
-  }
-  return any;
+  return line_prepare(&s->chain, &process, data->blur + s->noise, depth);
 }
 
 static void score_window(const transition *t, const law_window *window,
                          const law_work *w, int block, part_sums *out) {
-  const observed_chain *chain = &t->now->chain;
-  lanes *weight = w->array[0], *by_up = w->array[1], *by_down = w->array[2];
-  lanes *by_start = w->array[3], *spare = w->array[4];
-  memset(weight, 0, (size_t)window->width * sizeof(lanes));
-  bool any = false;
-  for (int k = 0; k < window->starts; k++)
-    any |= score_start(t, window, k, block, w->seen, weight, out);
-  if (!any)
+  const observed_chain *chain = &t->now->chain.observed;
+  const int cells = t->now->cells;
+  if (!counts_score(&t->now->table, chain, window, w, block, &out->counts))
     return;
-  chain_convolve(&w->window, chain->kernel, chain->reach, weight, spare);
-  chain_backward(&w->window, &w->expansion, spare, by_up, by_down, by_start);
-  if (t->model.noisy)
-    chain_convolve(&w->window, chain->kernel_slope, chain->reach, w->law,
-                   spare);
+  lanes by_blur = {{{0}}};
+  law_backward(chain, w, t->model.noisy ? &by_blur : NULL);
   double *slopes = out->slopes + block * slope_count(t);
-  for (int j = 0; j < window->width; j++) {
-    double up = 0, down = 0, blur = 0;
-    for (int k = 0; k < LANES; k++) {
-      up += by_up[j].lane[k];
-      down += by_down[j].lane[k];
-    }
-    for (int k = 0; t->model.noisy && k < LANES; k++)
-      blur += weight[j].lane[k] * spare[j].lane[k] +
-              by_start[j].lane[k] * w->start_slope[j].lane[k];
-    const int cell = chain_wrap(window->first + j, chain->cells);
-    slopes[cell] += up;
-    slopes[chain->cells + cell] += down;
-    slopes[2 * chain->cells] += blur;
+  for (int j = 0; j < window->box.width[0]; j++) {
+    const int cell = lattice_wrap(window->box.first[0] + j, cells);
+    slopes[cell] += lanes_sum(w->by_rate[0] + j);
+    slopes[cells + cell] += lanes_sum(w->by_rate[1] + j);
   }
+  slopes[2 * cells] += lanes_sum(&by_blur);
 }
 
 static void score_part(const void *context, ptrdiff_t part, int thread) {
   const transition *t = context;
   part_sums *sums = t->parts + part;
-  sums->log_likelihood = sums->outliers = 0;
+  sums->counts = (count_sums){0, 0};
   memset(sums->slopes, 0,
          (size_t)(t->model.blocks * slope_count(t)) * sizeof(double));
   for (ptrdiff_t k = part; k < t->count; k += PARTS) {
     const law_work w =
-        law_forward(&t->now->chain, t->windows + k, &t->room, thread);
+        law_forward(&t->now->chain.observed, t->windows + k, &t->room, thread);
     for (int block = 0; block < t->model.blocks; block++)
       score_window(t, t->windows + k, &w, block, sums);
   }
@@ -197,7 +136,7 @@ static void add_gradient(const transition *t, int block, double *gradient) {
   const ptrdiff_t first = block * slope_count(t);
   const lattice_state *s = t->now;
   const generator_rates *rates = &s->chain.rates;
-  const int cells = s->chain.cells, drifts = t->model.drift_terms;
+  const int cells = s->cells, drifts = t->model.drift_terms;
   const double weight = s->data->weight;
   double *by_drift = t->by_curve, *by_variance = by_drift + 2 * cells;
   double *by_centre =
@@ -228,28 +167,28 @@ static bool score(void *context, const double *x, double *log_likelihood,
   memset(gradient, 0, (size_t)(terms * t->model.blocks) * sizeof(double));
   *log_likelihood = t->outliers = 0;
   for (lattice_state *s = t->lattices; s < t->lattices + t->model.count; s++) {
-    const int cells = s->chain.cells;
+    const int cells = s->cells;
     if (!set_rates(t, s, x, margin - log(t->model.wild / cells)))
       return false;
     t->count = 0;
     for (int cell = 0; cell < cells; cell++)
-      if (s->starts[cell] > 0) {
+      if (s->table.starts[cell] > 0) {
         int starts = cells - cell < LANES ? cells - cell : LANES;
-        while (s->starts[cell + starts - 1] == 0)
+        while (s->table.starts[cell + starts - 1] == 0)
           starts--;
-        t->windows[t->count++] = law_place(&s->chain, cell, starts);
+        t->windows[t->count++] = line_place(&s->chain, cell, starts);
         cell += starts - 1;
       }
-    const double size =
-        law_reserve(&t->room, t->windows, t->count, 0, t->model.largest);
+    const double size = law_reserve(&t->room, &s->chain.observed, t->windows,
+                                    t->count, 0, t->model.largest);
     if (size == 0)
       return false;
     machine_run(score_part, t, PARTS, (2 + 4 * t->model.blocks) * size / PARTS);
     for (int block = 0; block < t->model.blocks; block++)
       add_gradient(t, block, gradient + block * terms);
     for (int part = 0; part < PARTS; part++) {
-      *log_likelihood += s->data->weight * t->parts[part].log_likelihood;
-      t->outliers += t->parts[part].outliers;
+      *log_likelihood += s->data->weight * t->parts[part].counts.log_likelihood;
+      t->outliers += t->parts[part].counts.outliers;
     }
   }
   double check = *log_likelihood;
@@ -282,39 +221,42 @@ static void fill_slopes(const transition *t) {
 /* Adds the information of the moves that one start stands for. */
 static void window_information(const transition *t, int index, int thread,
                                double *information) {
-  const observed_chain *chain = &t->now->chain;
+  const observed_chain *chain = &t->now->chain.observed;
+  const law_blur *blur = chain->blur;
   const law_window *window = t->windows + index;
   const law_work w = law_forward(chain, window, &t->room, thread);
   const int order = t->directions + t->model.noisy, stride = t->padded + 1;
   lanes *up = w.array[0], *down = w.array[1], *change = w.array[2];
   lanes *seen = w.array[3];
   for (int first = 0; first < t->directions; first += LANES) {
-    for (int j = -1; j <= window->width; j++) {
-      const ptrdiff_t cell = chain_wrap(window->first + j, chain->cells);
+    for (int j = -1; j <= window->box.width[0]; j++) {
+      const ptrdiff_t cell =
+          lattice_wrap(window->box.first[0] + j, t->now->cells);
       const double *slope = t->slopes + cell * t->padded + first;
       memcpy(up + j, slope, sizeof(lanes));
-      memcpy(down + j, slope + chain->cells * t->padded, sizeof(lanes));
+      memcpy(down + j, slope + t->now->cells * t->padded, sizeof(lanes));
     }
     chain_tangent(&w.window, &w.expansion, up, down, change);
-    chain_convolve(&w.window, chain->kernel, chain->reach, change, seen);
-    for (ptrdiff_t j = 0; j < window->width; j++)
+    chain_convolve(&w.window, 0, blur->kernel, blur->reach, change, seen);
+    for (ptrdiff_t j = 0; j < window->box.width[0]; j++)
       memcpy(w.extra + j * stride + first, seen + j, sizeof(lanes));
   }
-  chain_convolve(&w.window, chain->kernel_slope, chain->reach, w.law, change);
+  chain_convolve(&w.window, 0, blur->slope, blur->reach, w.law, change);
 
   int kept = 0;
-  const wild_mixture mixture = mixture_at(t, window->cell);
+  const wild_mixture mixture =
+      counts_mixture(&t->now->table, chain, window->cell[0]);
   const double moves = t->moves[index], least = exp(3 - information_depth);
-  for (int j = 0; j < window->width; j++) {
+  for (int j = 0; j < window->box.width[0]; j++) {
     const double own = mixture.kept * w.seen[j].lane[0];
     if (own < least)
       continue;
     double *row = w.extra + (ptrdiff_t)j * stride;
     row[t->directions] =
         t->now->noise * (w.seen[j].lane[1] + change[j].lane[0]);
+    const int end[AXES] = {window->box.first[0] + j, 0};
     const double scale =
-        mixture.kept *
-        sqrt(moves / (own + wild_part(t->now, mixture, window->first + j)));
+        mixture.kept * sqrt(moves / (own + counts_wild(chain, mixture, end)));
     for (int k = 0; k < order; k++)
       w.extra[(ptrdiff_t)kept * stride + k] = scale * row[k];
     kept++;
@@ -337,25 +279,25 @@ static void place_representatives(transition *t) {
   const lattice_state *s = t->now;
   const double blur = s->data->blur + s->noise;
   t->count = 0;
-  for (int first = 0, end = 0; first < s->chain.cells; first = end) {
+  for (int first = 0, end = 0; first < s->cells; first = end) {
     double distance = 0, moves = 0, sum = 0;
     do {
       const double resolution = s->chain.resolution[end];
       distance += resolution / sqrt(1 + 2 * blur * resolution * resolution);
-      moves += s->starts[end];
-      sum += s->starts[end] * end;
+      moves += s->table.starts[end];
+      sum += s->table.starts[end] * end;
     } while (
-        ++end < s->chain.cells && moves > 0 &&
+        ++end < s->cells && moves > 0 &&
         (end - first + 1 <= s->data->stretch[0] ||
          (end - first + 1 <= s->data->stretch[1] && distance < start_spacing)));
     int nearest = first;
     for (int i = first; i < end; i++)
-      if (s->starts[i] > 0 &&
+      if (s->table.starts[i] > 0 &&
           fabs(i * moves - sum) < fabs(nearest * moves - sum))
         nearest = i;
     if (moves > 0) {
       t->moves[t->count] = moves;
-      t->windows[t->count++] = law_place(&s->chain, nearest, 1);
+      t->windows[t->count++] = line_place(&s->chain, nearest, 1);
     }
   }
 }
@@ -369,8 +311,8 @@ static bool information(void *context, const double *x, double *matrix) {
     if (!set_rates(t, s, x, information_depth))
       return false;
     place_representatives(t);
-    const double size = law_reserve(&t->room, t->windows, t->count,
-                                    t->padded + 1, t->model.largest);
+    const double size = law_reserve(&t->room, &s->chain.observed, t->windows,
+                                    t->count, t->padded + 1, t->model.largest);
     if (size == 0)
       return false;
     fill_slopes(t);
@@ -387,23 +329,18 @@ static bool information(void *context, const double *x, double *matrix) {
   return isfinite(check);
 }
 
-static lattice_state start_lattice(const move_lattice *data, double noise) {
+static lattice_state start_lattice(const move_lattice *data, double wild,
+                                   double noise) {
   const int cells = data->process.cells;
-  double *numbers = workspace(6 * (size_t)cells, sizeof(double));
+  double *numbers = workspace(5 * (size_t)cells, sizeof(double));
   lattice_state s = {data,
-                     law_allocate(cells, data->process.periodic, data->wraps),
-                     workspace((size_t)cells + 1, sizeof(ptrdiff_t)),
-                     .starts = numbers,
-                     .drift = numbers + cells,
-                     .log_variance = numbers + 3 * cells};
-  for (ptrdiff_t k = 0; k < data->entries; k++) {
-    s.first[(int)data->from[k] + 1]++;
-    s.starts[(int)data->from[k]] += data->count[k];
-    s.total += data->count[k];
-  }
-  for (int i = 0; i < cells; i++)
-    s.first[i + 1] += s.first[i];
-  law_find_origins(&s.chain, s.starts, data->blur + noise);
+                     line_allocate(&data->process, data->wraps),
+                     counts_index(data->moves, cells, wild),
+                     cells,
+                     .drift = numbers,
+                     .log_variance = numbers + 2 * cells};
+  s.chain.observed.observed = s.table.starts;
+  law_find_origins(&s.chain.observed, (double[AXES]){data->blur + noise, 0});
   return s;
 }
 
@@ -417,8 +354,9 @@ likelihood transition_likelihood(const transition_model *model,
   size_t cells = 0;
   for (int k = 0; k < model->count; k++) {
     const move_lattice *data = model->lattices + k;
-    t->lattices[k] = start_lattice(data, noise_variance(t, data, start));
-    if (!t->main || t->lattices[k].total > t->main->total)
+    t->lattices[k] =
+        start_lattice(data, model->wild, noise_variance(t, data, start));
+    if (!t->main || t->lattices[k].table.total > t->main->table.total)
       t->main = t->lattices + k;
     if ((size_t)data->process.cells > cells)
       cells = (size_t)data->process.cells;
@@ -445,8 +383,9 @@ transition_summary transition_summarise(const likelihood *model,
         workspace((size_t)model->terms, sizeof(double)));
   const lattice_state *main = t->main;
   for (int k = 0; k < t->model.count; k++)
-    total += t->lattices[k].total;
-  for (int i = 0; i < main->chain.cells; i++)
-    squares += main->starts[i] * pow(main->chain.rates.peclet[i], 2);
-  return (transition_summary){t->outliers / total, sqrt(squares / main->total)};
+    total += t->lattices[k].table.total;
+  for (int i = 0; i < main->cells; i++)
+    squares += main->table.starts[i] * pow(main->chain.rates.peclet[i], 2);
+  return (transition_summary){t->outliers / total,
+                              sqrt(squares / main->table.total)};
 }

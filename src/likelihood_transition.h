@@ -3,13 +3,13 @@
  * The parameters are the drift's coefficients; the log time scale, which
  * multiplies the drift and sigma^2 alike; the coefficients of log(sigma^2); and
  * the log of a factor on the noise's variance. The second and the last may be
- * left out. Each observation is wild with a given probability, and then lies
- * anywhere on the lattice. */
+ * left out. */
 #ifndef SERIESBAYES_LIKELIHOOD_TRANSITION_H
 #define SERIESBAYES_LIKELIHOOD_TRANSITION_H
 
+#include "counts.h"
 #include "laplace.h"
-#include "law.h"
+#include "law_line.h"
 
 /* The moves of one duration. */
 typedef struct {
@@ -17,10 +17,8 @@ typedef struct {
   bool wraps;
   /* Designs, and the known part of log(sigma^2), at the generator's points. */
   const double *drift_design, *sigma_design, *known;
-  ptrdiff_t entries; /* sorted by `from` */
-  const double *from, *move, *count;
-  const double *block; /* of each entry, from 1; or NULL */
-  double weight;       /* in the composite likelihood */
+  counted_moves moves;
+  double weight; /* in the composite likelihood */
   double blur,
       noise; /* known and learnt parts of an error's variance, in cells */
   /* The least and most cells whose information one start stands for. */

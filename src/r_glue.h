@@ -5,6 +5,7 @@
 #include <Rinternals.h>
 
 #include "cells.h"
+#include "counts.h"
 #include "generator.h"
 #include "posterior.h"
 
@@ -32,5 +33,6 @@ SEXP node_weights(const cell_table *table);
 series_model read_model(SEXP model);      /* R/engine-model.R */
 const scale_range *read_scales(SEXP set); /* R/engine-evidence.R */
 generator read_generator(SEXP lattice);   /* R/generator-law.R */
+counted_moves read_moves(SEXP table);     /* R/likelihood-lattice.R */
 
 #endif

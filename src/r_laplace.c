@@ -7,6 +7,13 @@
 #include "r_glue.h"
 #include "r_routines.h"
 
+counted_moves read_moves(SEXP table) {
+  return (counted_moves){XLENGTH(list_element(table, "count")),
+                         list_reals(table, "from"), list_reals(table, "move"),
+                         list_reals(table, "count"),
+                         list_reals(table, "block")};
+}
+
 static likelihood read_transition(SEXP settings, const double *start) {
   SEXP all = list_element(settings, "lattices");
   move_lattice *lattices = workspace((size_t)LENGTH(all), sizeof(move_lattice));
@@ -17,11 +24,7 @@ static likelihood read_transition(SEXP settings, const double *start) {
                                  list_reals(one, "drift_design"),
                                  list_reals(one, "sigma_design"),
                                  list_reals(one, "known"),
-                                 XLENGTH(list_element(one, "count")),
-                                 list_reals(one, "from"),
-                                 list_reals(one, "move"),
-                                 list_reals(one, "count"),
-                                 list_reals(one, "block"),
+                                 read_moves(one),
                                  list_number(one, "weight"),
                                  list_number(one, "blur"),
                                  list_number(one, "noise"),

@@ -8,7 +8,7 @@ enum { SPAN = LANES - 1 };
 
 typedef struct {
   const scored_pairs *pairs;
-  observed_chain chain;
+  line_chain chain;
   law_room room;
   const law_window *windows;
   const ptrdiff_t *head, *next; /* lists of each window's pairs, from 1 */
@@ -34,8 +34,9 @@ static void score_task(const void *context, ptrdiff_t index, int thread) {
   const score_job *job = context;
   const scored_pairs *p = job->pairs;
   const law_window *window = job->windows + index;
-  const int cells = p->process.cells, width = window->width;
-  const law_work w = law_forward(&job->chain, window, &job->room, thread);
+  const int cells = p->process.cells, width = window->box.width[0];
+  const law_work w =
+      law_forward(&job->chain.observed, window, &job->room, thread);
   lanes *total = w.array[0], square = {{{0}}};
   for (int k = 0; k < LANES; k++) {
     total[-1].lane[k] = 1e-300;
@@ -44,18 +45,18 @@ static void score_task(const void *context, ptrdiff_t index, int thread) {
       total[j].lane[k] = total[j - 1].lane[k] + mass;
       if (p->observable) {
         const double change =
-            p->observable[chain_wrap(window->first + j, cells)] -
-            p->observable[chain_wrap(window->cell + k, cells)];
+            p->observable[lattice_wrap(window->box.first[0] + j, cells)] -
+            p->observable[lattice_wrap(window->cell[0] + k, cells)];
         square.lane[k] += mass * change * change;
       }
     }
     square.lane[k] /= total[width - 1].lane[k];
   }
-  for (ptrdiff_t k = job->head[window->cell / SPAN] - 1; k >= 0;
+  for (ptrdiff_t k = job->head[window->cell[0] / SPAN] - 1; k >= 0;
        k = job->next[k] - 1) {
     const double start = start_of(p, k), share = start - floor(start);
-    const int lane = (int)start - window->cell;
-    double end = start + p->move[k] + 0.5 - window->first;
+    const int lane = (int)start - window->cell[0];
+    double end = start + p->move[k] + 0.5 - window->box.first[0];
     if (p->wraps)
       end -= cells * rint((end - width / 2.0) / cells);
     job->out[k] =
@@ -74,12 +75,12 @@ void scores_fill(const scored_pairs *pairs, double *out) {
   law_window *windows = workspace((size_t)blocks, sizeof(law_window));
   ptrdiff_t *next = head + blocks;
   score_job job = {pairs,
-                   law_allocate(process.cells, process.periodic, pairs->wraps),
+                   line_allocate(&process, pairs->wraps),
                    .windows = windows,
                    .head = head,
                    .next = next,
                    .out = out};
-  job.chain.origins = pairs->origins;
+  job.chain.observed.origins = pairs->origins;
   for (ptrdiff_t k = 0; k < pairs->count; k++) {
     const int block = (int)start_of(pairs, k) / SPAN;
     next[k] = head[block];
@@ -87,18 +88,18 @@ void scores_fill(const scored_pairs *pairs, double *out) {
     out[k] = NAN;
   }
   for (; process.time > 1e-100 * pairs->process.time; process.time /= 2) {
-    generator_fill(&process, &job.chain.rates);
-    if (!law_prepare(&job.chain, pairs->blur, depth))
+    if (!line_prepare(&job.chain, &process, pairs->blur, depth))
       continue;
     int count = 0;
     for (int block = 0; block < blocks; block++)
       if (head[block] > 0) {
-        windows[count] = law_place(&job.chain, block * SPAN, LANES);
-        windows[count].first += windows[count].ring * pairs->centre;
+        windows[count] = line_place(&job.chain, block * SPAN, LANES);
+        windows[count].box.first[0] +=
+            windows[count].box.ring[0] * pairs->centre;
         count++;
       }
-    const double size =
-        law_reserve(&job.room, windows, count, 0, pairs->largest);
+    const double size = law_reserve(&job.room, &job.chain.observed, windows,
+                                    count, 0, pairs->largest);
     if (size > 0) {
       machine_run(score_task, &job, count, 3 * size / count);
       return;

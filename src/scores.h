@@ -2,7 +2,7 @@
 #ifndef SERIESBAYES_SCORES_H
 #define SERIESBAYES_SCORES_H
 
-#include "law.h"
+#include "law_line.h"
 
 /* Lengths are in cells, and a start of 0 is the first cell's centre. */
 typedef struct {
