@@ -1,7 +1,8 @@
 #' Height of the barrier between two states
 #'
 #' The highest point on the way from `from` to `to`, measured from `from`, on
-#' two scales. It is 0 if the way leads only downhill.
+#' two scales. It is 0 if the way leads only downhill, or `to` is `from`. On a
+#' circle, if `to` is whole turns from `from`, the way is one turn.
 #'
 #' * `"kT"`: of `log(sigma^2)` less the integral of `2 * drift / sigma^2`. This
 #'   is the free energy of [drift-curves], except that on a circle it keeps the
@@ -23,7 +24,12 @@
 #' @examples
 #' set.seed(1)
 #' path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
-#' barrier_height(fit_drift(path), from = -1, to = 1)
+#' fit <- fit_drift(path)
+#' barrier_height(fit, from = -1, to = 1)
+#'
+#' # From the first well to every well, however many there are
+#' wells <- subset(equilibria(fit), type == "stable")$estimate
+#' barrier_height(fit, from = wells[1], to = wells)
 #' @export
 barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   fit <- check_fit(fit, "drift")
@@ -38,13 +44,9 @@ barrier_height <- function(fit, from, to, level = 0.95, direction = "lowest") {
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
     ways <- end - start
     if (fit$domain$periodic) {
-      ways <- c(
-        if (direction != "decreasing") turn_between(start, end),
-        if (direction != "increasing") -turn_between(end, start)
-      )
-    }
-    if (ways[1] == 0) {
-      abort("`from` and `to` are the same state, so no barrier lies between.")
+      turns <- c(turn_between(start, end), -turn_between(end, start))
+      if (turns[1] == 0) turns <- c(1, -1) * (abs(ways) > 0.5)
+      ways <- turns[direction != c("decreasing", "increasing")]
     }
     sample$potential <- sample_potential(sample, fit$domain)
     sample$free_energy <- fit$observation$kT *

@@ -100,8 +100,8 @@ prior_deviations <- function(model, component) {
 new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf,
                            variant = 0) {
   new_frame(
-    smoothness = smoothness, scale = scale, weight = weight, terms = terms,
-    variant = variant
+    smoothness = rep_len(smoothness, max(length(smoothness), length(scale))),
+    scale = scale, weight = weight, terms = terms, variant = variant
   )
 }
 

@@ -8,6 +8,10 @@
 #' `T^(-1 / (4 + 4 alpha)) <= s <= T^alpha`. Fixing `alpha` is case 1 of the
 #' paper's Theorem 1, fixing `s` is case 2 and fixing neither is case 3.
 #'
+#' The paper's posterior also needs its likelihood and its known noise:
+#' `fit_drift(x, prior = waaij_prior(), sigma = 1, likelihood = "continuous")`.
+#' Without the last two arguments, the prior meets the default likelihood.
+#'
 #' The paper has period 1 and unit noise. Other data are brought to those units,
 #' so `T` is `duration * sigma^2 / period^2` and `s` refers to them too. An
 #' unknown `sigma` is taken to be constant.

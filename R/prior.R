@@ -1,11 +1,15 @@
 # A prior is a list of its arguments and the name of its `family`. All that the
 # package asks of it is in the list that `<family>_family(prior)` returns:
-#   title, details  words for print()
+#   title           a name for print()
+#   details         function(): words on the arguments, for print()
 #   models          which of "drift", "signal" and "sequence" it is defined for
 #   search_set      function(setting): the hyperparameters to search, as
-#                   from new_search_set()
+#                   from new_search_set(), while the mode of a likelihood that
+#                   is not Gaussian is sought
 #   tune            function(problem, setting, quick, earlier); see tune()
-# and, where `family_defaults` will not do, what is listed there.
+# and, where `family_defaults` will not do, what is listed there. The fitters
+# read arguments named `terms`, `scale`, `tuning` and `features` as those of
+# sobolev_prior(), so begin no other argument's name with these.
 
 new_prior <- function(family, ...) {
   structure(

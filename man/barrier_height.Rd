@@ -27,7 +27,8 @@ A data frame with two rows for each pair of states, and columns
 }
 \description{
 The highest point on the way from \code{from} to \code{to}, measured from \code{from}, on
-two scales. It is 0 if the way leads only downhill.
+two scales. It is 0 if the way leads only downhill, or \code{to} is \code{from}. On a
+circle, if \code{to} is whole turns from \code{from}, the way is one turn.
 }
 \details{
 \itemize{
@@ -43,7 +44,12 @@ these.
 \examples{
 set.seed(1)
 path <- simulate_diffusion(function(x) x - x^3, 500, 0.1, period = Inf)
-barrier_height(fit_drift(path), from = -1, to = 1)
+fit <- fit_drift(path)
+barrier_height(fit, from = -1, to = 1)
+
+# From the first well to every well, however many there are
+wells <- subset(equilibria(fit), type == "stable")$estimate
+barrier_height(fit, from = wells[1], to = wells)
 }
 \seealso{
 \code{\link[=passage_time]{passage_time()}}, and \code{\link[=equilibria]{equilibria()}} to find the states.

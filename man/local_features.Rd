@@ -27,8 +27,8 @@ The size is a jump's change of level, a kink's change of slope, a bump's
 height, a wave's amplitude or a coordinate's mean.
 }
 \description{
-Beside its series, \code{\link[=sobolev_prior]{sobolev_prior()}} allows a signal a few local features,
-and a sequence single coordinates that stand out. They are part of the one
+Beside its series, \code{\link[=sobolev_prior]{sobolev_prior()}} allows a signal or a drift a few local
+features, and a sequence single coordinates that stand out. They are part of the one
 posterior, so every estimate and band allows for them. This lists those with
 a posterior probability of at least 0.05, and so answers "is there a change
 point, and where?".

@@ -29,6 +29,10 @@ maximum of the marginal likelihood over equation 7,
 paper's Theorem 1, fixing \code{s} is case 2 and fixing neither is case 3.
 }
 \details{
+The paper's posterior also needs its likelihood and its known noise:
+\code{fit_drift(x, prior = waaij_prior(), sigma = 1, likelihood = "continuous")}.
+Without the last two arguments, the prior meets the default likelihood.
+
 The paper has period 1 and unit noise. Other data are brought to those units,
 so \code{T} is \code{duration * sigma^2 / period^2} and \code{s} refers to them too. An
 unknown \code{sigma} is taken to be constant.

@@ -24,8 +24,18 @@ test_that("on a tilted circle the way round matters", {
   expect_gt(down$lower[2], up$upper[2])
 })
 
-test_that("a way downhill has no barrier, and no way is an error", {
+test_that("a way downhill has no barrier, and nor has no way", {
   expect_equal(barrier_height(ou_fit(), 56, 53)$estimate, c(0, 0))
-  expect_refused(barrier_height(motor_fit(), 10, 370), "same state")
+  wells <- c(-1, 0, 1)
+  found <- barrier_height(wells_fit(), wells, rev(wells))
+  limits <- c("estimate", "lower", "upper")
+  expect_equal(unlist(found[3:4, limits], use.names = FALSE), numeric(6))
+  expect_equal(barrier_height(motor_fit(), 10, 10)$estimate, c(0, 0))
   expect_refused(barrier_height(ou_fit(), 50, 53, direction = "up"), "one of")
+})
+
+test_that("the same state a period on is a whole turn away", {
+  found <- barrier_height(motor_fit(), 277, 637, level = 0.999)
+  expect_covers(found, true_barrier(motor_drift, motor_sigma, 277, 637))
+  expect_gt(min(found$lower), 0)
 })
