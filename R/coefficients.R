@@ -4,12 +4,24 @@
 # Applies that change to the rows of a matrix over the posterior's leading
 # terms, taken as deviations from the mean.
 user_rows <- function(fit, rows) {
-  terms <- series_terms(fit, nrow(rows))
-  out <- rows[terms, , drop = FALSE]
+  out <- series_rows(fit, rows)
   for (level in time_scale_term(fit$posterior$model, fit$observation)) {
-    out <- out + outer(fit$posterior$mean[terms], rows[level, ])
+    mean <- series_rows(fit, as.matrix(fit$posterior$mean))
+    out <- out + outer(mean[seq_len(nrow(out))], rows[level, ])
   }
   rotate_waves(fit, out) * fit$basis$unit
+}
+
+# A drift's series includes the projection of its local features.
+series_rows <- function(fit, rows) {
+  out <- rows[series_terms(fit, nrow(rows)), , drop = FALSE]
+  projection <- fit$basis[["projection"]]
+  if (!is.null(projection)) {
+    local <- which(fit$posterior$model$kind == "feature")
+    head <- seq_len(nrow(projection))
+    out[head, ] <- out[head, ] + projection %*% rows[local, , drop = FALSE]
+  }
+  out
 }
 
 rotate_waves <- function(fit, rows) {
@@ -32,7 +44,7 @@ mean_coefficients <- function(fit) {
   if (is_sequence(fit)) {
     return(fit$posterior$mean)
   }
-  mean <- as.matrix(with_slope(fit, fit$posterior$mean[series_terms(fit)]))
+  mean <- with_slope(fit, series_rows(fit, as.matrix(fit$posterior$mean)))
   mean <- drop(rotate_waves(fit, mean)) * fit$basis$unit
   mean[1] <- mean[1] + fit$basis$centre
   mean

@@ -9,8 +9,9 @@
 # Returns NULL if the likelihood cannot be evaluated. Otherwise `model` is the
 # Gaussian likelihood of the terms that are `present`, with their prior
 # variances, and exp(`constant`) is the factor that it leaves out. It holds
-# up to `most_df` in the first series. `best` holds
-# the smoothness and scale of each series, or NULL if it is absent.
+# up to `most_df` in the first series. `whole` keeps the absent terms too, with
+# no variance. `best` holds the smoothness and scale of each series, or NULL if
+# it is absent.
 laplace <- function(likelihood, model, sets, start) {
   start$choice <- start$choice %||%
     rbind(0, 0, 0, pad_to(start$effective_df, length(sets)))
@@ -22,13 +23,16 @@ laplace <- function(likelihood, model, sets, start) {
   x <- found$x
   found$present <- found$variance > 0
   # Where the search stopped short, the approximation is centred there.
-  slope <- if (found$converged) found$gradient else x / found$variance
+  slope <- ifelse(
+    found$converged | !found$present, found$gradient, x / found$variance
+  )
   found[c("slope", "terms", "sets")] <- list(slope, model, sets)
   model$gram <- found$information
   model$shift <- slope + drop(model$gram %*% x)
   model$fixed <- found$variance
   found$constant <- found$log_likelihood -
     sum((x * (slope + model$shift))[found$present]) / 2
+  found$whole <- subset_head(model, TRUE)
   found$model <- subset_head(model, found$present)
   found$best <- lapply(seq_along(sets), function(i) {
     choice <- found$choice[, i]
@@ -44,4 +48,31 @@ over_terms <- function(set, members, log_odds = Inf) {
   c(set, list(
     first = which.max(members), terms = sum(members), log_odds = log_odds
   ))
+}
+
+# The posterior of the hyperparameters of the series in `set`, given those of
+# the others, under the Gaussian likelihood `model`: a Gauss rule for the scale
+# at each smoothness, and first a node for the series' absence. Each node has a
+# `weight` and a column of the terms' prior `variances`.
+series_mixture <- function(model, set) {
+  own <- set$first - 1 + seq_len(set$terms)
+  model$fixed[own] <- NA
+  profiles <- search_scale(evidence_problem(model), set)
+  nodes <- bind_parts(Map(function(profile, log_weight) {
+    rule <- gauss_rule(profile$node, normalise_logs(profile$log_mass), 2)
+    list(
+      smoothness = profile$smoothness + 0 * rule$node, log_scale = rule$node,
+      log_mass = log_sum_exp(profile$log_mass) + log_weight + log(rule$weight)
+    )
+  }, profiles, set$log_weight))
+  weight <- normalise_logs(c(-set$log_odds, nodes$log_mass))
+  variances <- cbind(0, exp(
+    2 * repeat_each(nodes$log_scale, set$terms) -
+      outer(model$log_index[own], 2 * nodes$smoothness + 1)
+  ))
+  kept <- weight > tolerances$least_weight / 2
+  list(
+    weight = proportions(weight[kept]), present = 1 - weight[1],
+    variances = variances[, kept, drop = FALSE]
+  )
 }

@@ -121,9 +121,6 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   if (!is.null(family_of(prior)$all_terms)) {
     request$sigma <- request$sigma %||% "constant"
   }
-  if (isTRUE(prior[["features"]])) {
-    abort("Local `features` are for signals and sequences, not for a drift.")
-  }
   period <- if (!missing(period)) period
   data <- drift_data(x, dt, time, period, request)
   found <- fit_by_likelihood(data, request)
@@ -141,17 +138,28 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
   fit
 }
 
-# The fit from what a likelihood `found`, with the simpler drifts weighed in.
+# The fit from what a likelihood `found`, with local features and the simpler
+# drifts weighed in.
 new_drift_fit <- function(found, data, request, call) {
   prior <- request$prior
   domain <- user_domain(data, found$walls)
   model <- if (domain$periodic) found$model else append_outside(found$model)
   flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
-  averaged <- with_simpler_drifts(
-    model, found$tuned, prior, found$setting, flux, request$reversible
+  best <- found$tuned$best
+  local <- if (has_features(prior)) {
+    drift_features(model, best, prior, found$setting, data)
+  }
+  mixture <- drift_mixture(
+    model, found$tuned,
+    simpler_drifts(model, best, prior, found$setting, flux, request$reversible),
+    found$sigmas, local
   )
-  posterior <- new_posterior(averaged$model, averaged$components)
-  found$tuned$simpler <- averaged$log_factor
+  posterior <- new_posterior(mixture$model, mixture$components)
+  if (!is.null(local)) {
+    drifting <- mixture$components[mixture$components$scale > 0, ]
+    drifting$weight <- proportions(drifting$weight)
+    found$tuned[c("components", "marginal")] <- list(drifting, NULL)
+  }
   observation <- found$observation
   for (term in time_scale_term(model, observation)) {
     observation$sigma <- observation$sigma * exp(posterior$mean[term] / 2)
@@ -161,6 +169,7 @@ new_drift_fit <- function(found, data, request, call) {
   prior_unit <- if (family_of(prior)$invariant) 1 else unit
   basis <- new_basis(data$trend, unit, prior_unit, anchors = data$anchors)
   basis$sigma_centre <- found$sigma_centre
+  basis$projection <- local$projection
   occupation <- occupation(data$nodes)
   domain$visited <- visited_stretch(data$domain, occupation, some_pairs(data))
   observation$walls_learnt <- is.null(request$bounds)
@@ -196,6 +205,7 @@ new_drift_fit <- function(found, data, request, call) {
 #   dropped       the steps to or from wild values outside the domain
 #   stuck         the repeated values that were taken as missing
 #   inflation     see adjust_likelihood(): for the drift, and for sigma
+#   sigma_varies  the probability that it does, where that is averaged over
 #   wiener        whether the evidence is relative to Wiener measure
 #   kT, windows   the unit of energy, and the number of biases
 #   noiseless     whether the transition law was too narrow for a lattice

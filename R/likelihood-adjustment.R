@@ -81,7 +81,7 @@ orthogonal_parts <- function(found) {
 # The result of laplace() with the two parts' information divided by their
 # `inflation`, or NULL.
 adjusted_fit <- function(found, parts, inflation) {
-  slope <- ifelse(found$present, found$slope, found$gradient)
+  slope <- found$slope
   excess <- diff(1 / inflation)
   gaussian <- structure(class = "gaussian", list(
     x = found$x, log_likelihood = found$log_likelihood,

@@ -31,7 +31,8 @@ transition_result <- function(found, task, request, markov) {
   prior <- request$prior
   best <- found$best[[1]]
   setting <- drift_setting(data, found$sigma)
-  model <- found$model
+  model <- found$whole
+  sigmas <- if (length(found$sets) > 1) series_mixture(model, found$sets[[2]])
   model$fixed[model$kind == "wave"] <- NA
   if (!task$resolved) {
     # The likelihood of independent samples does not hold the time scale.
@@ -60,7 +61,7 @@ transition_result <- function(found, task, request, markov) {
   error <- task$noise * exp(sum(found$x[found$kind == "noise"]))
   list(
     model = add_tail(model, prior, waves), tuned = tuned,
-    walls = found$walls, setting = setting,
+    walls = found$walls, setting = setting, sigmas = sigmas,
     sigma_centre = if (any(sigma_shape(model$kind))) found$sigma_centre,
     observation = new_observation(
       task$sigma, likelihood = "transition", lag = task$lag,
@@ -68,7 +69,7 @@ transition_result <- function(found, task, request, markov) {
       noise = sqrt(net_noise(data, request, error, found$sigma)),
       error = error, dither = data$dither %||% 0,
       rounding = data$rounding, outliers = found$outliers,
-      time_scale_known = task$resolved,
+      time_scale_known = task$resolved, sigma_varies = sigmas$present,
       inflation = found$inflation %||% c(1, 1)
     )
   )
@@ -177,21 +178,4 @@ transition_wants <- function(task, found) {
     size[["cells"]] <- cells
   }
   size
-}
-
-# Measures a term with a fixed prior variance from its posterior mean.
-centre_term <- function(posterior, term) {
-  model <- posterior$model
-  shifted <- function(variant) {
-    own <- variant_model(model, variant)
-    precision <- pad_to(own$gram[, term], length(own$shift))
-    precision[term] <- precision[term] + 1 / own$fixed[term]
-    own$shift - precision * posterior$mean[term]
-  }
-  posterior$model$shift <- shifted(0)
-  for (i in seq_along(model$variants)) {
-    posterior$model$variants[[i]]$shift <- shifted(i)
-  }
-  posterior$mean[term] <- 0
-  posterior
 }

@@ -12,8 +12,9 @@ diffusion_prior <- list(
   # The log time scale has this variance about the moves' own. If the samples
   # are independent, it is known only that the process is faster than they are.
   time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
-  # The log odds of a sigma that varies with the state.
-  sigma_varies = -1.5,
+  # The log weight of a sigma that varies with the state, against a constant
+  # one. Data with a constant sigma then leave it a probability of about 1/6.
+  sigma_varies = -5,
   # The variance of the noise's log variance about its moment estimate.
   noise = 2,
   # The number of wild observations that is expected before any is seen.
@@ -55,13 +56,14 @@ sigma_terms <- function(domain, waves) {
 sigma_shape <- function(kind) kind %in% c("sigma_line", "sigma_wave")
 
 # Were the scale unbounded, a huge sigma could stand in for a barrier where no
-# path goes.
+# path goes. The hyperprior has the form of sobolev_set()'s and leans further to
+# rough curves, since sigma tends to change on a barrier, where data are few.
 sigma_search_set <- function(kind) {
   smoothness <- c(0.5, 1, 1.5, 2.25, 3.5)
   over_terms(
     new_search_set(
       smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1), -smoothness / 2,
-      power = 0.5, reward = 0.5
+      power = 0.5, reward = 1.5
     ),
     sigma_shape(kind), diffusion_prior$sigma_varies
   )

@@ -7,61 +7,42 @@
 #   none      no drift at all. Its odds are against all the scales of the waves
 #             that have under one degree of freedom.
 
-# Returns the `model` and its `components`, and the posterior `probability` of
-# each variant. `flux` is from flux_functional(), or NULL if none can flow.
-with_simpler_drifts <- function(model, tuned, prior, setting, flux,
-                                reversible) {
+# Each has its `log_factor`, the variances of its `trend`, and if it changes the
+# likelihood a `block`. `flux` is from flux_functional(), or NULL if none can
+# flow.
+simpler_drifts <- function(model, best, prior, setting, flux, reversible) {
   learnt <- identical(prior$tuning, "hierarchical") && is.null(prior$scale)
   trend <- which(model$kind %in% c("constant", "line"))
   closed <- !is.null(flux) && isTRUE(reversible)
+  wide <- list(log_factor = 0, trend = model$fixed[trend])
   if (length(trend) == 0 || !learnt && !closed) {
-    return(list(model = model, components = tuned$components))
+    return(list(wide = wide))
   }
-  best <- model
-  best$fixed <- prior_deviations(model, tuned$best)[head_terms(model)]^2
+  variances <- prior_deviations(model, best)[head_terms(model)]^2
   evidence <- function(fixed) {
-    evidence_problem(replace(best, "fixed", list(fixed)))$offset
+    evidence_problem(replace(model, "fixed", list(fixed)))$offset
   }
-  wide <- evidence(best$fixed)
-  weak <- diffusion_prior$weak_trend / diag(model$gram)[trend]
-  weak <- pmin(weak, model$fixed[trend])
-  series <- is_series(model$kind)
-  variants <- list(
-    wide = list(log_factor = 0),
-    weak = list(
-      fixed = replace(model$fixed, trend, weak),
-      log_factor = evidence(replace(best$fixed, trend, weak)) - wide
-    ),
-    no_flux = if (!is.null(flux)) {
-      without_flux(model, tuned$best, best$fixed, flux)
+  own <- evidence(variances)
+  weak <- pmin(diffusion_prior$weak_trend / diag(model$gram)[trend], wide$trend)
+  Filter(length, list(
+    wide = if (!closed) wide,
+    weak = if (!closed) {
+      list(
+        log_factor = evidence(replace(variances, trend, weak)) - own,
+        trend = weak
+      )
     },
-    none = list(
-      fixed = replace(model$fixed, trend, 0),
-      log_factor = evidence(best$fixed * !series) - wide -
-        scale_integral(model, prior, setting, tuned$best)
-    )
-  )
-  allowed <- c(
-    wide = !closed, weak = !closed, none = learnt,
-    no_flux = !is.null(flux) && !isFALSE(reversible)
-  )
-  variants <- variants[names(which(allowed))]
-  log_factor <- pluck_numbers(variants, "log_factor")
-  weight <- normalise_logs(log_factor)
-  kept <- which(weight > tolerances$least_weight)
-  model$variants <- lapply(unname(variants[kept]), function(variant) {
-    variant[names(variant) != "log_factor"]
-  })
-  components <- bind_parts(lapply(seq_along(kept), function(i) {
-    # A light variant does with fewer components.
-    most <- max(ceiling(1.5 * weight[[kept[i]]] * nrow(tuned$components)), 3)
-    own <- main_components(tuned, most)
-    if (names(kept)[i] == "none") own <- new_components(own$smoothness[1], 0)
-    own$weight <- own$weight * weight[[kept[i]]] / sum(weight[kept])
-    own$variant <- rep(as.double(i), nrow(own))
-    as.list(own)
-  }))
-  list(model = model, components = list2DF(components), log_factor = log_factor)
+    none = if (learnt) {
+      list(
+        log_factor = evidence(variances * !is_series(model$kind)) - own -
+          scale_integral(model, prior, setting, best),
+        trend = 0 * weak
+      )
+    },
+    no_flux = if (!is.null(flux) && !isFALSE(reversible)) {
+      c(without_flux(model, best, variances, flux), wide["trend"])
+    }
+  ))
 }
 
 # The log of the evidence integrated over the scale's prior, over its value at
@@ -85,9 +66,10 @@ without_flux <- function(model, best, variances, flux) {
   precision <- 1e6 / variance
   target <- sum(at$gradient * mean) - at$value
   list(
-    gram = model$gram + precision * tcrossprod(at$gradient),
-    shift = model$shift +
-      pad_to(precision * target * at$gradient, length(model$shift)),
+    block = list(
+      gram = model$gram + precision * tcrossprod(at$gradient),
+      shift = model$shift[head_terms(model)] + precision * target * at$gradient
+    ),
     log_factor = (log(before / variance) - at$value^2 / variance) / 2
   )
 }

@@ -25,7 +25,7 @@
 #' @param tuning `"hierarchical"` or `"empirical"`.
 #' @param features `NULL` to learn [local features][local_features()] beside the
 #'   series, unless `scale` or `terms` is given or the tuning is empirical;
-#'   `TRUE` to learn them then too; or `FALSE` for none. A drift has none.
+#'   `TRUE` to learn them then too; or `FALSE` for none.
 #' @return A prior, for the `prior` argument of [fit_drift()], [fit_signal()] or
 #'   [fit_sequence()].
 #' @family priors

@@ -51,7 +51,8 @@ summary.seriesbayes_fit <- function(object, ...) {
       period = domain_period(fit$domain), duration = fit$data$duration,
       velocity = if (fit$domain$periodic) mean_velocity(fit),
       sigma_varies = !is.null(c(observation$known, fit$domain$lamperti)) ||
-        any(sigma_shape(fit$posterior$model$kind))
+        (observation$sigma_varies %||%
+           any(sigma_shape(fit$posterior$model$kind))) > 0.5
     ))
   }
   structure(out, class = "summary.seriesbayes_fit")

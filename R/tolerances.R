@@ -64,6 +64,13 @@ tolerances <- list(
   # A model with less posterior weight than this is dropped.
   least_weight = 0.01,
 
+  # A drift's features are projected on its waves from two sites a wave and this
+  # many more, weighted by the time spent there plus this share of its mean. The
+  # first `slow_waves` frequencies are candidates for single waves. The posterior
+  # keeps this many states of the sampler.
+  feature_sites = 64, least_occupation = 1e-3, slow_waves = 8,
+  feature_states = 48,
+
   # A recorded bias may differ from a function of the state by this many kT.
   bias_error = 0.1,
 

@@ -28,7 +28,7 @@ coordinates are zero.}
 
 \item{features}{\code{NULL} to learn \link[=local_features]{local features} beside the
 series, unless \code{scale} or \code{terms} is given or the tuning is empirical;
-\code{TRUE} to learn them then too; or \code{FALSE} for none. A drift has none.}
+\code{TRUE} to learn them then too; or \code{FALSE} for none.}
 }
 \value{
 A prior, for the \code{prior} argument of \code{\link[=fit_drift]{fit_drift()}}, \code{\link[=fit_signal]{fit_signal()}} or

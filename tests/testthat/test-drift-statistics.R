@@ -6,6 +6,10 @@ chunked <- function(x, ...) {
     c, lapply(1:3, function(i) drift_statistics(x[ends[i]:ends[i + 1]], ...))
   )
 }
+# The features' sampler would add its own Monte Carlo error.
+fit_drift <- function(..., prior = sobolev_prior(features = FALSE)) {
+  seriesbayes::fit_drift(..., prior = prior)
+}
 expect_close <- function(fit, whole, at) {
   one <- credible_band(fit, at)
   other <- credible_band(whole, at)
