@@ -12,7 +12,7 @@ news:
 articles:
   - title: Using the package
     navbar: ~
-    contents: [getting-started, workflow, coverage]
+    contents: [getting-started, signals, workflow, umbrella, coverage]
   - title: The theory, measured
     navbar: The theory, measured
     contents:

@@ -9,8 +9,8 @@ prior_marks <- function(count) {
 }
 
 # A label for each row, from those of the `columns` that vary.
-setting_labels <- function(table, columns, symbol) {
-  prefix <- c(truth = "", size = paste(symbol, "= "), interval = "dt = ")
+setting_labels <- function(table, columns, symbol, truth = "") {
+  prefix <- c(truth = truth, size = paste(symbol, "= "), interval = "dt = ")
   columns <- intersect(columns, names(table))
   varying <- columns[lengths(lapply(table[columns], unique)) > 1]
   parts <- lapply(if (length(varying) > 0) varying else "truth", function(by) {
@@ -57,7 +57,7 @@ contraction_picture <- function(study) {
       theory = runs$theory[1], minimax = runs$minimax[1]
     )
   })
-  means$panel <- setting_labels(means, c("truth", "interval"), "")
+  means$panel <- setting_labels(means, c("truth", "interval"), "", "truth: ")
   means$prior <- droplevels(means$prior)
   means
 }
@@ -150,7 +150,7 @@ coverage_picture <- function(study) {
 }
 
 coverage_labels <- c(
-  coverage = "Fraction of bands that hold the whole truth",
+  coverage = "Bands that hold the whole truth",
   width = "Mean of upper less lower limit"
 )
 
