@@ -8,6 +8,7 @@ step_finding <- function(fit) {
       paste("pairs", observation$lag, "steps apart")
     },
     if (observation$dither > 0) "an exposure",
+    if (is_distorted(observation)) "a time shortened by inertia or blur",
     if (observation$noise > 0) {
       paste("measurement noise of sd", brief(observation$noise))
     }

@@ -146,7 +146,9 @@ new_drift_fit <- function(found, data, request, call) {
   model <- if (domain$periodic) found$model else append_outside(found$model)
   flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
   best <- found$tuned$best
-  local <- if (has_features(prior)) {
+  places <- count_waves(model) * (domain$upper - domain$lower)
+  local <- if (has_features(prior) &&
+                 places >= signal_tolerances$feature_places) {
     drift_features(model, best, prior, found$setting, data)
   }
   mixture <- drift_mixture(
@@ -200,6 +202,7 @@ new_drift_fit <- function(found, data, request, call) {
 #   noise         the measurement noise's standard deviation
 #   error, dither the variances of all that the fit convolves with the law, and
 #                 of the part that was added to undo a blur
+#   distortion    what blur or inertia may do to the pairs; see undistort()
 #   rounding      the step to which values were rounded, or 0
 #   outliers      the share of moves that the diffusion does not explain
 #   dropped       the steps to or from wild values outside the domain

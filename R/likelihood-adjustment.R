@@ -82,11 +82,13 @@ orthogonal_parts <- function(found) {
 # `inflation`, or NULL.
 adjusted_fit <- function(found, parts, inflation) {
   slope <- found$slope
-  excess <- diff(1 / inflation)
+  # A congruence, which keeps the information positive semidefinite.
+  root <- diag(inflation[1]^-0.5, length(slope)) +
+    diff(inflation^-0.5) * parts$efficient
   gaussian <- structure(class = "gaussian", list(
     x = found$x, log_likelihood = found$log_likelihood,
-    gradient = slope / inflation[1] + excess * drop(parts$efficient %*% slope),
-    information = parts$information / inflation[1] + excess * parts$rest
+    gradient = drop(root %*% (root %*% slope)),
+    information = root %*% parts$information %*% t(root)
   ))
   adjusted <- laplace(gaussian, found$terms, found$sets, found)
   if (!is.null(adjusted)) {

@@ -84,7 +84,8 @@ fit_squared_moves <- function(data, variance) {
 
 may_be_continuous <- function(data, markov) {
   all(
-    markov$holds, !markov$memory, is.null(markov$noise), is.null(markov$blur),
+    markov$holds, !markov$memory, is.null(markov$noise),
+    markov$distortion$probability < 0.5,
     !data$jumps, !is.finite(data$walls$at), is.null(data$user$map),
     data$rounding < tolerances$continuous_rounding * data$spread,
     data$spread < tolerances$continuous_move * data$domain$span

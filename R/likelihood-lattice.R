@@ -189,7 +189,7 @@ task_lattices <- function(task, size, sigma_centre, walls) {
       )
     }
     c(lattice, designs[[key]], list(
-      time = standard_duration(lattice$step, task$sigma, domain),
+      time = task$clock * standard_duration(lattice$step, task$sigma, domain),
       mean_peclet = mean_peclet(task$velocity * lattice$width),
       weight = 1 / (lattice$lag * task$lags),
       noise = task$noise / (lattice$width * domain$span)^2

@@ -47,6 +47,7 @@ transition_task <- function(data, request, markov) {
       data = data, prior = prior, all_terms = family_of(prior)$all_terms,
       tables = tables, lag = lag, walls = data$walls,
       user_domain = user_domain(data),
+      distortion = if (all(resolved, lag == markov$lag)) markov$distortion,
       lags = length(unique(pluck_numbers(tables, "lag"))),
       timed = timed && resolved, resolved = resolved, noisy = noisy,
       noise = noise, wild = (data$wild + diffusion_prior$wild) / data$steps,
@@ -57,6 +58,8 @@ transition_task <- function(data, request, markov) {
     )
   )
   task$sigma <- task$level
+  # A sigma that is known leaves no time scale to take up a distortion.
+  task$clock <- exp(-sum(task$distortion$mean[2]) * !timed)
   with_first_size(task, request, waves, log(first_noise / noise))
 }
 

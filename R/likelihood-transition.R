@@ -32,6 +32,11 @@ transition_result <- function(found, task, request, markov) {
   best <- found$best[[1]]
   setting <- drift_setting(data, found$sigma)
   model <- found$whole
+  if (!is.null(task$distortion)) {
+    model <- undistort(model, found$x, task$distortion)
+    found$constant <- found$constant + model$log_factor
+    model$log_factor <- NULL
+  }
   sigmas <- if (length(found$sets) > 1) series_mixture(model, found$sets[[2]])
   model$fixed[model$kind == "wave"] <- NA
   if (!task$resolved) {
@@ -70,6 +75,7 @@ transition_result <- function(found, task, request, markov) {
       error = error, dither = data$dither %||% 0,
       rounding = data$rounding, outliers = found$outliers,
       time_scale_known = task$resolved, sigma_varies = sigmas$present,
+      distortion = task$distortion,
       inflation = found$inflation %||% c(1, 1)
     )
   )

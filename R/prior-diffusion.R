@@ -19,10 +19,16 @@ diffusion_prior <- list(
   noise = 2,
   # The number of wild observations that is expected before any is seen.
   wild = 0.01,
-  # What successive moves are like at a lag; see judge_lag().
-  moves = c(
-    diffusion = 0.68, faint = 0.1, noise = 0.1, blur = 0.02, memory = 0.1
-  )
+  # What successive moves are like (see R/statistics-memory.R), at the data's
+  # own step and at a longer one. Memory that has faded seldom leaves no trace,
+  # and noise or blur would have shown at the first.
+  moves = cbind(
+    diffusion = c(0.6, 0.2), faint = c(0.1, 0.4), noise = c(0.1, 0),
+    white = c(0, 0.05), blur = c(0.05, 0), inertia = c(0.05, 0.25), memory = 0.1
+  ),
+  # The most by which a fast motion changes the autocorrelation. An inertia that
+  # did more would make the process oscillate.
+  amplitude = 1.25
 )
 
 standard_duration <- function(duration, sigma, domain) {

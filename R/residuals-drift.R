@@ -41,6 +41,7 @@ biased_process <- function(process, paths) {
 # The drift and variance on a grid, the variance of an observation's `error`,
 # and the sizes that they take where the data lie.
 fitted_process <- function(fit) {
+  fit <- as_observed(fit)
   domain <- fit$domain
   limits <- if (domain$periodic) {
     generator_limits(domain)

@@ -1,119 +1,46 @@
-# Choosing the lag. In a Markov process the moves into and out of a point are
-# independent given the point. Inertia makes their partial correlation positive;
-# measurement noise makes their covariance minus its variance, at every lag.
-
-# The density of an estimate with this standard `error`, if the truth is uniform
-# from `lower` to `upper`.
-uniform_density <- function(estimate, error, lower, upper) {
-  beyond <- abs(estimate - (lower + upper) / 2) + c(-1, 1) * (upper - lower) / 2
-  -diff(stats::pnorm(-beyond / error)) / (upper - lower)
-}
-
-# The verdict at one lag, by prior odds times the evidence of the correlations
-# at that lag and at the `later` multiples of it: list(lag, correlation, passes,
-# holds), with a first guess at the variance that `noise` adds or that `blur`
-# takes away, if the data need one.
-judge_lag <- function(test, lag, later, allow_noise, allow_blur) {
-  now <- test(lag)
-  faint <- c(-1, 1) * tolerances$faint_correlation
-  # What a step retains of the process itself, whatever the observation adds.
-  after <- test(2 * lag)
-  decay <- if (is.finite(after$error)) after$retained / now$retained else 1
-  decay <- clamp(if (is.finite(decay)) decay else 0, now$retained^2, 1)
-  within <- function(test, limits, expected = 0) {
-    if (!is.finite(test$error)) {
-      return(1)
-    }
-    uniform_density(
-      test$correlation - expected, test$error, limits[1], limits[2]
-    )
-  }
-  # The product over the later lags, given the covariance that noise adds now.
-  then <- function(limits, covariance = 0) {
-    prod(vapply(later, function(multiple) {
-      after <- test(multiple * lag)
-      expected <- covariance / after$variance * decay^(2 * multiple - 2)
-      within(after, limits, expected)
-    }, 1))
-  }
-  covariance <- now$correlation * now$variance
-  # The less of a start that a step retains, the less can noise be told from a
-  # fast process. So noise may have a large share of the data's variance only if
-  # it outweighs the moves at the data's own step.
-  most <- tolerances$noise_correlation
-  share <- if (test(1)$correlation < -most) 1.5 else most
-  lowest <- -clamp(share * now$retained^2, 1e-6, most)
-  highest <- most * max(now$retained, 1e-6)
-  odds <- diffusion_prior$moves * c(
-    within(now, c(-1, 1) * tolerances$no_correlation) * then(faint),
-    within(now, faint * c(!allow_noise, 1)) * then(faint),
-    allow_noise * is.finite(now$error) *
-      within(now, c(lowest, 0)) * then(faint, covariance),
-    allow_blur * is.finite(now$error) *
-      within(now, c(0, highest)) * then(faint, covariance),
-    within(now, c(-1, 1)) * then(c(-1, 1))
-  )
-  passes <- sum(odds[1:4]) > odds[["memory"]]
-  noisy <- if (passes) {
-    odds[["noise"]] > sum(odds[c(1, 2, 4)])
-  } else {
-    allow_noise && now$correlation < -3 * now$error && now$correlation > lowest
-  }
-  error <- clamp(now$correlation, lowest, highest) * now$variance /
-    max(now$retained * decay, 1e-6)
-  list(
-    lag = lag, correlation = now$correlation, passes = passes,
-    holds = passes && now$retained > tolerances$least_retained,
-    noise = if (noisy) -error,
-    blur = if (passes && odds[["blur"]] > sum(odds[1:3])) {
-      # An exposure lasts the whole step at the most.
-      min(error, now$variance / 4 / now$retained^1.5)
-    }
-  )
-}
+# Choosing the lag; R/statistics-memory.R judges each one.
 
 # The verdict at the first lag at which the data pass as a diffusion, or else at
-# the nearest miss, with the `test` and whether `memory` made the lag longer.
+# the nearest miss, with whether it `holds`, the `test`, and whether `memory`
+# made the lag longer.
 choose_lag <- function(data, request, test = markov_tests(data)) {
   tried <- list()
-  may_blur <- all(
-    !is.null(data$paths), is.null(data$paths$times),
-    is.null(c(request$exposure, request$lag, request$noise))
-  )
-  may_be_noisy <- !identical(request$noise, 0)
   for (lag in request$lag %||% candidate_lags(data)) {
     first <- length(tried) == 0
     if (!any(first, is.finite(test(lag)$error))) break
     # Memory that oscillates can vanish at two lags by chance.
     later <- if (first) 2 else c(2, 4)
-    found <- judge_lag(test, lag, later, may_be_noisy, all(first, may_blur))
-    if (first) found$holds <- found$passes
+    found <- judge_lag(test, lag, lag_prior(data, request, first), later)
+    found$holds <- found$passes &&
+      (first || test(lag)$retained > tolerances$least_retained)
     tried <- c(tried, list(found))
     if (found$passes) break
   }
   if (!found$passes) {
     found <- tried[[which.min(abs(pluck_numbers(tried, "correlation")))]]
   }
-  if (is.null(request$lag)) found$lag <- beyond_inertia(data, test, found)
-  if (may_be_noisy) found$noise <- short_step_noise(data$paths) %||% found$noise
+  if (!identical(request$noise, 0)) {
+    found$noise <- short_step_noise(data$paths) %||% found$noise
+  }
+  # Rounding, and what the user states, correlate the moves in their own right.
+  rounded <- data$rounding > 0 & !isTRUE(found$distortion$probability > 0.5)
+  if (any(rounded, found$noise > 0, request$noise > 0, request$lag > 0)) {
+    found$distortion <- NULL
+  }
   c(found, list(test = test, memory = found$lag > tried[[1]]$lag))
 }
 
-# Inertia's correlation only halves as the lag doubles, so the lag before says
-# how much of it is left at one that passed. If that is more than the test could
-# show, it still biases sigma, and the next lag is taken.
-beyond_inertia <- function(data, test, found) {
-  lag <- found$lag
-  if (lag == 1 || !found$holds || 2 * lag > max(candidate_lags(data))) {
-    return(lag)
+# The odds of judge_lag()'s hypotheses, without those that the request excludes.
+# Blur and inertia are told only at steps that are even to a tenth.
+lag_prior <- function(data, request, first) {
+  prior <- diffusion_prior$moves[2 - first, ]
+  even <- data$squared_steps * data$steps < 1.01 * data$duration^2
+  if (identical(request$noise, 0)) prior[c("noise", "white")] <- 0
+  if (!is.null(request$exposure)) prior["blur"] <- 0
+  if (!even || any(request$lag > 0, request$noise > 0, request$exposure > 0)) {
+    prior[c("blur", "inertia")] <- 0
   }
-  left <- test(lag / 2)$correlation / 2
-  longer <- test(2 * lag)
-  further <- all(
-    left > tolerances$faint_correlation + test(lag)$error, is.null(found$noise),
-    is.finite(longer$error), longer$retained > tolerances$least_retained
-  )
-  lag * (1 + further)
+  prior
 }
 
 # Noise also shows in moves that do not shrink with their step. Returns its
@@ -125,7 +52,7 @@ short_step_noise <- function(paths) {
   }
   pairs <- sample_pairs(paths)
   quarter <- length(pairs$move) %/% 4
-  if (quarter < 10) {
+  if (4 * quarter < tolerances$lag_triples) {
     return(NULL)
   }
   rows <- order(pairs$duration)
@@ -136,15 +63,17 @@ short_step_noise <- function(paths) {
     ends, function(rows) robust_spread(pairs$move[rows])$spread^2, 1
   )
   steps <- vapply(ends, function(rows) mean(pairs$duration[rows]), 1)
-  if (!isTRUE(steps[2] > 4 * steps[1])) {
+  # Only a drift that turns a long move back also makes the ratio exceed 1, and
+  # by under this factor while a step retains anything.
+  turned <- 2
+  if (!isTRUE(steps[2] > turned^2 * steps[1])) {
     return(NULL)
   }
-  # Only a drift that turns a long move back also makes this exceed 1, and by
-  # under a factor of 2 while a step retains anything.
   excess <- log(squares[1] / steps[1] / (squares[2] / steps[2]))
-  error <- 3 / sqrt(quarter)
-  odds <- diffusion_prior$moves[c("diffusion", "noise")] * c(
-    uniform_density(excess, error, -0.01, log(2)),
+  # The log of robust_spread()'s square has a variance of about 4.5 / n.
+  error <- sqrt(2 * 4.5 / quarter)
+  odds <- diffusion_prior$moves[1, c("diffusion", "noise")] * c(
+    uniform_density(excess, error, 0, log(turned)),
     uniform_density(excess, error, 0, log(steps[2] / steps[1]))
   )
   variance <- (squares[1] - squares[2] * steps[1] / steps[2]) / 2
@@ -154,7 +83,7 @@ short_step_noise <- function(paths) {
 # 1, 2, 4, ..., as far as the data leave enough pairs.
 candidate_lags <- function(data) {
   longest <- data$steps / tolerances$lag_pairs
-  2^(0:log2(clamp(longest, 1, data$longest_lag %||% 4096)))
+  2^(0:log2(clamp(longest, 1, data$longest_lag %||% tolerances$longest_lag)))
 }
 
 # The test of src/markov.h as a function of the lag, which keeps its results.
@@ -190,12 +119,13 @@ pool_tests <- function(tests) {
 # longer lag, which costs nothing while their variance still grows in step.
 resolvable_lag <- function(data, markov) {
   lag <- markov$lag
-  wanted <- max(data$domain$span / 512, data$rounding)
+  wanted <- max(data$domain$span * tolerances$shortest_move, data$rounding)
   spread <- function(lag) sqrt(markov$test(lag)$variance)
   while (data$spread < wanted && 2 * lag <= max(candidate_lags(data))) {
     now <- spread(lag)
     sticky <- data$rounding > 0 && !isTRUE(now >= data$rounding)
-    if (!sticky && !isTRUE(now < wanted && spread(2 * lag) > 1.35 * now)) break
+    grows <- spread(2 * lag)^2 > tolerances$diffusive_growth * now^2
+    if (!sticky && !isTRUE(now < wanted && grows)) break
     lag <- 2 * lag
   }
   lag

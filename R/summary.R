@@ -130,6 +130,10 @@ drift_notes <- function(fit) {
   )
 }
 
+is_distorted <- function(observation) {
+  isTRUE(observation$distortion$probability > 0.5)
+}
+
 observation_notes <- function(observation) {
   c(
     if (observation$rounding > 0) {
@@ -137,6 +141,14 @@ observation_notes <- function(observation) {
     },
     if (observation$dither > 0) {
       "Each value was taken as an average over an exposure (motion blur)."
+    },
+    if (is_distorted(observation)) {
+      paste0(
+        "Successive moves go the same way, as under inertia or motion blur. ",
+        "This was allowed for, and raises sigma by ",
+        brief(100 * expm1(observation$distortion$mean[[2]] / 2)), "%.",
+        if (observation$lag == 1) " Give `exposure` if it is known."
+      )
     },
     if (observation$noise > 0) {
       paste0(

@@ -51,8 +51,12 @@ tolerances <- list(
   # that the correlation asked for has not explained that correlation.
   noise_change = 0.3, least_noise = 0.4,
   # A lag must leave this many pairs that do not overlap, and its test this many
-  # triples.
-  lag_pairs = 200, lag_triples = 50,
+  # triples. Each lag tried costs a pass over the data.
+  lag_pairs = 200, lag_triples = 50, longest_lag = 4096,
+  # Moves under this share of the span would need too many cells. Their lag is
+  # doubled while that multiplies their variance by at least this, so that under
+  # a tenth of the information on the drift is lost.
+  shortest_move = 1 / 512, diffusive_growth = 1.82,
   # Samples that are independent pass any test, so a longer lag holds only if
   # its step retains this share of the start.
   least_retained = 0.1,
@@ -66,8 +70,8 @@ tolerances <- list(
 
   # A drift's features are projected on its waves from two sites a wave and this
   # many more, weighted by the time spent there plus this share of its mean. The
-  # first `slow_waves` frequencies are candidates for single waves. The posterior
-  # keeps this many states of the sampler.
+  # first `slow_waves` frequencies are candidates for single waves. The
+  # posterior keeps this many states of the sampler.
   feature_sites = 64, least_occupation = 1e-3, slow_waves = 8,
   feature_states = 48,
 

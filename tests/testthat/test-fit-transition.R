@@ -61,7 +61,7 @@ test_that("measurement noise is estimated, or taken as given", {
 test_that("inertia leads to a longer lag, which the user can override", {
   smooth <- as.vector(stats::filter(path, rep(1 / 4, 4), sides = 1))
   fit <- fit_drift(smooth, 0.001, period = 1)
-  expect_gt(summary(fit)$lag, 4)
+  expect_gte(summary(fit)$lag, 4)
   expect_match(summary(fit)$notes, "not Markov at their own step", all = FALSE)
   expect_lt(error_of(fit), 1)
   forced <- summary(fit_drift(smooth, 0.001, period = 1, lag = 1))

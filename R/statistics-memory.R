@@ -1,0 +1,158 @@
+# What the moves are like at one lag. In a diffusion the moves into and out of a
+# point are independent given the point. Whatever is faster than the lag
+# multiplies the process's autocorrelation by an `amplitude`, and correlates
+# them. The hypotheses, with the prior odds of diffusion_prior$moves, are:
+#   diffusion  no correlation
+#   faint      a small one of no known cause, which is borne
+#   noise      an error that adds a small share to the variance
+#   white      noise that outweighs the moves at the data's own step. It may
+#              have any share, and must show at every shorter lag too.
+#   blur       an exposure, which takes from the variance as noise adds to it
+#   inertia    which leaves the variance alone and shortens the time
+#   memory     any correlations at all; the lag then fails
+# Under each the correlation is uniform over its range. It is related to the
+# amplitude as in an Ornstein-Uhlenbeck process.
+
+# The density of an estimate with this standard `error`, if the truth is uniform
+# from `lower` to `upper`.
+uniform_density <- function(estimate, error, lower, upper) {
+  beyond <- abs(estimate - (lower + upper) / 2)
+  half <- (upper - lower) / 2
+  (stats::pnorm((half - beyond) / error) -
+     stats::pnorm(-(half + beyond) / error)) / (upper - lower)
+}
+
+# The `lag`, its `correlation` and whether it `passes`; a first guess at the
+# variance of any `noise`; and the `distortion` that is left without it.
+# `prior` holds the hypotheses' odds, and `later` the multiples of the lag at
+# which they are tested too.
+judge_lag <- function(test, lag, prior, later) {
+  now <- test(lag)
+  found <- list(lag = lag, correlation = now$correlation, passes = TRUE)
+  if (!is.finite(now$error)) {
+    return(found)
+  }
+  retained <- clamp(now$retained, 1e-6, 1 - 1e-9)
+  ranges <- correlation_ranges(retained)
+  prior <- prior[prior > 0]
+  nodes <- bind_parts(lapply(setdiff(names(prior), "memory"), function(name) {
+    nodes <- correlation_nodes(now, ranges[[name]])
+    nodes$weight <- nodes$weight * prior[[name]]
+    c(nodes, list(name = rep(name, length(nodes$weight))))
+  }))
+  nodes <- c(nodes, lag_effects(nodes$correlation, nodes$name, retained))
+  # What a step retains of the process itself, whatever the observation adds.
+  after <- test(2 * lag)
+  decay <- if (is.finite(after$error)) after$retained / retained else 1
+  decay <- clamp(decay, retained^2, 1)
+
+  white <- nodes$name == "white"
+  weight <- nodes$weight
+  if (any(white)) {
+    first <- expected_at(now, test(1), 1 / lag, nodes, decay)
+    weight[white & !(first < -tolerances$noise_correlation)] <- 0
+  }
+  for (multiple in c(later, if (any(white)) 2^-seq_len(log2(lag)))) {
+    other <- test(multiple * lag)
+    expected <- expected_at(now, other, multiple, nodes, decay)
+    factor <- over_memory(other, expected)
+    weight <- weight * if (multiple > 1) factor else factor^white
+  }
+  found$passes <- sum(weight) >
+    prior[["memory"]] * uniform_density(now$correlation, now$error, -1, 1)
+  # Where the other lags reject all, this one alone says what is nearest.
+  weight <- if (found$passes) weight else nodes$weight * !white
+  noisy <- nodes$name %in% c("noise", "white")
+  if (sum(weight[noisy]) > sum(weight[!noisy])) {
+    found$noise <- now$variance / max(retained * decay, 1e-6) *
+      -stats::weighted.mean(nodes$correlation[noisy], weight[noisy])
+  } else if (sum(weight) > 0) {
+    found$distortion <- distortion_moments(nodes, proportions(weight * !white))
+  }
+  found
+}
+
+# Under each hypothesis, given the autocorrelation at the lag.
+correlation_ranges <- function(retained) {
+  of_amplitude <- function(amplitude) {
+    retained^2 * (1 - min(1 / amplitude, 1 / retained)) / (1 - retained^2)
+  }
+  most <- diffusion_prior$amplitude
+  # A full exposure takes a third of the step.
+  full <- retained^-0.5
+  noise <- function(amplitude) {
+    c(max(of_amplitude(amplitude), -tolerances$noise_correlation), 0)
+  }
+  positive <- function(amplitude) {
+    c(0, of_amplitude(amplitude) + retained^2 * tolerances$faint_correlation)
+  }
+  list(
+    diffusion = c(-1, 1) * tolerances$no_correlation,
+    faint = c(-1, 1) * tolerances$faint_correlation,
+    noise = noise(1 / most), white = noise(retained),
+    blur = positive(min(full, most^2)), inertia = positive(min(full, most))
+  )
+}
+
+# A midpoint rule for the likelihood of the test `now`, over a uniform `range`.
+correlation_nodes <- function(now, range, size = 16) {
+  near <- clamp(now$correlation + c(-5, 5) * now$error, range[1], range[2])
+  correlation <- near[1] + diff(near) * (seq_len(size) - 0.5) / size
+  list(
+    correlation = correlation,
+    weight = diff(near) / diff(range) / size *
+      stats::dnorm(now$correlation, correlation, now$error)
+  )
+}
+
+# What each node means: how much of its own start a velocity retains, `fast`;
+# and the logs of the true `drift` and `variance` (sigma^2) over those that a
+# diffusion fitted to the pairs would have.
+lag_effects <- function(correlation, name, retained) {
+  inertia <- name == "inertia"
+  shifts <- !name %in% c("diffusion", "faint")
+  effects <- function(correlation) {
+    slow <- retained - shifts * correlation * (1 - retained^2) / retained
+    slow <- clamp(slow, retained^2, 1 - 1e-12)
+    list(speed = log(slow) / log(retained), amplitude = retained / slow)
+  }
+  fast <- ifelse(inertia, exp(-1 / (1 - 1 / effects(correlation)$speed)), 0)
+  fast[!fast < 1] <- 0
+  found <- effects(correlation / (1 - fast))
+  # Langevin's equation relaxes faster than its overdamped limit.
+  list(
+    fast = fast, drift = log(found$speed / found$amplitude^inertia),
+    variance = log(found$speed * found$amplitude^(1 - 2 * inertia))
+  )
+}
+
+# Each node's correlation in the `other` test, at a `multiple` of the lag.
+expected_at <- function(now, other, multiple, nodes, decay) {
+  fast <- pmin(nodes$fast, decay / 2)
+  nodes$correlation * now$variance / other$variance *
+    ((decay^multiple - fast^multiple) / (decay - fast))^2 *
+    !nodes$name %in% c("diffusion", "faint")
+}
+
+# The Bayes factor over memory of a correlation that is `expected` in a `test`,
+# to within a faint one.
+over_memory <- function(test, expected) {
+  if (!is.finite(test$error)) {
+    return(1)
+  }
+  faint <- tolerances$faint_correlation
+  uniform_density(test$correlation - expected, test$error, -faint, faint) /
+    max(uniform_density(test$correlation, test$error, -1, 1), 1e-300)
+}
+
+# The posterior `mean` and `covariance` of the two logs of lag_effects(), and
+# the `probability` that blur or inertia causes them.
+distortion_moments <- function(nodes, weight) {
+  logs <- cbind(drift = nodes$drift, variance = nodes$variance)
+  mean <- drop(weight %*% logs)
+  gaps <- sqrt(weight) * (logs - repeat_each(mean, length(weight)))
+  list(
+    mean = mean, covariance = crossprod(gaps),
+    probability = sum(weight[nodes$name %in% c("blur", "inertia")])
+  )
+}
