@@ -40,7 +40,7 @@ quantile_limits <- function(posterior, components, curve, level) {
   weight <- components$weight
   counts <- ceiling(weight * band_draws(level))
   marginals <- curve_marginals(posterior, components, curve, counts)
-  far <- 1 - (1 - level) / signal_tolerances$band_places
+  far <- 1 - (1 - level) / tolerances$band_places
   limits <- marginal_limits(marginals, far)
   unit <- pmax(drop(marginals$deviation %*% weight), 1e-300)
   draws <- marginals$draws

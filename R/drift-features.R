@@ -11,30 +11,26 @@ drift_features <- function(model, best, prior, setting, data) {
   # A Gaussian approximation does not hold for a far rougher series than it was
   # made at, and features leave the series less to do.
   setting$spare <- 2 * (best$effective_df + tolerances$first_df)
-  job$hyperprior <- family_of(prior)$search_set(setting)
-  if (prior$tuning == "empirical") {
-    job$hyperprior <- new_search_set(best$smoothness, best$scale, best$scale)
+  hyperprior <- if (prior$tuning == "empirical") {
+    new_search_set(best$smoothness, best$scale, best$scale)
+  } else {
+    family_of(prior)$search_set(setting)
   }
-  start <- c(
-    list(features = new_features(), chosen = 1),
-    best[c("smoothness", "scale", "effective_df")]
+  search <- list(
+    choices = list(job), prior = job$prior, hyperprior = hyperprior,
+    start = c(
+      list(features = new_features(), chosen = 1),
+      best[c("smoothness", "scale")]
+    ),
+    also = imitated_features(job, best_moments(job$series, best)$mean)
   )
-  opening <- first_feature(job, start)
-  if (opening$odds < signal_tolerances$scan_odds) {
+  search$start <- start <- pursue_features(search)
+  if (nrow(start$features) == 0 && start$odds < tolerances$scan_odds) {
     return(NULL)
   }
-  run <- function(start, count, seed) {
-    states <- sample_features(
-      list(job), start, job$prior, job$hyperprior, drift_births(job, start),
-      count + count %/% 4, seed
-    )
-    utils::tail(states, count)
-  }
-  start <- typical_state(run(opening$start, signal_tolerances$least_states, 2))
-  start$effective_df <- opening$start$effective_df
-  states <- run(start, tolerances$feature_states, 1)
+  states <- sample_features(search, tolerances$feature_states)
   has <- vapply(states, function(state) nrow(state$features) > 0, NA)
-  if (mean(has) > signal_tolerances$window) {
+  if (mean(has) > tolerances$window) {
     features <- do.call(rbind, lapply(states, `[[`, "features"))
     list(
       states = states[has], share = mean(has), features = features,
@@ -146,24 +142,6 @@ append_features <- function(model, features, projection, set = 1,
   model
 }
 
-state_model <- function(job, features) {
-  if (nrow(features) == 0) {
-    return(job$series)
-  }
-  append_features(job$series, features, project_features(job, features))
-}
-
-drift_births <- function(job, state) {
-  model <- state_model(job, state$features)
-  mean <- best_moments(model, state)$mean
-  series <- head_terms(job$series)
-  score <- (model$shift - model$gram %*% mean)[series]
-  feature_births(
-    job$likelihood, job$series, state, job$prior, site_scores(job, score),
-    imitated_features(job, mean[series])
-  )
-}
-
 # The series follows a feature so closely that it leaves little residual to
 # scan. So its steepest places and sharpest bends are candidates too, and on a
 # circle each of its first waves.
@@ -182,38 +160,4 @@ imitated_features <- function(job, coefficients) {
     new_features(rep("kink", length(kinks)), kinks),
     new_features(rep("wave", length(k)), 0.25 + (phase - 0.25) %% 0.5, -log(k))
   )
-}
-
-# The `odds` of a feature, and a `start` for the sampler. A rough series
-# imitates a break or a wave, which so shows its worth only beside a series that
-# is tuned to it.
-first_feature <- function(job, start) {
-  births <- drift_births(job, start)
-  found <- list(start = start, odds = max(births$odds))
-  tuned <- function(features) {
-    problem <- evidence_problem(state_model(job, features))
-    profiles <- search_scale(problem, job$hyperprior)
-    objective <- pluck_numbers(profiles, "objective") +
-      job$hyperprior$log_weight + problem$offset
-    c(profiles[[which.max(objective)]], list(total = log_sum_exp(objective)))
-  }
-  kind <- feature_kinds[births$candidates[, 1]]
-  plain <- NULL
-  most <- 0
-  for (own in list(c("jump", "kink"), c("bump", "spike"), "wave")) {
-    top <- which.max(ifelse(kind %in% own & births$gain > 0, births$odds, NA))
-    if (length(top) == 0) next
-    plain <- plain %||% tuned(new_features())
-    feature <- births$candidates[top, , drop = FALSE]
-    best <- tuned(feature)
-    odds <- births$odds[top] *
-      exp(min(best$total - plain$total, 100) - min(births$gain[top], 100))
-    found$odds <- max(odds, found$odds)
-    if (odds > most) {
-      most <- odds
-      found$start[c("features", "smoothness", "scale", "effective_df")] <-
-        c(list(feature), best[c("smoothness", "scale", "effective_df")])
-    }
-  }
-  found
 }

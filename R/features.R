@@ -1,47 +1,56 @@
 # Local features (src/features.h) are the rows of a matrix with the columns
-# kind, place, log_width and log_size. Their likelihood is a list of the sites
-# `u`, `periodic`, `bin` and `trend`; Q as `main` and `side`, and `response`;
-# and `residual` and `dof`, which are 0 if the noise level is known. If it has
-# a matrix `low_rank`, Q is that times its transpose, and `main` its diagonal.
+# kind, place, log_width, log_size, shape, phase and chirp. Their likelihood is
+# a list of the rising sites `u`, `periodic`, `bin` and `trend`; Q as `main` and
+# `side`, and `response`; and `residual` and `dof`, which are 0 if the noise
+# level is known. If it has a matrix `low_rank`, Q is that times its transpose,
+# and `main` its diagonal.
 
-feature_kinds <- c("jump", "kink", "bump", "spike", "wave")
+feature_kinds <- c("jump", "kink", "bump", "spike", "wave", "burst")
 
 new_features <- function(kind = character(), place = 0, log_width = 0,
-                         log_size = 0) {
-  each <- function(x) rep_len(x, length(kind))
-  cbind(
-    match(kind, feature_kinds), each(place), each(log_width), each(log_size)
+                         log_size = 0, shape = 0, phase = 0, chirp = 0) {
+  columns <- list(
+    match(kind, feature_kinds), place, log_width, log_size, shape, phase, chirp
   )
+  matrix(as.double(unlist(lapply(columns, rep_len, length(kind)))), ncol = 7)
 }
 
 # The prior, for data at `places` different positions that vary about their
-# trend by `spread`, in the model's units.
+# trend by `spread`, in the model's units. The closest are `finest` apart.
 #   number  none with probability 1/2, and otherwise k as 1 / (k (k + 1))
 #   kind    by shares with a Dirichlet prior that leans to jumps and kinks,
 #           which the series imitates best
-#   place   uniform over the data, and a wave's phase over a turn
-#   width   log uniform. A bump is seen at half its height by a point or more,
-#           and reaches at most an eighth of the data either way (a spike, a
-#           fifth). A wave's period is from two gaps to a quarter of the data,
+#   place   uniform over the data, and a phase over a turn
+#   width   log uniform. A peak is from one gap to a tenth of the data wide. A
+#           period is from two gaps (a burst's, three) to a quarter of the data,
 #           since longer ones are the series' own.
+#   shape   uniform. A quarter of bumps are Gaussian and a quarter Lorentzian.
+#           A burst reaches 1 to 16 periods either way, and its frequency may
+#           fall to nothing at one end.
 #   size    normal, with an sd that is log uniform from 1 to 16 times a least
-#           one: a spread for a jump, two for a bump, half for a wave, and for a
-#           kink a slope that gains a spread over 1/32 of the data
-feature_prior <- function(domain, places, spread) {
+#           one: a spread for a peak, half for a jump or a burst, a quarter for
+#           a wave, and for a kink a slope that gains one over 1/8 of the data
+feature_prior <- function(domain, places, spread, finest = NULL) {
   range <- domain$upper - domain$lower
   gap <- range / (places - !domain$periodic)
+  finest <- finest %||% gap
   k <- seq_len(min(places %/% 4, 126))
-  size <- log(spread * c(1, 32 / range, 2, 2, 1 / 2))
+  size <- log(spread * c(1 / 2, 8 / range, 1, 1, 1 / 4, 1 / 2))
+  burst <- feature_kinds == "burst"
+  wave <- feature_kinds == "wave"
   list(
     lower = new_features(
-      feature_kinds, c(rep(domain$lower, 4), 0),
-      c(-1, -1, log(gap * c(1.5, 2.5, 2))), size
+      feature_kinds, replace(rep(domain$lower, 6), wave, 0),
+      c(-1, -1, log(c(finest, finest, 2 * gap, 3 * finest))), size,
+      c(0, 0, -0.5, -1, 0, 0), 0, -burst
     ),
     upper = new_features(
-      feature_kinds, c(rep(domain$upper, 4), 1),
-      c(1, 1, log(range / c(8, 5, 4))), size + log(16)
+      feature_kinds, replace(rep(domain$upper, 6), wave, 1),
+      c(1, 1, log(range / c(10, 10, 4, 4))), size + log(16),
+      c(0, 0, 1.5, 0.5, 0, log(16)), burst, burst
     ),
-    log_count = log(c(1, 1 / (k * (k + 1))) / 2), shares = c(4, 3, 1, 1, 1) / 4
+    log_count = log(c(1, 1 / (k * (k + 1))) / 2),
+    shares = c(4, 3, 1, 1, 1, 1) / 4
   )
 }
 
@@ -55,8 +64,8 @@ feature_values <- function(features, u, periodic, order = 0, sizes = NULL,
 # A `choice` is a list of a `likelihood` and the model of its `series` alone.
 # This is the first choice's model with the terms of the `sets` of features, of
 # which set i goes with choice `chosen[i]`. It has the first set, and `set` says
-# which each feature belongs to.
-with_features <- function(choices, sets, chosen = 1) {
+# which each feature belongs to. For `resolution` see src/feature_products.h.
+with_features <- function(choices, sets, chosen = 1, resolution = 0) {
   model <- choices[[chosen[1]]]$series
   features <- do.call(rbind, sets)
   if (NROW(features) == 0) {
@@ -72,8 +81,8 @@ with_features <- function(choices, sets, chosen = 1) {
   for (i in unique(chosen)) {
     own <- chosen[set] == i
     found <- .Call(
-      C_feature_products, choices[[i]]$likelihood, choices[[i]]$series,
-      features[own, , drop = FALSE], sizes[chosen == i]
+      C_feature_products, choices[[i]], features[own, , drop = FALSE],
+      sizes[chosen == i], resolution
     )
     terms <- length(series) + which(own)
     model$gram[c(series, terms), terms] <- rbind(found$cross, found$gram)
@@ -83,47 +92,53 @@ with_features <- function(choices, sets, chosen = 1) {
   c(model, list(features = features, set = set))
 }
 
-# States of the sampler, each list(features, smoothness, scale, chosen,
-# residual, log_evidence), from `start`, which has the first four and the
-# series' `effective_df`. Each of the `choices` has its `log_weight`.
-# `hyperprior` is a search set whose first range of scales serves every
-# smoothness, and `births` is from feature_births().
-sample_features <- function(choices, start, prior, hyperprior, births, states,
-                            seed = 1) {
-  model <- choices[[start$chosen]]$series
-  terms <- length(model$fixed)
-  count <- nrow(start$features)
+# A search for features is a list of
+#   choices     each with its `log_weight`
+#   start       a state: list(features, smoothness, scale, chosen)
+#   prior       from feature_prior()
+#   hyperprior  a search set whose first range of scales serves every smoothness
+#   also        candidates beside those of src/feature_scan.c
+#   resolution  see src/feature_products.h
+# The states that it gives add `effective_df`, `residual`, `log_evidence` and
+# `log_mass`; see src/feature_search.h.
+run_search <- function(routine, search, ...) {
+  choice <- search$choices[[search$start$chosen]]
+  hyperprior <- search$hyperprior
   # Above this the prior's precision is lost to rounding.
   highest <- max(
-    log(signal_tolerances$condition / model$gram[1, 1]) / 2, log(start$scale)
+    log(tolerances$condition / choice$series$gram[1, 1]) / 2,
+    log(search$start$scale)
   )
   hyperprior$upper <- pmin(hyperprior$upper, highest)
-  .Call(C_sample_features, choices, start, c(prior, births, list(
+  gap <- exp(search$prior$lower[feature_kinds == "bump", 3])
+  .Call(routine, search$choices, search$start, c(search$prior, list(
     scales = hyperprior, roughest = min(hyperprior$smoothness),
     smoothest = max(hyperprior$smoothness), tilt = hyperprior$reward,
-    pivot = log(max(start$effective_df / 2, 1)),
-    # A move of the series costs the cube of its terms.
-    series_share = min(0.3, (32 / terms)^3 * 0.5 + 0.002) / sqrt(1 + count / 4),
-    finest = min(0.01, 1 / sqrt(model$gram[1, 1]) / exp(prior$lower[1, 4])),
-    moves = sampler_moves(length(choices[[1]]$likelihood$u), terms, count),
-    states = states, seed = seed
+    also = search$also %||% new_features(),
+    resolution = search$resolution %||% 0,
+    # A bin's mean tells where in it a jump lies.
+    least_step = if (max(choice$likelihood$bin) > 0) gap / 64 else gap / 2, ...
   )))
 }
 
-# Between two states, for a series of `terms` and `count` features.
-sampler_moves <- function(sites, terms, count) {
-  limits <- signal_tolerances
-  effort <- limits$effort_sites / (sites + terms^2 / 16) / (1 + count / 4)
-  wanted <- clamp(effort, 1, 8) * (limits$moves + limits$moves_each * count)
-  operations <- terms^2 / 2 + terms * count + count^3 / 6
-  ceiling(clamp(limits$state_operations / operations, limits$moves, wanted))
+# A likely state, with the `odds` of one more feature.
+pursue_features <- function(search) {
+  run_search(
+    C_pursue_features, search, most = tolerances$pursued,
+    smoothness = tolerances$pursuit_smoothness
+  )
 }
 
-# The likeliest of the states with the median number of features.
-typical_state <- function(states) {
-  counts <- vapply(states, function(state) nrow(state$features), 1)
-  states <- states[counts == sort(counts)[ceiling(length(counts) / 2)]]
-  states[[which.max(pluck_numbers(states, "log_evidence"))]]
+# `count` states of the sampler, after a quarter as many.
+sample_features <- function(search, count) {
+  features <- nrow(search$start$features)
+  moves <- tolerances$moves + tolerances$moves_each * features
+  series_moves <- tolerances$series_moves * min(length(search$choices), 2)
+  run_search(
+    C_sample_features, search, moves = moves,
+    series_share = series_moves / moves,
+    states = count, warmup = count %/% 4, seed = 1
+  )
 }
 
 # How many even points show a model's bumps and waves.
@@ -139,6 +154,6 @@ feature_resolution <- function(model) {
 feature_places <- function(fit) {
   features <- fit$posterior$model$features
   if (is.matrix(features)) {
-    from_standard(fit$domain, features[features[, 1] < 5, 2])
+    from_standard(fit$domain, features[feature_kinds[features[, 1]] != "wave", 2])
   }
 }

@@ -17,7 +17,7 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
     correlated = is.null(correlation) && !known && sites$serial,
     varying = !known && !isTRUE(sites$within$pooled),
     features = has_features(prior) &&
-      sites$places >= signal_tolerances$feature_places
+      sites$places >= tolerances$feature_places
   )
   first <- list(
     noise = list(correlation = stated$correlation, profile = 0, known = known),
@@ -64,7 +64,7 @@ fit_given <- function(job, last, ...) {
   setting$near <- last$tuned$best$smoothness
   setting$spare <- max(likelihood$dof - nrow(given$features), 0)
   if (given$noise$correlation > 0) {
-    setting$largest <- sqrt(signal_tolerances$condition / sum(likelihood$main))
+    setting$largest <- sqrt(tolerances$condition / sum(likelihood$main))
   }
   tuned <- tune(job$prior, problem, setting, quick = TRUE)
   best <- tuned$best
@@ -104,26 +104,27 @@ averaged_objective <- function(tuned) {
 }
 
 # Updates the correlation, the features and the noise's profile in turn. Adds
-# the `fits` over the correlation and the sampler's `search`, where those hold
-# for the result.
+# the `fits` over the correlation, if those hold for the result.
 settle <- function(job, given) {
-  for (round in seq_len(signal_tolerances$rounds)) {
+  # Features that are not yet fitted would pass for correlation.
+  if (!job$correlated || !is_persistent(given)) {
+    given <- update_features(job, given)
+  }
+  for (round in seq_len(tolerances$rounds)) {
     if (is_exact(job, given)) break
     fits <- if (job$correlated) {
       correlation_fits(given, function(r) {
         with_noise(job, given, correlation = r)
       })
     }
-    given <- settled <- fits[[1]] %||% given
-    search <- if (job$features) feature_search(job, given, fits)
-    given <- update_features(job, given, search, seed = given$waves + round)
-    given <- update_profile(job, given)
+    settled <- fits[[1]] %||% given
+    given <- update_profile(job, update_features(job, settled))
     if (identical(given$log_evidence, settled$log_evidence)) {
-      return(c(given, list(fits = fits, search = search)))
+      return(c(given, list(fits = fits)))
     }
     added <- max(nrow(given$features) - nrow(settled$features), 0)
     gain <- given$log_evidence - settled$log_evidence
-    if (round > 1 && gain < signal_tolerances$gain * (1 + added)) break
+    if (round > 1 && gain < tolerances$feature_cost * (1 + added)) break
   }
   given
 }
@@ -140,7 +141,7 @@ update_profile <- function(job, given) {
 }
 
 is_exact <- function(job, given) {
-  least <- signal_tolerances$exact * mean(job$sites$weights)
+  least <- tolerances$exact * mean(job$sites$weights)
   !given$noise$known && given$variance < least
 }
 

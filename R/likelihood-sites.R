@@ -9,8 +9,8 @@
 
 signal_sites <- function(points, domain, prior) {
   count <- length(points$y)
-  bins <- max(signal_tolerances$bins, 4 * (given_waves(prior) %||% 0))
-  sites <- if (count > max(signal_tolerances$sites, 4 * bins)) {
+  bins <- max(tolerances$bins, 4 * (given_waves(prior) %||% 0))
+  sites <- if (count > max(tolerances$sites, 4 * bins)) {
     binned_sites(points, domain, bins)
   } else {
     rows <- if (is.unsorted(points$x)) order(points$x) else TRUE
@@ -51,7 +51,7 @@ binned_sites <- function(points, domain, bins) {
     u = to_standard(domain, grid$origin) + range * sums[, 2], y = sums[, 3],
     weights = sums[, 1], bin = range / grid$bins, within = list(
       squares = sum(sums[, 4]), dof = sum(sums[, 5]),
-      pooled = nrow(sums) < signal_tolerances$filled * bins
+      pooled = nrow(sums) < tolerances$filled * bins
     )
   )
 }

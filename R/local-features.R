@@ -39,7 +39,7 @@
 local_features <- function(fit, level = 0.95) {
   fit <- check_fit(fit)
   tails <- (1 + c(0, -1, 1) * check_number(level, 0, 1)) / 2
-  least <- signal_tolerances$window
+  least <- tolerances$window
   coordinates <- fit$posterior$model$coordinates
   if (!is.null(coordinates)) {
     index <- which(coordinates$probability >= least)
@@ -91,12 +91,12 @@ feature_draws <- function(fit) {
   width <- exp(features[, 3])
   wave <- kind == "wave"
   if (fit$domain$periodic) width[wave] <- 1 / round(1 / width[wave])
-  at_half <- c(NA, NA, sqrt(log(2)), 2 * (1 - 0.5^0.25), 1)
+  width[kind %in% c("jump", "kink")] <- NA
   new_frame(
     kind = sub("spike", "bump", kind), state = state, weight = weight,
     place = ifelse(wave, NA, state_position(fit$domain, features[, 2])),
-    width = span * width * at_half[features[, 1]],
-    mean = unit * ifelse(wave, abs(mean), mean),
+    width = span * width,
+    mean = unit * ifelse(wave | kind == "burst", abs(mean), mean),
     deviation = unit * sqrt(pmax(square - mean^2, 0))
   )
 }
@@ -107,9 +107,7 @@ group_features <- function(draws, domain, least) {
   range <- (domain$upper - domain$lower) * domain$span
   wave <- draws$kind == "wave"
   where <- ifelse(wave, range / draws$width, draws$place)
-  reach <- ifelse(
-    wave, 1, ifelse(draws$kind == "bump", draws$width, range / 10)
-  )
+  reach <- ifelse(wave, 1, ifelse(is.na(draws$width), range / 10, draws$width))
   apart <- outer(where, where, `-`)
   if (domain$periodic) {
     apart[!wave, ] <- (apart[!wave, ] + range / 2) %% range - range / 2

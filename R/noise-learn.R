@@ -4,11 +4,11 @@
 # positive `value`s, even in asin(value), with their `log_odds` against 0.
 correlation_lattice <- function(count) {
   step <- min(
-    signal_tolerances$correlation_step / sqrt(count),
-    signal_tolerances$widest_step
+    tolerances$correlation_step / sqrt(count),
+    tolerances$widest_step
   )
   angle <- (seq_len(
-    round(asin(signal_tolerances$most_correlation) / step)
+    round(asin(tolerances$most_correlation) / step)
   ) - 0.5) * step
   value <- sin(angle)
   list(
@@ -34,7 +34,7 @@ correlation_fits <- function(given, refit) {
   guess <- residual_evidence(given, lattice$value) + log_odds
   # With few terms fitted, the residuals tell the evidence well enough.
   sure <- given$effective_df < count / 16
-  window <- log(signal_tolerances$window)
+  window <- log(tolerances$window)
   if (sure && log_sum_exp(guess) < window) {
     return(list(at(0, 0)))
   }
@@ -47,7 +47,7 @@ correlation_fits <- function(given, refit) {
     )
     tried <- c(tried, added)
     mass <- pluck_numbers(fits, "log_mass")
-    open <- tried[mass > max(mass) - signal_tolerances$correlation_depth]
+    open <- tried[mass > max(mass) - tolerances$correlation_depth]
     edge <- c(min(open) - 1, max(open) + 1)
     added <- setdiff(intersect(edge, seq_along(log_odds)), tried)
   }
@@ -145,8 +145,8 @@ noise_profile <- function(given, sites) {
 # The Gauss rule of log(residual / chi-square), the log variance's posterior,
 # for a residual of 1.
 variance_rule <- function(dof) {
-  size <- signal_tolerances$sigma_nodes[findInterval(
-    dof, signal_tolerances$sigma_dof
+  size <- tolerances$sigma_nodes[findInterval(
+    dof, tolerances$sigma_dof
   )]
   if (size == 1) {
     return(list(node = -log(dof - 2), weight = 1))
@@ -156,4 +156,14 @@ variance_rule <- function(dof) {
     log(stats::qchisq(1e-9, dof, lower.tail = FALSE)), length.out = 64
   )
   gauss_rule(-node, normalise_logs((dof * node - exp(node)) / 2), size)
+}
+
+# Whether the residuals are correlated nearly everywhere, and not just round a
+# few features. For AR(1) noise, differences at lag 2 have 1 + correlation times
+# the variance of those at lag 1; their absolute values mind a jump far less.
+is_persistent <- function(given) {
+  e <- given$residuals * given$likelihood$root
+  ratio <- mean(abs(diff(e, 2))) / mean(abs(diff(e)))
+  given$noise$correlation > 0 ||
+    isTRUE((ratio^2 - 1) * sqrt(length(e)) > tolerances$persistent)
 }

@@ -3,14 +3,16 @@
 # is the sampler's states, and the sampler gives the share of each part.
 
 signal_posterior <- function(job, given) {
-  search <- given$search
-  if (is.null(search) && nrow(given$features) > 0) {
-    search <- feature_search(job, given)
+  search <- if (job$features) final_search(job, given)
+  states <- if (!is.null(search)) {
+    count <- tolerances$kept_features %/% max(nrow(given$features), 1)
+    sample_features(
+      search, clamp(count, tolerances$least_states, tolerances$most_states)
+    )
   }
-  states <- if (!is.null(search)) final_states(search)
   has <- vapply(states, function(state) nrow(state$features) > 0, NA)
   share <- if (length(has) > 0) mean(has) else 0
-  window <- signal_tolerances$window
+  window <- tolerances$window
   if (share < window * (1 - share)) share <- 0
   if (1 - share < window * share) share <- 1
   states <- if (share > 0) states[has]
@@ -53,18 +55,11 @@ signal_posterior <- function(job, given) {
     components$weight * correlations[chosen[components$variant]]
   )
   list(
-    model = signal_model(job, choices, chosen, states, components, variance),
+    model = signal_model(
+      job, choices, chosen, states, components, variance, search$resolution
+    ),
     components = components, tuned = tuned, noise = noise, variance = variance
   )
-}
-
-# The sampler's states, after a quarter as many again.
-final_states <- function(search) {
-  count <- clamp(
-    signal_tolerances$kept_features %/% max(nrow(search$start$features), 1),
-    signal_tolerances$least_states, signal_tolerances$most_states
-  )
-  utils::tail(run_search(search, count + count %/% 4, seed = 1), count)
 }
 
 featureless_fits <- function(job, given) {
@@ -119,10 +114,12 @@ sampled_components <- function(states, share, dof) {
 
 # The model for a noise of this `variance`. It has a variant for each of the
 # `chosen` choices, and the first of them have the `states`' features.
-signal_model <- function(job, choices, chosen, states, components, variance) {
+signal_model <- function(job, choices, chosen, states, components, variance,
+                         resolution) {
   sampled <- with_features(
     choices, lapply(states, `[[`, "features"),
-    chosen[seq_len(max(length(states), 1))]
+    chosen[seq_len(max(length(states), 1))],
+    tolerances$final_polygon * resolution
   )
   series <- choices[[chosen[1]]]$series
   scaled <- function(model) lapply(model[c("gram", "shift")], `/`, variance)

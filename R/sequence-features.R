@@ -67,7 +67,7 @@ weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
 # cells of log(1 + score). `at(part)` gives a part of the result at each.
 weigh_many <- function(score, index, ...) {
   first <- which(index <= 16)
-  cell <- floor(log1p(score) / signal_tolerances$score_cell)
+  cell <- floor(log1p(score) / tolerances$score_cell)
   cell[first] <- -1
   count <- tabulate(cell + 1, max(cell + 1, 1))
   used <- which(count > 0)
@@ -112,7 +112,7 @@ search_coordinates <- function(model, plain, tuner) {
     squares <= 9 * pmax(usual / stats::qchisq(0.5, 1), 1)
   )
   last <- -Inf
-  for (round in seq_len(signal_tolerances$rounds)) {
+  for (round in seq_len(tolerances$rounds)) {
     tuned <- tuner(model, quick = TRUE)
     series <- coordinate_scores(model, tuned$best)
     found <- weigh_many(series$score, exp(model$log_index))
@@ -144,11 +144,11 @@ coordinate_features <- function(model, plain, tuner) {
   seen <- if (min(information) == 0) which(information > 0)
   own <- if (is.null(seen)) model else subset_tail(model, seen)
   count <- length(own$shift)
-  if (count > signal_tolerances$sites) {
+  if (count > tolerances$sites) {
     large <- which(abs(own$shift) > 3 * sqrt(own$information))
     score <- c(3, coordinate_scores(subset_tail(own, large), plain$best)$score)
     score <- score[score >= 3]
-    leading <- subset_tail(own, seq_len(signal_tolerances$leading))
+    leading <- subset_tail(own, seq_len(tolerances$leading))
     quiet <- weigh_many(score, Inf, count - length(score), 3)$log_factor < 0 &&
       search_coordinates(
         leading, tuner(leading, quick = TRUE), tuner
@@ -158,12 +158,12 @@ coordinate_features <- function(model, plain, tuner) {
     }
   }
   found <- if (count > 2) search_coordinates(own, plain, tuner)
-  if (!isTRUE(found$log_odds > log(signal_tolerances$window))) {
+  if (!isTRUE(found$log_odds > log(tolerances$window))) {
     return(NULL)
   }
   share <- stats::plogis(found$log_odds)
   tuned <- tuner(found$model)
-  if (found$log_odds < -log(signal_tolerances$window)) {
+  if (found$log_odds < -log(tolerances$window)) {
     plain <- tuner(model, earlier = plain)
     both <- rbind(tuned$components, plain$components)
     both$weight <- c(

@@ -2,157 +2,237 @@
 
 #include <string.h>
 
-#include <R_ext/BLAS.h>
-#include <R_ext/Lapack.h>
+#include <R_ext/Memory.h>
 
 #include "evidence.h"
+#include "fourier.h"
 
-static double *doubles(int rows, int columns) {
-  return workspace((size_t)rows * (size_t)columns, sizeof(double));
+/* Terms whose prior variance is less than this over their information change
+ * the log evidence by a few hundredths in all. */
+static const double faint = 0.01;
+static const set_value swamped = {-INFINITY, 0, 0, 0};
+
+/* Solves L x = b in place, for a b that is zero before `first`. */
+INLINE void forward_solve_body(double *const *row, int first, int end,
+                               double *x) {
+  for (int i = first; i < end; i++)
+    x[i] = (x[i] - inner_product(i - first, row[i] + first, x + first)) *
+           row[i][i];
+}
+VECTORISED(forward_solve, (double *const *row, int first, int end, double *x),
+           (row, first, end, x))
+
+static double *need_row(const feature_set *set, set_factor *factor, int index) {
+  if (!factor->row[index])
+    factor->row[index] =
+        workspace((size_t)(set->model.head + SLOTS), sizeof(double));
+  return factor->row[index];
 }
 
-static double inner(int size, const double *a, const double *b) {
-  const int one = 1;
-  return F77_CALL(ddot)(&size, a, &one, b, &one);
-}
-
-/* out = L^-1 in. */
-static void forward_solve(int size, const double *root, const double *in,
-                          double *out) {
-  const int one = 1;
-  memmove(out, in, (size_t)size * sizeof(double));
-  F77_CALL(dtrsv)
-  ("L", "N", "N", &size, root, &size, out, &one FCONE FCONE FCONE);
-}
-
-static bool factorise(int size, double *matrix, double *log_determinant) {
-  int status;
-  F77_CALL(dpotrf)("L", &size, matrix, &size, &status FCONE);
-  for (int j = 0; j < size && status == 0; j++)
-    *log_determinant += 2 * log(matrix[j * (size + 1)]);
-  return status == 0;
-}
-
-feature_set *set_allocate(const site_likelihood *likelihood,
-                          const series_model *model, double residual,
-                          double dof) {
-  feature_set *set = workspace(1, sizeof(feature_set));
-  const int larger = model->head > SLOTS ? model->head : SLOTS;
-  set->model = model;
-  set->residual = residual;
-  set->dof = dof;
-  set->products = products_allocate(likelihood);
-  set->cross = doubles(model->head, SLOTS);
-  set->gram = doubles(SLOTS, SLOTS);
-  set->shift = doubles(SLOTS, 1);
-  set->scratch = doubles(larger, larger + 1);
-  for (int s = 0; s < SLOTS; s++)
-    set->slot[s] = s;
-  return set;
-}
-
-eliminated_series series_allocate(const feature_set *set) {
-  const int n = set->model->head;
-  return (eliminated_series){.root = doubles(n, n),
-                             .shift = doubles(n, 1),
-                             .cross = doubles(n, SLOTS),
-                             .shared = doubles(SLOTS, SLOTS)};
-}
-
-static void eliminate_slot(eliminated_series *series, const feature_set *set,
-                           int position) {
-  const int n = set->model->head, s = set->slot[position];
-  double *cross = series->cross + s * n;
-  forward_solve(n, series->root, set->cross + s * n, cross);
-  for (int k = 0; k <= position; k++) {
-    const int t = set->slot[k];
-    series->shared[s * SLOTS + t] = series->shared[t * SLOTS + s] =
-        inner(n, cross, series->cross + t * n);
-  }
-}
-
-bool series_eliminate(eliminated_series *series, const feature_set *set) {
-  const series_model *model = set->model;
-  const component prior = {.smoothness = series->smoothness,
-                           .scale = exp(series->log_scale)};
-  const int n = model->head;
-  const size_t bytes = (size_t)(n * n) * sizeof(double);
-  double *precision = set->scratch + n * n;
-  memcpy(series->root, model->gram, bytes);
-  series->log_determinant = series->effective_df = 0;
-  for (int j = 0; j < n; j++) {
-    precision[j] = pow(posterior_prior_deviation(model, &prior, j), -2);
-    series->root[j * (n + 1)] += precision[j];
-    if (precision[j] > 0)
-      series->log_determinant -= log(precision[j]);
-  }
-  if (!factorise(n, series->root, &series->log_determinant))
+/* Turns a row of the precision, with its entry of m, into the row of L that
+ * follows the first `size`. */
+static bool finish_row(set_factor *factor, int index, int size, double shift) {
+  double *row = factor->row[index];
+  forward_solve(factor->row, 0, size, row);
+  const double pivot = row[size] - inner_product(size, row, row);
+  if (!(pivot > LEAST_RESIDUAL * row[size]))
     return false;
-  forward_solve(n, series->root, model->shift, series->shift);
-  series->explained = inner(n, series->shift, series->shift);
-
-  int status;
-  double *inverse = memcpy(set->scratch, series->root, bytes);
-  F77_CALL(dtrtri)("L", "N", &n, inverse, &n, &status FCONE FCONE);
-  for (int j = 0; j < n; j++) {
-    const double *column = inverse + j * (n + 1);
-    if (isnan(model->fixed[j]))
-      series->effective_df += 1 - precision[j] * inner(n - j, column, column);
-  }
-  for (int k = 0; k < set->count; k++)
-    eliminate_slot(series, set, k);
+  row[size] = 1 / sqrt(pivot);
+  factor->solved[index] =
+      (shift - inner_product(size, row, factor->solved)) * row[size];
   return true;
 }
 
-void set_offer(feature_set *set, eliminated_series *series, const feature *f) {
-  const int n = set->model->head, s = set->slot[set->count];
-  feature_products *products = &set->products;
-  set->features[s] = *f;
-  set->gram[s * (SLOTS + 1)] = products_load(products, f);
-  set->shift[s] = products_with(products, &products->response);
-  for (int j = 0; j < n; j++)
-    set->cross[s * n + j] = products_with(products, products->series + j);
-  for (int k = 0; k < set->count; k++) {
-    const int t = set->slot[k];
-    set->gram[s * SLOTS + t] = set->gram[t * SLOTS + s] =
-        products_with(products, set->columns + t);
-  }
-  if (series)
-    eliminate_slot(series, set, set->count);
+/* The row of the feature at `position`, after the first `kept`. */
+static bool feature_row(const feature_set *set, set_factor *factor,
+                        int position, int kept) {
+  const int n = factor->terms;
+  const feature_slot *slot = set->slot[position];
+  double *row = need_row(set, factor, n + position);
+  memcpy(row, slot->column.products, (size_t)n * sizeof(double));
+  for (int k = 0; k < kept; k++)
+    row[n + k] = slot->gram[set->slot[k]->number];
+  row[n + kept] = slot->gram[slot->number] + exp(-2 * slot->f.at[LOG_SIZE]);
+  return finish_row(factor, n + position, n + kept,
+                    slot->column.products[set->model.head]);
 }
 
-void set_keep(feature_set *set, int slot) {
-  products_store(&set->products, set->columns + slot);
-}
-
-void set_add(feature_set *set, const feature *f) {
-  set_offer(set, NULL, f);
-  set_keep(set, set->slot[set->count++]);
-}
-
-set_value set_evidence(const feature_set *set, const eliminated_series *series,
-                       int count) {
-  const int n = set->model->head;
-  double *schur = set->scratch, *shift = schur + count * count;
-  double log_determinant = series->log_determinant;
-  double explained = series->explained;
-  for (int j = 0; j < count; j++) {
-    const int s = set->slot[j];
-    for (int i = j; i < count; i++)
-      schur[j * count + i] = set->gram[s * SLOTS + set->slot[i]] -
-                             series->shared[s * SLOTS + set->slot[i]];
-    schur[j * (count + 1)] += exp(-2 * set->features[s].log_size);
-    log_determinant += 2 * set->features[s].log_size;
-    shift[j] = set->shift[s] - inner(n, series->cross + s * n, series->shift);
-  }
-  if (count > 0) {
-    if (!factorise(count, schur, &log_determinant))
-      return (set_value){-INFINITY, 0};
-    forward_solve(count, schur, shift, shift);
-    explained += inner(count, shift, shift);
+/* Of the first `kept` features and the one at `last`, unless that is -1. */
+static set_value evidence_with(const feature_set *set, const set_factor *factor,
+                               int kept, int last) {
+  const int n = factor->terms;
+  double log_root = factor->log_determinant / 2, product = 1;
+  double explained = factor->explained, solved = 0, inverse = 0;
+  for (int k = 0; k < kept + (last >= 0); k++) {
+    const int position = k < kept ? k : last;
+    solved = factor->solved[n + position];
+    inverse = factor->row[n + position][n + k];
+    explained += solved * solved;
+    log_root += set->slot[position]->f.at[LOG_SIZE];
+    product *= inverse;
+    if (product < 1e-150 || product > 1e150) {
+      log_root -= log(product);
+      product = 1;
+    }
   }
   const double residual =
       fmax(set->residual - explained, LEAST_RESIDUAL * set->residual);
   const double fit = set->dof > 0 ? -set->dof * log(residual) : explained;
-  return (set_value){(fit - log_determinant) / 2, residual};
+  const double score =
+      set->dof > 0 ? solved * sqrt(set->dof / residual) : solved;
+  return (set_value){fit / 2 - log_root + log(product) + set->log_weight,
+                     residual, score * inverse, fabs(score)};
+}
+
+set_value set_evidence(const feature_set *set, const set_factor *factor,
+                       int count) {
+  return evidence_with(set, factor, count, -1);
+}
+
+set_value set_factorise(const feature_set *set, set_factor *factor) {
+  const series_model *model = &set->model;
+  const component prior = {.smoothness = factor->smoothness,
+                           .scale = exp(factor->log_scale)};
+  const int head = model->head;
+  if (!factor->row) {
+    factor->row = workspace((size_t)(head + SLOTS), sizeof(double *));
+    factor->solved = workspace((size_t)(3 * head + SLOTS), sizeof(double));
+  }
+  double *precision = factor->solved + head + SLOTS, *unit = precision + head;
+  int n = set->likelihood.trend + 2;
+  for (int j = 0; j < head; j++) {
+    const double deviation = posterior_prior_deviation(model, &prior, j);
+    precision[j] = 1 / (deviation * deviation);
+    if (model->gram[j * (head + 1)] > faint * precision[j] && j >= n)
+      n = j + 1;
+  }
+  factor->terms = n;
+  factor->log_determinant = factor->effective_df = 0;
+  for (int j = 0; j < n; j++) {
+    double *row = need_row(set, factor, j);
+    memcpy(row, model->gram + j * head, (size_t)(j + 1) * sizeof(double));
+    row[j] += precision[j];
+    if (!finish_row(factor, j, j, model->shift[j]))
+      return swamped;
+    factor->log_determinant -=
+        log(row[j] * row[j] * (precision[j] > 0 ? precision[j] : 1));
+  }
+  factor->explained = inner_product(n, factor->solved, factor->solved);
+  double doubt = 1e-300, moment = 0;
+  for (int j = 0; j < n; j++) {
+    if (!isnan(model->fixed[j]))
+      continue;
+    memset(unit + j, 0, (size_t)(n - j) * sizeof(double));
+    unit[j] = 1;
+    forward_solve(factor->row, j, n, unit);
+    const double kept = precision[j] * inner_product(n - j, unit + j, unit + j);
+    factor->effective_df += 1 - kept;
+    doubt += kept * (1 - kept);
+    moment += kept * (1 - kept) * model->log_index[j];
+  }
+  factor->pivot = moment / doubt;
+  for (int k = 0; k < set->count; k++)
+    if (!feature_row(set, factor, k, k))
+      return swamped;
+  return set_evidence(set, factor, set->count);
+}
+
+set_value set_offer(feature_set *set, set_factor *factor, const feature *f,
+                    int kept) {
+  if (!set->hierarchy)
+    set->hierarchy = hierarchy_build(&set->likelihood);
+  if (!set->slot[set->count]) {
+    set->slot[set->count] = workspace(1, sizeof(feature_slot));
+    set->slot[set->count]->number = set->count;
+  }
+  feature_slot *slot = set->slot[set->count];
+  slot->f = *f;
+  column_load(set->hierarchy, f, &slot->column);
+  for (int k = 0; k <= kept; k++) {
+    feature_slot *other = k < kept ? set->slot[k] : slot;
+    other->gram[slot->number] = slot->gram[other->number] =
+        column_product(set->hierarchy, &slot->column, &other->column);
+  }
+  return factor && feature_row(set, factor, set->count, kept)
+             ? evidence_with(set, factor, kept, set->count)
+             : swamped;
+}
+
+/* Moves the feature at `from` back to `to`, and those between one forward. */
+static void shift_back(feature_set *set, set_factor *factor, int from, int to) {
+  feature_slot *const slot = set->slot[from];
+  memmove(set->slot + from, set->slot + from + 1,
+          (size_t)(to - from) * sizeof(slot));
+  set->slot[to] = slot;
+  if (factor) {
+    double **rows = factor->row + factor->terms, *const row = rows[from];
+    memmove(rows + from, rows + from + 1, (size_t)(to - from) * sizeof(row));
+    rows[to] = row;
+  }
+}
+
+void set_accept(feature_set *set, set_factor *factor, int kept) {
+  shift_back(set, factor, kept, set->count);
+  if (factor)
+    factor->solved[factor->terms + kept] =
+        factor->solved[factor->terms + set->count];
+  set->count = kept + 1;
+}
+
+INLINE void rotate(double *pair, double cosine, double sine) {
+  const double first = pair[0];
+  pair[0] = cosine * first + sine * pair[1];
+  pair[1] = cosine * pair[1] - sine * first;
+}
+
+/* Givens rotations make L triangular again. */
+void set_move_last(feature_set *set, set_factor *factor, int position) {
+  const int first = factor->terms + position;
+  const int last = factor->terms + set->count - 1;
+  shift_back(set, factor, position, set->count - 1);
+  double *moved = factor->row[last];
+  moved[first] = 1 / moved[first];
+  for (int j = first; j < last; j++) {
+    double *row = factor->row[j];
+    const double diagonal = 1 / row[j + 1];
+    const double inverse = 1 / sqrt(row[j] * row[j] + diagonal * diagonal);
+    const double cosine = row[j] * inverse, sine = diagonal * inverse;
+    row[j] = inverse;
+    moved[j + 1] = 0;
+    for (int i = j + 1; i <= last; i++)
+      rotate(factor->row[i] + j, cosine, sine);
+    rotate(factor->solved + j, cosine, sine);
+  }
+  if (moved[last] < 0)
+    factor->solved[last] = -factor->solved[last];
+  moved[last] = 1 / fabs(moved[last]);
+}
+
+void set_scores(const feature_set *set, const set_factor *factor,
+                double *scores, double *scratch) {
+  const site_likelihood *l = &set->likelihood;
+  const int n = factor->terms, size = n + set->count;
+  const void *const kept = vmaxget();
+  double *mean = workspace((size_t)size, sizeof(double));
+  memcpy(mean, factor->solved, (size_t)size * sizeof(double));
+  for (int i = size - 1; i >= 0; i--) {
+    mean[i] *= factor->row[i][i];
+    add_multiple(i, -mean[i], factor->row[i], mean);
+  }
+  fourier_values(&(fourier_series){mean + l->trend,
+                                   n - l->trend,
+                                   1,
+                                   {l->trend > 0 ? mean[0] : 0,
+                                    l->trend > 1 ? mean[1] : 0}},
+                 l->sites.u, l->sites.count, scores);
+  for (int k = 0; k < set->count; k++) {
+    const feature_curve curve =
+        feature_prepare(&set->slot[k]->f, l->sites.periodic);
+    feature_values(&curve, &l->sites, 0, scratch);
+    add_multiple(l->sites.count, mean[n + k], scratch, scores);
+  }
+  likelihood_weigh(l, scores);
+  for (ptrdiff_t i = 0; i < l->sites.count; i++)
+    scores[i] = l->response[i] - scores[i];
+  vmaxset(kept);
 }

@@ -1,54 +1,65 @@
 /* The evidence of a series plus a set of features, with all coefficients
- * integrated out. The series is eliminated once for each smoothness and scale,
- * so that changing a feature costs little. Main thread only. */
+ * integrated out. The features' rows come last in one Cholesky factor, so that
+ * changing one costs a single triangular solve. Main thread only. */
 #ifndef SERIESBAYES_FEATURE_EVIDENCE_H
 #define SERIESBAYES_FEATURE_EVIDENCE_H
 
-#include "features.h"
+#include "feature_products.h"
 #include "posterior.h"
 
-/* One slot is always free for a proposal. */
+/* One slot is always free for an offer. */
 enum { MOST_FEATURES = 127, SLOTS = MOST_FEATURES + 1 };
 
-/* The series at one smoothness and scale: L L' is its posterior precision. */
 typedef struct {
-  double smoothness, log_scale;
-  double *root, *shift, *cross; /* L, and L^-1 times m and each slot's G */
-  double *shared;               /* slots x slots: products of `cross` */
-  double log_determinant, explained, effective_df;
-} eliminated_series;
+  feature f;
+  feature_column column;
+  double gram[SLOTS]; /* its products with the others, by their `number` */
+  int number;
+} feature_slot;
 
 typedef struct {
-  const series_model *model; /* the series alone, all in its head */
-  double residual, dof;      /* as in evidence.h */
-  feature_products products;
-  feature features[SLOTS];
-  site_column columns[SLOTS];
-  double *cross, *gram, *shift; /* G with the series, G among slots, and m */
-  double *scratch;
-  /* The set is the first `count` of `slot`, a permutation of the slots. */
-  int slot[SLOTS], count;
+  site_likelihood likelihood;
+  series_model model;   /* the series alone, all in its head */
+  double residual, dof; /* as in evidence.h */
+  /* The log of its prior weight and of the constant that its evidence lacks. */
+  double log_weight;
+  site_hierarchy *hierarchy; /* built when it is first needed */
+  feature_slot *slot[SLOTS]; /* the offer follows the `count` in the set */
+  int count;
 } feature_set;
+
+/* L, where L L' is the posterior precision at one smoothness and scale. */
+typedef struct {
+  double smoothness, log_scale;
+  int terms;      /* of the series; later ones are too faint to count */
+  double **row;   /* they hold the reciprocal of the diagonal */
+  double *solved; /* L^-1 m */
+  double log_determinant, explained, effective_df; /* of the series */
+  /* The mean log index of the terms that the data half determine. */
+  double pivot;
+} set_factor;
 
 typedef struct {
   double log_evidence; /* -Inf where rounding swamps it */
   double residual;
+  /* The last feature's estimate, given the others, and that over its error. */
+  double size, signal_to_noise;
 } set_value;
 
-feature_set *set_allocate(const site_likelihood *likelihood,
-                          const series_model *model, double residual,
-                          double dof);
-eliminated_series series_allocate(const feature_set *set);
-/* At the series' own smoothness and scale. False if it is indefinite. */
-bool series_eliminate(eliminated_series *series, const feature_set *set);
-/* Puts a feature in the first free slot, without counting it. */
-void set_offer(feature_set *set, eliminated_series *series, const feature *f);
-/* The last offer must be kept before the next, if it joins the set. */
-void set_keep(feature_set *set, int slot);
-/* Offers and keeps a feature; the series must be eliminated afterwards. */
-void set_add(feature_set *set, const feature *f);
-/* Of the first `count` slots. */
-set_value set_evidence(const feature_set *set, const eliminated_series *series,
+/* The factor may be all zero but for its smoothness and scale. */
+set_value set_factorise(const feature_set *set, set_factor *factor);
+/* Of the first `count` features. */
+set_value set_evidence(const feature_set *set, const set_factor *factor,
                        int count);
+/* Of the first `kept` features and `f`, where all are kept or all but the last.
+ * With no factor, only the products are taken. */
+set_value set_offer(feature_set *set, set_factor *factor, const feature *f,
+                    int kept);
+/* The set becomes that of the last offer. */
+void set_accept(feature_set *set, set_factor *factor, int kept);
+void set_move_last(feature_set *set, set_factor *factor, int position);
+/* Q times the residuals at the sites; `scratch` has as much room. */
+void set_scores(const feature_set *set, const set_factor *factor,
+                double *scores, double *scratch);
 
 #endif

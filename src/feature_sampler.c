@@ -1,234 +1,230 @@
 #include "feature_sampler.h"
 
+#include <R_ext/Constants.h>
+
 #include "random.h"
-#include "search.h"
 
-static double uniform(feature_sampler *s) { return random_hash(s->key++); }
+/* How the moves are shared; this changes only how fast the chain mixes. */
+static const double birth_share = 0.25, boxed_share = 0.8, renewed_share = 0.15;
+static const double likelihood_share = 0.3, cheap_terms = 32;
 
-static double between(feature_sampler *s, double lower, double upper) {
-  return lower + (upper - lower) * uniform(s);
+static double uniform(feature_sampler *m) { return random_hash(m->key++); }
+
+static double between(feature_sampler *m, double lower, double upper) {
+  return lower + (upper - lower) * uniform(m);
 }
 
-static int pick(feature_sampler *s, int choices) {
-  return (int)(uniform(s) * choices);
+static int pick(feature_sampler *m, int choices) {
+  return (int)(uniform(m) * choices);
 }
 
-/* A symmetric step on a scale that is itself drawn, from `least` to `most`,
- * since the posterior's own is not known. */
-static double step(feature_sampler *s, double least, double most) {
-  const double size = exp(between(s, log(least), log(most)));
-  return size * between(s, -1, 1);
+/* Its tails make up for a scale that is badly guessed. */
+static double cauchy(feature_sampler *m) {
+  return tan(M_PI * (uniform(m) - 0.5));
 }
 
-static bool within(const feature *f, const feature *lower,
-                   const feature *upper) {
-  return f->kind == lower->kind && f->place >= lower->place &&
-         f->place <= upper->place && f->log_width >= lower->log_width &&
-         f->log_width <= upper->log_width;
-}
-
-static bool allowed(const feature_prior *prior, const feature *f) {
-  const feature *lower = prior->lower + f->kind,
-                *upper = prior->upper + f->kind;
-  return within(f, lower, upper) && f->log_size >= lower->log_size &&
-         f->log_size <= upper->log_size;
+static bool accept(feature_sampler *m, double log_ratio) {
+  return log_ratio >= 0 || log(uniform(m)) < log_ratio;
 }
 
 static double area(const feature *lower, const feature *upper) {
-  return (upper->place - lower->place) * (upper->log_width - lower->log_width);
+  return (upper->at[PLACE] - lower->at[PLACE]) *
+         (upper->at[LOG_WIDTH] - lower->at[LOG_WIDTH]);
 }
 
-/* Of the first `count` features' number and kinds, and of the series. */
-static double log_prior(const feature_sampler *s,
-                        const eliminated_series *series, int count) {
-  const double *shares = s->prior->shares;
-  double seen[KINDS] = {0}, total = 0, chance = 1;
-  for (int kind = 0; kind < KINDS; kind++)
-    total += shares[kind];
-  for (int k = 0; k < count; k++) {
-    const int kind = s->set->features[s->set->slot[k]].kind;
-    chance *= (shares[kind] + seen[kind]++) / (total + k);
+static double whole_area(const feature_sampler *m, int kind) {
+  return area(m->search->prior.lower + kind, m->search->prior.upper + kind);
+}
+
+/* Doubtful candidates get most of the births. */
+static void add_box(feature_sampler *m, const candidate *c) {
+  const feature_search *s = m->search;
+  birth_box box = {s->prior.lower[c->f.kind], s->prior.upper[c->f.kind],
+                   exp(-fabs(c->log_odds) / 2)};
+  for (int p = PLACE; p <= LOG_WIDTH; p++) {
+    const double side = 2 * search_error(s, &c->f, p, c->signal_to_noise);
+    if (side > 0) {
+      box.lower.at[p] = fmax(box.lower.at[p], c->f.at[p] - side);
+      box.upper.at[p] = fmin(box.upper.at[p], c->f.at[p] + side);
+    }
   }
-  scale_range scales = s->prior->scales;
-  if (scales.spare > 0)
-    scales.spare -= count;
-  return s->prior->log_count[count] + log(chance) +
-         search_log_prior(&scales, series->effective_df) -
-         s->prior->tilt * series->smoothness;
+  if (box.weight > 0 && area(&box.lower, &box.upper) > 0)
+    m->boxes[m->box_count++] = box;
+}
+
+void sampler_rescale(feature_sampler *m) {
+  search_refresh(m->search);
+  m->series_share =
+      m->most_series_share * fmin(cheap_terms / m->search->factor.terms, 1);
+}
+
+void sampler_prepare(feature_sampler *m) {
+  feature_search *s = m->search;
+  sampler_rescale(m);
+  const int own = s->set->count;
+  int count;
+  const candidate *found = search_scan(s, 2 + own / 4, &count);
+  m->boxes = workspace((size_t)(count + own), sizeof(birth_box));
+  for (int k = 0; k < count; k++)
+    add_box(m, found + k);
+  for (int k = 0; k < own; k++) {
+    set_move_last(s->set, &s->factor, 0);
+    const candidate c = search_judge(s, &s->set->slot[own - 1]->f, own - 1,
+                                     set_evidence(s->set, &s->factor, own));
+    add_box(m, &c);
+  }
+  double total = 0;
+  for (int k = 0; k < m->box_count; k++)
+    total += m->boxes[k].weight;
+  for (int k = 0; k < m->box_count; k++)
+    m->boxes[k].weight *= boxed_share / total;
 }
 
 /* The log of a birth's density over the prior's within its kind. */
-static double log_birth(const feature_sampler *s, const feature *f) {
-  const feature_proposal *p = s->proposal;
-  const double whole =
-      area(s->prior->lower + f->kind, s->prior->upper + f->kind);
-  double density = 1.0 / KINDS;
-  for (int c = 0; c < p->count; c++) {
-    density -= p->weight[c] / KINDS;
-    if (within(f, p->lower + c, p->upper + c))
-      density += p->weight[c] * whole / area(p->lower + c, p->upper + c);
-  }
-  return log(density);
+static double log_birth(const feature_sampler *m, const feature *f) {
+  double density = 0;
+  for (const birth_box *b = m->boxes; b < m->boxes + m->box_count; b++)
+    if (f->kind == b->lower.kind && f->at[PLACE] >= b->lower.at[PLACE] &&
+        f->at[PLACE] <= b->upper.at[PLACE] &&
+        f->at[LOG_WIDTH] >= b->lower.at[LOG_WIDTH] &&
+        f->at[LOG_WIDTH] <= b->upper.at[LOG_WIDTH])
+      density += b->weight / area(&b->lower, &b->upper);
+  return log(density * whole_area(m, f->kind) +
+             (m->box_count > 0 ? 1 - boxed_share : 1) / KINDS);
 }
 
-static feature draw_birth(feature_sampler *s) {
-  const feature_proposal *p = s->proposal;
-  int c = 0;
-  for (double left = uniform(s); c < p->count && (left -= p->weight[c]) > 0;)
-    c++;
-  feature f = {.kind = c < p->count ? p->lower[c].kind : pick(s, KINDS)};
-  const feature *least = s->prior->lower + f.kind;
-  const feature *most = s->prior->upper + f.kind;
-  const feature *lower = c < p->count ? p->lower + c : least;
-  const feature *upper = c < p->count ? p->upper + c : most;
-  f.place = between(s, lower->place, upper->place);
-  f.log_width = between(s, lower->log_width, upper->log_width);
-  f.log_size = between(s, least->log_size, most->log_size);
+static feature draw_birth(feature_sampler *m) {
+  const birth_box *b = m->boxes, *end = b + m->box_count;
+  for (double left = uniform(m); b < end && (left -= b->weight) > 0;)
+    b++;
+  feature f = {.kind = b < end ? b->lower.kind : pick(m, KINDS)};
+  const feature_prior *prior = &m->search->prior;
+  const feature *lower = b < end ? &b->lower : prior->lower + f.kind;
+  const feature *upper = b < end ? &b->upper : prior->upper + f.kind;
+  for (int p = 0; p < PARAMETERS; p++)
+    f.at[p] = between(m, lower->at[p], upper->at[p]);
   return f;
 }
 
-static bool accept(feature_sampler *s, set_value value, double log_ratio) {
-  const bool taken =
-      log(uniform(s)) < value.log_evidence - s->value.log_evidence + log_ratio;
-  if (taken)
+/* Offers `f` after the first `kept` features. `log_ratio` is the proposal's. */
+static void propose(feature_sampler *m, const feature *f, int kept,
+                    double log_ratio) {
+  feature_search *s = m->search;
+  if (kept >= s->prior.most || !search_allows(s, f))
+    return;
+  const set_value value = set_offer(s->set, &s->factor, f, kept);
+  if (accept(m, log_ratio + value.log_evidence - s->value.log_evidence +
+                    search_prior(s, &s->factor, kept, f) -
+                    search_prior(s, &s->factor, s->set->count, NULL))) {
+    set_accept(s->set, &s->factor, kept);
     s->value = value;
-  return taken;
-}
-
-static void swap_slots(feature_set *set, int a, int b) {
-  const int slot = set->slot[a];
-  set->slot[a] = set->slot[b];
-  set->slot[b] = slot;
-}
-
-static void birth(feature_sampler *s) {
-  feature_set *set = s->set;
-  const int count = set->count;
-  const feature f = draw_birth(s);
-  if (count >= s->prior->most || !allowed(s->prior, &f))
-    return;
-  set_offer(set, &s->series, &f);
-  if (accept(s, set_evidence(set, &s->series, count + 1),
-             log_prior(s, &s->series, count + 1) -
-                 log_prior(s, &s->series, count) - log_birth(s, &f)))
-    set_keep(set, set->slot[set->count++]);
-}
-
-static void death(feature_sampler *s) {
-  feature_set *set = s->set;
-  const int left = set->count - 1;
-  swap_slots(set, pick(s, set->count), left);
-  if (accept(s, set_evidence(set, &s->series, left),
-             log_prior(s, &s->series, left) -
-                 log_prior(s, &s->series, left + 1) +
-                 log_birth(s, set->features + set->slot[left])))
-    set->count--;
-}
-
-/* Changes one feature, and gives the log of the Hastings factor. */
-static double perturb(feature_sampler *s, feature *f) {
-  const double choice = uniform(s), finest = s->proposal->finest;
-  const bool bump = f->kind == BUMP || f->kind == SPIKE;
-  if (choice < 0.1) {
-    const double old = log_birth(s, f);
-    *f = draw_birth(s);
-    return old - log_birth(s, f);
   }
-  f->log_size += between(s, -0.7, 0.7);
-  if (f->kind == JUMP || f->kind == KINK) {
-    f->place += step(s, finest / 20, 0.1);
-  } else if (choice < 0.55) {
-    f->place += step(s, finest, 0.5) * (bump ? exp(f->log_width) : 0.3);
-  } else if (!bump) {
-    const double old = f->log_width;
-    f->log_width = -log(exp(-old) + step(s, finest, 1));
-    return f->log_width - old;
-  } else if (choice < 0.9) {
-    f->log_width += step(s, finest, 1);
+}
+
+static void death(feature_sampler *m) {
+  feature_search *s = m->search;
+  const int kept = s->set->count - 1;
+  const set_value value = set_evidence(s->set, &s->factor, kept);
+  if (accept(m, value.log_evidence - s->value.log_evidence +
+                    search_prior(s, &s->factor, kept, NULL) -
+                    search_prior(s, &s->factor, kept + 1, NULL) +
+                    log_birth(m, &s->set->slot[kept]->f))) {
+    s->set->count--;
+    s->value = value;
+  }
+}
+
+/* The last feature gives way to a new one, or a bump and a spike change kind.
+ */
+static void renew(feature_sampler *m) {
+  const feature_search *s = m->search;
+  const int kept = s->set->count - 1;
+  const feature old = s->set->slot[kept]->f;
+  feature f = old;
+  if ((old.kind == BUMP || old.kind == SPIKE) && uniform(m) < 0.5) {
+    f.kind = BUMP + SPIKE - old.kind;
+    f.at[SHAPE] = between(m, s->prior.lower[f.kind].at[SHAPE],
+                          s->prior.upper[f.kind].at[SHAPE]);
+    propose(m, &f, kept, log(whole_area(m, old.kind) / whole_area(m, f.kind)));
+    return;
+  }
+  f = draw_birth(m);
+  const int peaks = (f.kind == BUMP || f.kind == SPIKE) -
+                    (old.kind == BUMP || old.kind == SPIKE);
+  propose(m, &f, kept, log_birth(m, &old) - log_birth(m, &f) - peaks * M_LN2);
+}
+
+/* A Metropolis-Hastings step in each of the last feature's parameters. */
+static void walk(feature_sampler *m) {
+  feature_search *s = m->search;
+  const int kept = s->set->count - 1;
+  s->value = set_evidence(s->set, &s->factor, kept + 1);
+  for (int p = 0; p < PARAMETERS; p++) {
+    feature f = s->set->slot[kept]->f;
+    const double scale = search_error(s, &f, p, s->value.signal_to_noise);
+    if (scale == 0 || p == LOG_SIZE)
+      continue;
+    const double change = 1.5 * cauchy(m) * scale;
+    const double log_jacobian = search_shift(s, &f, p, change);
+    f.at[LOG_SIZE] += between(m, -0.5, 0.5);
+    if (!search_allows(s, &f))
+      continue;
+    const set_value value = set_offer(s->set, &s->factor, &f, kept);
+    const double back = search_error(s, &f, p, value.signal_to_noise);
+    const double square = change * change / 2.25;
+    if (accept(m, value.log_evidence - s->value.log_evidence + log_jacobian +
+                      log((scale + square / scale) / (back + square / back)))) {
+      set_accept(s->set, &s->factor, kept);
+      s->value = value;
+    }
+  }
+}
+
+static void change_series(feature_sampler *m) {
+  feature_search *s = m->search;
+  feature_set *set = s->set;
+  double smoothness = s->factor.smoothness, log_scale = s->factor.log_scale;
+  if (m->likelihoods > 1 && uniform(m) < likelihood_share) {
+    const ptrdiff_t other =
+        set - m->sets + (uniform(m) < 0.5 ? -1 : 1) * (1 + pick(m, 3));
+    if (other < 0 || other >= m->likelihoods)
+      return;
+    feature own[SLOTS];
+    for (int k = 0; k < set->count; k++)
+      own[k] = set->slot[k]->f;
+    search_fill(set = m->sets + other, own, s->set->count);
   } else {
-    /* A spike is about this much wider than a bump that looks like it. */
-    f->log_width += f->kind == BUMP ? 0.5 : -0.5;
-    f->kind = BUMP + SPIKE - f->kind;
+    if (s->prior.roughest < s->prior.smoothest && uniform(m) < 0.5)
+      smoothness *= exp(s->scale_error * cauchy(m) / 2);
+    else
+      log_scale += s->scale_error * cauchy(m);
+    log_scale = s->prior.scales.lower < s->prior.scales.upper
+                    ? log_scale + (smoothness - s->factor.smoothness) * s->pivot
+                    : s->factor.log_scale;
   }
-  return 0;
-}
-
-static void change(feature_sampler *s) {
-  feature_set *set = s->set;
-  const int count = set->count, position = pick(s, count);
-  feature f = set->features[set->slot[position]];
-  const double log_ratio = perturb(s, &f) - log_prior(s, &s->series, count);
-  if (!allowed(s->prior, &f))
-    return;
-  set_offer(set, &s->series, &f);
-  swap_slots(set, position, count);
-  if (accept(s, set_evidence(set, &s->series, count),
-             log_ratio + log_prior(s, &s->series, count)))
-    set_keep(set, set->slot[position]);
-  else
-    swap_slots(set, position, count);
-}
-
-/* Whether the series `next`, in `set`, replaces the present one. */
-static bool accept_series(feature_sampler *s, eliminated_series next,
-                          const feature_set *set, double log_ratio) {
-  const bool taken = series_eliminate(&next, set) &&
-                     accept(s, set_evidence(set, &next, set->count),
-                            log_ratio + log_prior(s, &next, set->count) -
-                                log_prior(s, &s->series, set->count));
-  if (taken) {
-    s->spare = s->series;
-    s->series = next;
-  }
-  return taken;
-}
-
-static eliminated_series same_series(const feature_sampler *s) {
-  eliminated_series next = s->spare;
-  next.smoothness = s->series.smoothness;
-  next.log_scale = s->series.log_scale;
-  return next;
-}
-
-static void change_likelihood(feature_sampler *s) {
-  const int other = s->chosen + (uniform(s) < 0.5 ? -1 : 1) * (1 + pick(s, 3));
-  if (other < 0 || other >= s->likelihoods)
-    return;
-  feature_set *set = s->sets[other];
-  for (set->count = 0; set->count < s->set->count;)
-    set_add(set, s->set->features + s->set->slot[set->count]);
-  if (accept_series(s, same_series(s), set,
-                    s->log_weight[other] - s->log_weight[s->chosen])) {
-    s->chosen = other;
+  set_value value;
+  if (accept(m, search_try_series(s, set, smoothness, log_scale, &value) -
+                    s->value.log_evidence -
+                    search_prior(s, &s->factor, set->count, NULL))) {
+    search_take_series(s, value);
     s->set = set;
   }
 }
 
-static void change_series(feature_sampler *s) {
-  const feature_prior *prior = s->prior;
-  eliminated_series next = same_series(s);
-  if (prior->roughest < prior->smoothest)
-    next.smoothness *= exp(step(s, 0.02, 1));
-  if (prior->scales.lower < prior->scales.upper)
-    next.log_scale +=
-        step(s, 0.05, 3) +
-        (next.smoothness - s->series.smoothness) * s->proposal->pivot;
-  if (next.smoothness >= prior->roughest &&
-      next.smoothness <= prior->smoothest &&
-      next.log_scale >= prior->scales.lower &&
-      next.log_scale <= prior->scales.upper)
-    accept_series(s, next, s->set, 0);
-}
-
-void sampler_move(feature_sampler *s) {
-  if (uniform(s) < s->proposal->series_share) {
-    (s->likelihoods > 1 && uniform(s) < 0.3 ? change_likelihood
-                                            : change_series)(s);
+void sampler_move(feature_sampler *m) {
+  feature_search *s = m->search;
+  if (uniform(m) < m->series_share) {
+    change_series(m);
     return;
   }
-  const double choice = uniform(s);
-  if (choice < 0.2)
-    birth(s);
-  else if (s->set->count > 0)
-    (choice < 0.4 ? death : change)(s);
+  const double choice = uniform(m);
+  if (choice < birth_share) {
+    const feature f = draw_birth(m);
+    propose(m, &f, s->set->count, -log_birth(m, &f));
+  } else if (s->set->count > 0) {
+    set_move_last(s->set, &s->factor, pick(m, s->set->count));
+    (choice < 2 * birth_share                   ? death
+     : choice < 2 * birth_share + renewed_share ? renew
+                                                : walk)(m);
+  }
 }

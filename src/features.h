@@ -5,67 +5,94 @@
 
 #include "machine.h"
 
-/* With t = u - place, on the line:
- *   JUMP   1 for t > 0      BUMP   exp(-4 (t / width)^2) within two widths
- *   KINK   t for t > 0      SPIKE  (1 - |t| / width)^4 within one width
+/* For vectors too short to repay a call of the BLAS. */
+INLINE double inner_product(ptrdiff_t size, const double *a, const double *b) {
+  quad sums = {0};
+  ptrdiff_t i = 0;
+  for (; i + 4 <= size; i += 4)
+    sums += *(const quad *)(a + i) * *(const quad *)(b + i);
+  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (; i < size; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+INLINE void add_multiple(ptrdiff_t size, double factor, const double *x,
+                         double *to) {
+  ptrdiff_t i = 0;
+  for (; i + 4 <= size; i += 4)
+    *(quad *)(to + i) += factor * *(const quad *)(x + i);
+  for (; i < size; i++)
+    to[i] += factor * x[i];
+}
+
+/* With d = u - place and t = d / width, on the line:
+ *   JUMP   1 for d > 0
+ *   KINK   d for d > 0
+ *   BUMP   a pseudo-Voigt peak: a Gaussian and a Lorentzian, whose share is
+ *          `shape` cut to [0, 1]
+ *   SPIKE  a cusp (1 + shape a |t|)^(-1 / shape): a triangle for a `shape` of
+ *          -1, two exponentials for 0, and heavier tails above
  *   WAVE   cos(2 pi ((u - 1/2) / width - place))
- * On the circle a jump and a kink are the Bernoulli polynomials with the same
- * break, and a wave's frequency is rounded. */
-enum { JUMP, KINK, BUMP, SPIKE, WAVE, KINDS };
+ *   BURST  the derivative in 2 pi t of the chirplet
+ *          (1 - v^2)^4 sin(2 pi (t + chirp t v / 2 - phase)), which ends where
+ *          v = t / exp(shape) reaches 1
+ * Peaks are 1 high, and `width` across at half that. On the circle a jump and a
+ * kink are the Bernoulli polynomials with the same break, d goes the short way
+ * round, and a wave's frequency is rounded. */
+enum { JUMP, KINK, BUMP, SPIKE, WAVE, BURST, KINDS };
+
+/* LOG_SIZE is that of the coefficient's prior standard deviation. */
+enum { PLACE, LOG_WIDTH, LOG_SIZE, SHAPE, PHASE, CHIRP, PARAMETERS };
 
 typedef struct {
   int kind;
-  double place, log_width;
-  double log_size; /* of the coefficient's prior standard deviation */
+  double at[PARAMETERS];
 } feature;
 
-/* Where functions are evaluated. If `bin` is positive each site stands for the
- * mean over a stretch that long. */
+/* Where functions are evaluated. Each site stands for the mean over a stretch
+ * of length bin[i * stride], which may be 0. */
 typedef struct {
-  ptrdiff_t count;
-  const double *u;
+  ptrdiff_t count, stride;
+  const double *u, *bin;
   bool periodic;
-  double bin;
 } feature_sites;
 
-/* Writes out[first] to out[end - 1]. `order` is 0 for values, 1 for derivatives
- * and -1 for antiderivatives. */
-void feature_values(const feature *f, const feature_sites *sites, int order,
-                    ptrdiff_t first, ptrdiff_t end, double *out);
-
-/* A Gaussian likelihood exp(f'r - f'Qf/2) of a curve's values f at the sites,
- * which on the line must rise. Q is tridiagonal; side[i] joins i - 1 and i.
- * But if `rank` is positive, Q is root root', with a row for each site. */
+/* A feature with the constants that its values need. */
 typedef struct {
-  feature_sites sites;
-  const double *main, *side, *response;
-  int trend, waves; /* the series beside the features */
-  int rank;
-  const double *root;
-} site_likelihood;
+  feature f;
+  bool periodic;
+  double width, rate, reach; /* beyond `reach` it is a straight line */
+} feature_curve;
 
-/* Q times a function, and its sums against 1 and u from each block of sites to
- * the last, which make a product with a jump or a kink cheap. */
-typedef struct {
-  double *value, *level, *slope;
-} site_column;
+feature_curve feature_prepare(const feature *f, bool periodic);
 
-/* Products in the metric Q of one feature, the loaded one, with others. Main
- * thread only. */
-typedef struct {
-  const site_likelihood *likelihood;
-  site_column *series, response;
-  double *values; /* the loaded feature, from `first` up to `last` */
-  ptrdiff_t first, end, last;
-  double level, slope; /* from `end` on it is level + slope * u */
-} feature_products;
+/* `order` is 0 for values, 1 for derivatives and -1 for antiderivatives. */
+void feature_values(const feature_curve *curve, const feature_sites *sites,
+                    int order, double *out);
 
-feature_products products_allocate(const site_likelihood *likelihood);
-/* Loads a feature and gives its product with itself. */
-double products_load(feature_products *products, const feature *f);
-double products_with(const feature_products *products,
-                     const site_column *other);
-/* Keeps the loaded feature in a column, which may still be all NULL. */
-void products_store(const feature_products *products, site_column *column);
+/* Whether a straight line will not do for the feature between two positions.
+ * Lines may be `resolution` times as long as the scale on which it bends. */
+INLINE bool feature_bends(const feature_curve *c, double from, double to,
+                          double resolution) {
+  const double length = to - from, w = c->width;
+  double d = (from + to) / 2 - c->f.at[PLACE];
+  d = fabs(c->periodic ? d - rint(d) : d) - length / 2;
+  switch (c->f.kind) {
+  case JUMP:
+    return d <= c->reach;
+  case KINK:
+    return d <= 0 || (c->periodic && length > resolution / 8);
+  case WAVE:
+    return length * c->rate > resolution;
+  case BURST:
+    return d < c->reach && length > resolution * w / 8;
+  default:
+    if (d <= 0)
+      return c->f.kind == SPIKE || length > 0.4 * resolution * w;
+    return d < c->reach &&
+           length > 0.4 * resolution * (w + d * (d < 3 * w ? d / w : 3));
+  }
+}
 
 #endif

@@ -28,7 +28,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(search_scale, 2),
     ROUTINE(feature_values, 4),
     ROUTINE(feature_products, 4),
-    ROUTINE(feature_gains, 4),
+    ROUTINE(pursue_features, 3),
     ROUTINE(sample_features, 3),
     ROUTINE(fourier_gram, 3),
     ROUTINE(fourier_values, 3),

@@ -34,9 +34,9 @@ SEXP r_search_scale(SEXP problem, SEXP set);
 
 /* r_features.c */
 SEXP r_feature_values(SEXP matrix, SEXP where, SEXP order, SEXP coefficients);
-SEXP r_feature_products(SEXP sites, SEXP series, SEXP matrix, SEXP sizes);
-SEXP r_feature_gains(SEXP sites, SEXP series, SEXP state, SEXP candidates);
-SEXP r_sample_features(SEXP choices, SEXP state, SEXP plan);
+SEXP r_feature_products(SEXP choice, SEXP matrix, SEXP sizes, SEXP resolution);
+SEXP r_pursue_features(SEXP choices, SEXP start, SEXP plan);
+SEXP r_sample_features(SEXP choices, SEXP start, SEXP plan);
 
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);

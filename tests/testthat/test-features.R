@@ -1,7 +1,17 @@
 each_kind <- new_features(
-  feature_kinds, c(0.31, 0.52, 0.43, 0.64, 0.3), log(c(1, 1, 0.1, 0.15, 1 / 7)),
-  0:4 / 4
+  c(feature_kinds, "spike"), c(0.31, 0.52, 0.43, 0.64, 0.3, 0.55, 0.7),
+  log(c(1, 1, 0.1, 0.06, 1 / 7, 0.06, 0.05)), 0:6 / 4,
+  c(0, 0, 0.4, 0.3, 0, 1, -0.6), c(0, 0, 0, 0, 0, 0.2, 0),
+  c(0, 0, 0, 0, 0, 0.5, 0)
 )
+
+test_that("a peak is half as high half a width from its top", {
+  peaks <- each_kind[c(3, 4, 7), ]
+  at <- function(widths) {
+    diag(feature_values(peaks, peaks[, 2] + widths * exp(peaks[, 3]), FALSE))
+  }
+  expect_equal(cbind(at(0), at(-0.5)), cbind(rep(1, 3), 0.5))
+})
 
 test_that("derivatives and antiderivatives are those of the values", {
   u <- seq(0.005, 1.5, by = 0.01)
@@ -20,7 +30,7 @@ feature_choice <- function(sites, correlation) {
   c(noise_choice(job, noise, 8), list(log_weight = 0))
 }
 
-test_that("products and Bayes factors agree with dense algebra", {
+test_that("products and evidences agree with dense algebra", {
   withr::local_seed(1)
   x <- sort(runif(150))
   points <- list(x = x, y = (x > 0.3) + rnorm(150), weights = runif(150, 1, 2))
@@ -40,25 +50,42 @@ test_that("products and Bayes factors agree with dense algebra", {
     expect_equal(model$gram, gram, tolerance = 1e-7)
     expect_equal(model$shift, shift, tolerance = 1e-7)
 
-    variance <- prior_deviations(model, list(smoothness = 1, scale = 2))^2
-    evidence <- function(k) {
-      precision <- gram[k, k] + diag(1 / variance[k])
-      left <- sum(sites$y * solve(noise, sites$y)) -
-        sum(shift[k] * solve(precision, shift[k]))
-      -((150 - sites$trend) * log(left) + c(determinant(precision)$modulus) +
-          sum(log(variance[k][-seq_len(sites$trend)]))) / 2
-    }
-    base <- seq_len(sites$trend + 10)
-    state <- list(features = each_kind[1:2, ], smoothness = 1, scale = 2)
-    expect_equal(
-      .Call(
-        C_feature_gains, choice$likelihood, choice$series, state,
-        each_kind[3:5, ]
-      ),
-      vapply(max(base) + 1:3, function(j) evidence(c(base, j)), 1) -
-        evidence(base),
-      tolerance = 1e-6
+    # The sampler reaches its states by updates of one Cholesky factor.
+    search <- list(
+      choices = list(choice), prior = feature_prior(domain, 150, 1),
+      hyperprior = new_search_set(c(1, 2), 0.1, 10),
+      start = list(features = each_kind, smoothness = 1, scale = 2, chosen = 1)
     )
+    for (state in sample_features(search, 3)) {
+      model <- with_features(list(choice), list(state$features))
+      variance <- prior_deviations(model, state)^2
+      precision <- model$gram + diag(1 / variance)
+      left <- sum(sites$y * solve(noise, sites$y)) -
+        sum(model$shift * solve(precision, model$shift))
+      expect_equal(
+        -2 * state$log_evidence,
+        (150 - sites$trend) * log(left) + c(determinant(precision)$modulus) +
+          sum(log(variance[-seq_len(sites$trend)])),
+        tolerance = 1e-4
+      )
+    }
+  }
+})
+
+test_that("polygons miss a feature by the square of their resolution", {
+  withr::local_seed(1)
+  x <- sort(runif(5000))
+  points <- list(x = x, y = rnorm(5000), weights = 1)
+  for (domain in list(line_domain(x[1], x[5000]), circle_domain(1))) {
+    choice <- feature_choice(signal_sites(points, domain, sobolev_prior()), 0.5)
+    gram <- function(resolution) {
+      with_features(list(choice), list(each_kind), 1, resolution)$gram
+    }
+    norms <- sqrt(tcrossprod(diag(gram(0))))
+    for (resolution in c(0.4, 0.04)) {
+      miss <- max(abs(gram(resolution) - gram(0)) / norms)
+      expect_true(miss > 0 && miss < resolution^2 / 3)
+    }
   }
 })
 
@@ -70,30 +97,27 @@ test_that("with no information the sampler draws from the prior", {
   choice <- feature_choice(sites, 0)
   choice$likelihood$dof <- 0
   prior <- feature_prior(domain, 24, 1)
-  births <- list(
-    from = new_features("jump", 0.2, -1), to = new_features("jump", 0.3, 1),
-    weight = 0.5
-  )
-  start <- list(
-    features = new_features(), smoothness = 1, scale = 1, chosen = 1,
-    effective_df = 1
-  )
-  states <- sample_features(
-    list(choice), start, prior, new_search_set(1, 1, 1), births, 1500
-  )
+  states <- sample_features(list(
+    choices = list(choice), prior = prior, hyperprior = new_search_set(1, 1, 1),
+    start = list(features = new_features(), smoothness = 1, scale = 1, chosen = 1)
+  ), 8000)
   counts <- vapply(states, function(state) nrow(state$features), 1)
   expect_lt(
     max(
-      abs(tabulate(counts + 1, 7) / 1500 - proportions(exp(prior$log_count)))
+      abs(tabulate(counts + 1, 7) / 8000 - proportions(exp(prior$log_count)))
     ),
     0.04
   )
   features <- do.call(rbind, lapply(states, `[[`, "features"))
+  kind <- features[, 1]
   expect_lt(
-    max(abs(proportions(tabulate(features[, 1])) - proportions(prior$shares))),
-    0.06
+    max(abs(proportions(tabulate(kind)) - proportions(prior$shares))), 0.05
   )
-  expect_lt(abs(mean(features[features[, 1] == 1, 2] < 0.3) - 0.2), 0.06)
+  along <- (features - prior$lower[kind, ]) / (prior$upper - prior$lower)[kind, ]
+  for (own in 1:6) {
+    means <- colMeans(along[kind == own, ])
+    expect_lt(max(abs(means - 0.5), na.rm = TRUE), 0.07)
+  }
 })
 
 test_that("each kind is found, in the user's units, and covered", {
@@ -121,9 +145,9 @@ test_that("each kind is found, in the user's units, and covered", {
   inside <- colSums(draws < band$lower | draws > band$upper) == 0
   expect_equal(mean(inside), 0.9, tolerance = 0.05)
   expect_equal(rowMeans(draws), band$estimate, tolerance = 1e-3)
-  expect_equal(
-    radius / root_mean_square(draws - band$estimate), 1.3, tolerance = 0.3
-  )
+  grid <- default_grid(fit)
+  gaps <- t(posterior_draws(fit, 2000, grid)) - predict(fit, grid)
+  expect_equal(mean(sqrt(colMeans(gaps^2)) < radius), 0.95, tolerance = 0.03)
   withr::local_pdf(NULL)
   expect_equal(plot(fit)$estimate, predict(fit, default_grid(fit)))
 })

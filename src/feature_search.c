@@ -1,0 +1,167 @@
+#include "feature_search.h"
+
+#include <R_ext/Constants.h>
+
+#include "search.h"
+
+void search_fill(feature_set *set, const feature *features, int count) {
+  for (set->count = 0; set->count < count;) {
+    set_offer(set, NULL, features + set->count, set->count);
+    set_accept(set, NULL, set->count);
+  }
+}
+
+static double prior_range(const feature_search *s, int kind, int parameter) {
+  return s->prior.upper[kind].at[parameter] -
+         s->prior.lower[kind].at[parameter];
+}
+
+void search_refresh(feature_search *s) {
+  s->value = set_factorise(s->set, &s->factor);
+  s->reach = prior_range(s, JUMP, PLACE) / (s->factor.effective_df + 2);
+  s->pivot = s->factor.pivot;
+  s->scale_error = 2 / sqrt(s->factor.effective_df + 1);
+}
+
+/* Between the sites on either side of a place; 0 beyond them. */
+static double gap_at(const feature_sites *sites, double place) {
+  ptrdiff_t low = 0, high = sites->count - 1;
+  if (place <= sites->u[low] || place >= sites->u[high])
+    return 0;
+  while (high - low > 1) {
+    const ptrdiff_t middle = (low + high) / 2;
+    *(sites->u[middle] <= place ? &low : &high) = middle;
+  }
+  return sites->u[high] - sites->u[low];
+}
+
+bool search_allows(const feature_search *s, const feature *f) {
+  const feature_sites *sites = &s->set->likelihood.sites;
+  for (int p = 0; p < PARAMETERS; p++)
+    if (!(f->at[p] >= s->prior.lower[f->kind].at[p] &&
+          f->at[p] <= s->prior.upper[f->kind].at[p]))
+      return false;
+  /* Sites that go round a circle several times fill each other's gaps. */
+  const bool rounds = sites->u[sites->count - 1] - sites->u[0] > 1;
+  return f->kind == JUMP || f->kind == KINK || f->kind == WAVE || rounds ||
+         exp(f->at[LOG_WIDTH]) >= gap_at(sites, f->at[PLACE]);
+}
+
+double search_prior(const feature_search *s, const set_factor *factor, int kept,
+                    const feature *added) {
+  const double *shares = s->prior.shares;
+  const int count = kept + (added != NULL);
+  double seen[KINDS] = {0}, total = 0, chance = 1;
+  for (int kind = 0; kind < KINDS; kind++)
+    total += shares[kind];
+  for (int k = 0; k < count; k++) {
+    const int kind = k < kept ? s->set->slot[k]->f.kind : added->kind;
+    chance *= (shares[kind] + seen[kind]++) / (total + k);
+  }
+  scale_range scales = s->prior.scales;
+  if (scales.spare > 0)
+    scales.spare -= count;
+  return s->prior.log_count[count] + log(chance) +
+         search_log_prior(&scales, factor->effective_df) -
+         s->prior.tilt * factor->smoothness;
+}
+
+double search_try_series(feature_search *s, const feature_set *set,
+                         double smoothness, double log_scale,
+                         set_value *value) {
+  const feature_prior *prior = &s->prior;
+  if (!(smoothness >= prior->roughest && smoothness <= prior->smoothest &&
+        log_scale >= prior->scales.lower && log_scale <= prior->scales.upper))
+    return -INFINITY;
+  s->spare.smoothness = smoothness;
+  s->spare.log_scale = log_scale;
+  *value = set_factorise(set, &s->spare);
+  return value->log_evidence + search_prior(s, &s->spare, set->count, NULL);
+}
+
+void search_take_series(feature_search *s, set_value value) {
+  const set_factor old = s->factor;
+  s->factor = s->spare;
+  s->spare = old;
+  s->value = value;
+}
+
+/* The numbers are the changes that alter each shape by its own norm. */
+double search_error(const feature_search *s, const feature *f, int parameter,
+                    double signal_to_noise) {
+  const double z = fmax(signal_to_noise, 1);
+  if (parameter == LOG_SIZE)
+    return M_SQRT1_2;
+  if (f->kind == JUMP || f->kind == KINK)
+    return parameter != PLACE ? 0
+           : f->kind == KINK  ? s->reach / (2 * z)
+                              : fmax(s->reach / (z * z), s->least_step);
+  const double width = exp(f->at[LOG_WIDTH]);
+  if (f->kind == BURST) {
+    const double cycles = exp(f->at[SHAPE]);
+    return (const double[]){0.5 * cycles * width, 0.64 / cycles, 0, 1.4, 0.16,
+                            3.6 / cycles}[parameter] /
+           z;
+  }
+  if (f->kind != WAVE)
+    return (const double[]){0.6 * width, 1.4, 0, 5, 0, 0}[parameter] / z;
+  if (parameter != LOG_WIDTH)
+    return parameter == PLACE ? 0.16 / z : 0;
+  return s->set->likelihood.sites.periodic
+             ? 0.4 * width
+             : 0.55 * width / (z * prior_range(s, JUMP, PLACE));
+}
+
+double search_shift(const feature_search *s, feature *f, int parameter,
+                    double change) {
+  double *at = f->at, log_jacobian = 0;
+  if (f->kind == BURST && parameter == PLACE) {
+    const double turns = change * exp(-at[LOG_WIDTH]);
+    const double faster = 1 + at[CHIRP] * turns * exp(-at[SHAPE]);
+    at[PHASE] -= turns * (1 + faster) / 2;
+    at[LOG_WIDTH] -= log(faster);
+    at[SHAPE] += log(faster);
+    at[CHIRP] /= faster;
+    log_jacobian = -2 * log(faster);
+  } else if (f->kind == BURST && parameter == SHAPE) {
+    at[CHIRP] *= exp(change);
+    log_jacobian = change;
+  } else if (f->kind == BURST && parameter == CHIRP) {
+    /* The mean of v^2 / 2 under the squared envelope. */
+    at[PHASE] += change * exp(at[SHAPE]) / 38;
+  }
+  at[parameter] += change;
+  at[PHASE] -= floor(at[PHASE]);
+  if (f->kind == WAVE || s->set->likelihood.sites.periodic)
+    at[PLACE] -= floor(at[PLACE] - s->prior.lower[f->kind].at[PLACE]);
+  return log_jacobian;
+}
+
+candidate search_judge(const feature_search *s, const feature *f, int kept,
+                       set_value value) {
+  candidate c = {*f,
+                 value.log_evidence -
+                     set_evidence(s->set, &s->factor, kept).log_evidence,
+                 0, value.signal_to_noise};
+  double volume = kept + 1;
+  for (int p = 0; p < PARAMETERS; p++) {
+    const double error = search_error(s, f, p, c.signal_to_noise);
+    if (error > 0)
+      volume *= fmin(sqrt(2 * M_PI) * error / prior_range(s, f->kind, p), 1);
+  }
+  c.log_odds = c.gain + log(volume) + search_prior(s, &s->factor, kept, f) -
+               search_prior(s, &s->factor, kept, NULL);
+  if (isnan(c.log_odds))
+    c.log_odds = -INFINITY;
+  return c;
+}
+
+double search_log_mass(const feature_search *s) {
+  double sum = 0;
+  for (int k = 0; k < s->set->count; k++) {
+    const candidate c = search_judge(s, &s->set->slot[k]->f, k,
+                                     set_evidence(s->set, &s->factor, k + 1));
+    sum += c.log_odds - c.gain;
+  }
+  return sum;
+}
