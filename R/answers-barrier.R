@@ -4,10 +4,11 @@
 #' two scales. It is 0 if the way leads only downhill, or `to` is `from`. On a
 #' circle, if `to` is whole turns from `from`, the way is one turn.
 #'
-#' * `"kT"`: of `log(sigma^2)` less the integral of `2 * drift / sigma^2`. This
-#'   is the free energy of [drift-curves], except that on a circle it keeps the
-#'   tilt that a drift with a mean gives it. If [fit_drift()] was given a `kT`,
-#'   it is in that one's units, and `unit` says so.
+#' * `"kT"`: of the free energy. A summit 1 kT higher is visited `exp(1)` times
+#'   less. This is `log(sigma^2)` less the integral of `2 * drift / sigma^2`,
+#'   as in [drift-curves], except that on a circle it keeps the tilt that a
+#'   drift with a mean gives it. If [fit_drift()] was given a `kT`, it is in
+#'   that one's units, and `unit` says so.
 #' * `"potential"`: of minus the integral of the drift, in squared units of the
 #'   data per unit of time. If sigma is constant, 1 kT is `sigma^2 / 2` of
 #'   these.

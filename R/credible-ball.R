@@ -1,7 +1,8 @@
 #' Credible balls
 #'
-#' `credible_ball()` is the L2 ball around the posterior mean that holds mass
-#' `level`. `smallest_ball()` also moves the centre, to make the radius as small
+#' `credible_ball()` gives the distance from the posterior mean within which the
+#' truth lies with posterior probability `level`: the radius of an L2 ball.
+#' `smallest_ball()` also moves the centre, to make the radius as small
 #' as it can be: with `mass = 0.75` its centre is the adaptive estimator of
 #' section 4 in Belitser and Ghosal (2003). For a single Gaussian the two agree.
 #'

@@ -1,9 +1,10 @@
 #' Check whether a diffusion describes the data
 #'
 #' Tests a drift fit against its own data, and gives a verdict in plain words
-#' and plots. The residuals are the normal scores of the moves under the
-#' fitted transition law, limited to 6.4 in size; if the fit is right, those of
-#' moves that do not overlap are independent standard normals.
+#' and plots. A move's residual is `qnorm(p)`, limited to 6.4 in size, where `p`
+#' is the fitted probability of a smaller move from the same start. If the fit
+#' is right, the residuals of moves that do not overlap are independent standard
+#' normals. The [glossary][seriesbayes-glossary] explains the other terms.
 #'
 #' # The checks
 #' | name | statistic | fails for |

@@ -46,6 +46,9 @@ check_draws <- function(n, size) {
 
 #' The hyperparameters and their posterior weights
 #'
+#' A fit's posterior is an average of normal posteriors, each under a prior of
+#' one smoothness and one scale (see [sobolev_prior()]). These are their values.
+#'
 #' @inheritParams credible_band
 #' @return A data frame with columns `smoothness`, `scale` and `weight`. It has
 #'   one row for a plug-in estimate, a row for each `q` in the prior's order for

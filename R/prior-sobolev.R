@@ -4,13 +4,16 @@
 #' deviation `scale * k^(-smoothness - 1/2)`. For a drift or a signal `k` is the
 #' frequency, shared by a sine and its cosine, and a constant (on the real line
 #' also a straight line) is added with a wide prior of its own. For a sequence
-#' `k` is the coordinate's number.
+#' `k` is the coordinate's number. So `scale` says how large the curve is, and
+#' `smoothness` roughly how many derivatives it has; see the
+#' [glossary][seriesbayes-glossary].
 #'
 #' Hierarchical tuning averages over the smoothness and the scale, so that doubt
 #' about them enters the bands. Their prior leans towards rough curves, because
 #' a band that smooths a kink away misses it: see
-#' `vignette("methods", "seriesbayes")`. The average is taken by a Gauss rule,
-#' whose nodes [hyperparameters()] returns. Empirical tuning plugs in the values
+#' `vignette("methods", "seriesbayes")`. The average is taken over a few
+#' weighted values (Gaussian quadrature), which [hyperparameters()] returns.
+#' Empirical tuning plugs in the values
 #' that maximise the marginal likelihood; its bands are narrower and miss rough
 #' curves more often.
 #'

@@ -3,7 +3,8 @@
 #' [fit_signal()] smooths a noisy curve and [fit_sequence()] fits normal means.
 #' All three give a fit for [credible_band()], [plot()][plot.seriesbayes_fit]
 #' and the [model methods][fit-methods]. See
-#' `vignette("getting-started", "seriesbayes")`.
+#' `vignette("getting-started", "seriesbayes")`, and the
+#' [glossary][seriesbayes-glossary] for the terms that these pages use.
 #'
 #' @section Threads and vector instructions:
 #' Long loops use two threads where OpenMP is available, and one in a forked

@@ -32,10 +32,11 @@ circle, if \code{to} is whole turns from \code{from}, the way is one turn.
 }
 \details{
 \itemize{
-\item \code{"kT"}: of \code{log(sigma^2)} less the integral of \code{2 * drift / sigma^2}. This
-is the free energy of \link{drift-curves}, except that on a circle it keeps the
-tilt that a drift with a mean gives it. If \code{\link[=fit_drift]{fit_drift()}} was given a \code{kT},
-it is in that one's units, and \code{unit} says so.
+\item \code{"kT"}: of the free energy. A summit 1 kT higher is visited \code{exp(1)} times
+less. This is \code{log(sigma^2)} less the integral of \code{2 * drift / sigma^2},
+as in \link{drift-curves}, except that on a circle it keeps the tilt that a
+drift with a mean gives it. If \code{\link[=fit_drift]{fit_drift()}} was given a \code{kT}, it is in
+that one's units, and \code{unit} says so.
 \item \code{"potential"}: of minus the integral of the drift, in squared units of the
 data per unit of time. If sigma is constant, 1 kT is \code{sigma^2 / 2} of
 these.

@@ -25,8 +25,9 @@ the posterior mean. It is padded with zeros; it may be longer than
 A list: \code{center}, coefficients as from \code{\link[=coef]{coef()}}, and \code{radius}.
 }
 \description{
-\code{credible_ball()} is the L2 ball around the posterior mean that holds mass
-\code{level}. \code{smallest_ball()} also moves the centre, to make the radius as small
+\code{credible_ball()} gives the distance from the posterior mean within which the
+truth lies with posterior probability \code{level}: the radius of an L2 ball.
+\code{smallest_ball()} also moves the centre, to make the radius as small
 as it can be: with \code{mass = 0.75} its centre is the adaptive estimator of
 section 4 in Belitser and Ghosal (2003). For a single Gaussian the two agree.
 }

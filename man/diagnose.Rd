@@ -33,9 +33,10 @@ numbers that are plotted.
 }
 \description{
 Tests a drift fit against its own data, and gives a verdict in plain words
-and plots. The residuals are the normal scores of the moves under the
-fitted transition law, limited to 6.4 in size; if the fit is right, those of
-moves that do not overlap are independent standard normals.
+and plots. A move's residual is \code{qnorm(p)}, limited to 6.4 in size, where \code{p}
+is the fitted probability of a smaller move from the same start. If the fit
+is right, the residuals of moves that do not overlap are independent standard
+normals. The \link[=seriesbayes-glossary]{glossary} explains the other terms.
 }
 \section{The checks}{
 \tabular{lll}{

@@ -16,7 +16,8 @@ a finite mixture, and a row for each node of the quadrature otherwise. The
 scale is in the units that the prior's help page states.
 }
 \description{
-The hyperparameters and their posterior weights
+A fit's posterior is an average of normal posteriors, each under a prior of
+one smoothness and one scale (see \code{\link[=sobolev_prior]{sobolev_prior()}}). These are their values.
 }
 \examples{
 hyperparameters(fit_signal(Nile))

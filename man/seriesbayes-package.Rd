@@ -14,7 +14,8 @@ Estimates the drift and noise of a one-dimensional diffusion from sampled trajec
 \code{\link[=fit_signal]{fit_signal()}} smooths a noisy curve and \code{\link[=fit_sequence]{fit_sequence()}} fits normal means.
 All three give a fit for \code{\link[=credible_band]{credible_band()}}, \link[=plot.seriesbayes_fit]{plot()}
 and the \link[=fit-methods]{model methods}. See
-\code{vignette("getting-started", "seriesbayes")}.
+\code{vignette("getting-started", "seriesbayes")}, and the
+\link[=seriesbayes-glossary]{glossary} for the terms that these pages use.
 }
 
 \section{Threads and vector instructions}{

@@ -39,14 +39,17 @@ A Gaussian series prior whose coefficients are independent with standard
 deviation \code{scale * k^(-smoothness - 1/2)}. For a drift or a signal \code{k} is the
 frequency, shared by a sine and its cosine, and a constant (on the real line
 also a straight line) is added with a wide prior of its own. For a sequence
-\code{k} is the coordinate's number.
+\code{k} is the coordinate's number. So \code{scale} says how large the curve is, and
+\code{smoothness} roughly how many derivatives it has; see the
+\link[=seriesbayes-glossary]{glossary}.
 }
 \details{
 Hierarchical tuning averages over the smoothness and the scale, so that doubt
 about them enters the bands. Their prior leans towards rough curves, because
 a band that smooths a kink away misses it: see
-\code{vignette("methods", "seriesbayes")}. The average is taken by a Gauss rule,
-whose nodes \code{\link[=hyperparameters]{hyperparameters()}} returns. Empirical tuning plugs in the values
+\code{vignette("methods", "seriesbayes")}. The average is taken over a few
+weighted values (Gaussian quadrature), which \code{\link[=hyperparameters]{hyperparameters()}} returns.
+Empirical tuning plugs in the values
 that maximise the marginal likelihood; its bands are narrower and miss rough
 curves more often.
 }

@@ -23,7 +23,7 @@ test_that("a study prints, subsets and joins as a data frame", {
   expect_refused(summary(study[0, ]), "no rows")
 })
 
-test_that("a coverage of 0 or 1 has an interval, and prints no standard error", {
+test_that("a coverage of 0 or 1 has an interval, and prints no se", {
   priors <- list(wide = sobolev_prior(0.1, 10), tight = sobolev_prior(6, 1e-6))
   study <- coverage_study(
     series_truth(1), 100, priors, 5, level = 0.9999, seed = 1
