@@ -6,65 +6,69 @@
 # others are scaled apart, since a volatility that changes in time inflates only
 # the second.
 
-# `found` is from transition_mode(), and is returned with the adjusted fit. A
-# rough sigma can absorb a volatility that changes in time, and hide it from the
-# blocks. So if they show any, the estimate starts again from a constant sigma,
-# and is repeated at each adjusted fit until it changes by under a factor of 2.
-adjust_likelihood <- function(task, found) {
-  likelihood <- if (!is.null(task$data$paths)) block_likelihood(task, found)
-  if (is.null(likelihood)) {
+# `found` is from laplace() for its `likelihood`, and is returned with the
+# adjusted fit and its `inflation`. `blocks` is that likelihood in blocks, or
+# NULL; weights can understate the information at most `overlap`-fold; and
+# `drift` marks the drift's terms.
+adjust_likelihood <- function(found, blocks, overlap,
+                              drift = is_series(found$kind)) {
+  inflation <- if (!is.null(blocks)) {
+    settled_inflation(found, blocks, overlap, drift)
+  }
+  if (all(abs(log(inflation %||% 1)) < tolerances$least_adjustment)) {
     return(found)
   }
-  parts <- orthogonal_parts(found)
-  adjusted <- c(found, list(inflation = c(1, 1)))
-  inflation_at <- function(at) {
-    block_inflation(likelihood, at, parts, task$lag * task$lags)
+  # More information can draw the mode to where the Gaussian approximation no
+  # longer holds, so the likelihood itself takes that part of the adjustment.
+  least <- min(inflation, 1)
+  if (-log(least) > tolerances$least_adjustment) {
+    likelihood <- found$likelihood
+    likelihood$lattices <- lapply(likelihood$lattices, function(lattice) {
+      replace(lattice, "weight", lattice$weight / least)
+    })
+    found <- refit(found, likelihood)
   }
-  inflation <- inflation_at(adjusted)
-  shape <- sigma_shape(found$kind) & found$present
-  restart <- all(inflation[2] > 2, any(shape))
-  if (restart) {
-    constant <- replace(adjusted, "x", list(found$x * !shape))
-    constant$present <- found$present & !shape
-    inflation[2] <- max(inflation[2], inflation_at(constant)[2])
-  }
-  if (max(abs(log(inflation))) < tolerances$least_adjustment) {
-    return(found)
-  }
-  for (round in seq_len(tolerances$rounds)) {
-    again <- adjusted_fit(found, parts, inflation)
-    adjusted <- replace(adjusted, names(again), again)
-    if (!restart) break
-    inflation <- inflation_at(adjusted)
-    if (max(abs(log(inflation / adjusted$inflation))) < log(2)) break
-  }
-  if (!is_trusted(found, adjusted)) {
-    again <- adjusted_fit(found, parts, pmax(adjusted$inflation, 1))
-    adjusted <- replace(found, names(again), again)
-  }
-  adjusted
+  found <- refit(found, gaussian_part(found, drift, inflation / least))
+  c(found, list(inflation = inflation))
 }
 
-# More information can draw the mode along a ridge, to where the Gaussian
-# approximation at the first one no longer holds.
-is_trusted <- function(found, adjusted) {
-  if (min(adjusted$inflation) >= 1) {
-    return(TRUE)
+# The inflation must hold at the fit that it gives. Where the blocks show a
+# volatility that changes in time, that equation has a second root, at which a
+# rough sigma absorbs most of it. Iterating from a constant sigma finds the
+# larger.
+settled_inflation <- function(found, blocks, overlap, drift) {
+  parts <- orthogonal_parts(found, drift)
+  at <- function(fit, inflation = c(1, 1)) {
+    block_inflation(blocks, fit, parts, overlap, inflation) %||% inflation
   }
-  x <- adjusted$x
-  step <- x - found$x
-  predicted <- found$log_likelihood +
-    sum(step * (found$gradient - drop(found$information %*% step) / 2))
-  actual <- .Call(C_likelihood, found$likelihood, found$x, x)$log_likelihood
-  isTRUE(actual > predicted - tolerances$loss)
+  inflation <- at(found)
+  shape <- sigma_shape(found$kind) & found$present
+  if (!any(shape) || inflation[2] < tolerances$same_inflation) {
+    return(inflation)
+  }
+  constant <- list(x = found$x * !shape, variance = found$variance * !shape)
+  inflation[2] <- max(inflation[2], at(constant)[2])
+  for (round in seq_len(tolerances$rounds)) {
+    last <- pmax(inflation, 1)
+    inflation[2] <- at(refit(found, gaussian_part(found, drift, last)), last)[2]
+    if (inflation[2] * tolerances$same_inflation > last[2]) break
+  }
+  inflation
+}
+
+# `found` under another likelihood, or as it is if that cannot be fitted.
+refit <- function(found, likelihood) {
+  again <- laplace(likelihood, found$terms, found$sets, found)
+  if (!is.null(again)) again$most_df <- min(again$most_df, found$most_df)
+  again <- Filter(Negate(is.null), again)
+  replace(found, names(again), again)
 }
 
 # The terms other than the drift's, made orthogonal to it: `efficient` maps a
 # score to theirs, and `rest` is their information. A hundredth of the prior's
 # precision makes them unique.
-orthogonal_parts <- function(found) {
+orthogonal_parts <- function(found, drift) {
   information <- found$information
-  drift <- is_series(found$kind)
   ridge <- diag(0.01 / found$variance[drift], sum(drift))
   efficient <- diag(length(drift)) * !drift
   if (!all(drift)) {
@@ -78,45 +82,37 @@ orthogonal_parts <- function(found) {
   )
 }
 
-# The result of laplace() with the two parts' information divided by their
-# `inflation`, or NULL.
-adjusted_fit <- function(found, parts, inflation) {
-  slope <- found$slope
-  # A congruence, which keeps the information positive semidefinite.
-  root <- diag(inflation[1]^-0.5, length(slope)) +
-    diff(inflation^-0.5) * parts$efficient
-  gaussian <- structure(class = "gaussian", list(
+# The Gaussian likelihood at the mode, with the two parts' information divided
+# by their `inflation`. A congruence keeps it positive semidefinite.
+gaussian_part <- function(found, drift, inflation) {
+  root <- diag(inflation[1]^-0.5, length(drift)) +
+    diff(inflation^-0.5) * orthogonal_parts(found, drift)$efficient
+  structure(class = "gaussian", list(
     x = found$x, log_likelihood = found$log_likelihood,
-    gradient = drop(root %*% (root %*% slope)),
-    information = root %*% parts$information %*% t(root)
+    gradient = drop(root %*% (root %*% found$slope)),
+    information = root %*% found$information %*% t(root)
   ))
-  adjusted <- laplace(gaussian, found$terms, found$sets, found)
-  if (!is.null(adjusted)) {
-    adjusted$most_df <- min(adjusted$most_df, found$most_df)
-    c(Filter(Negate(is.null), adjusted), list(inflation = inflation))
-  }
 }
 
-# The inflation of the drift's part and of the rest, at the point `at`.
-block_inflation <- function(likelihood, at, parts, overlap) {
-  scores <- .Call(C_likelihood, likelihood, at$x, at$x)$gradient
+# The inflation of the drift's part and of the rest, at a fit that was made with
+# the `last` one; or NULL.
+block_inflation <- function(blocks, found, parts, overlap, last) {
+  scores <- .Call(C_likelihood, blocks, found$x, found$x)$gradient
   if (is.null(scores)) {
-    return(at$inflation)
+    return(NULL)
   }
   scores <- (scores - rowMeans(scores)) /
-    sqrt(likelihood$sampled * (1 - 1 / likelihood$blocks))
-  of_part <- function(own, scores, information, inflation) {
-    own <- own & at$present
+    sqrt(blocks$sampled * (1 - 1 / blocks$blocks))
+  of_part <- function(own, scores, information, last) {
+    own <- own & found$variance > 0
     score_inflation(
       scores[own, , drop = FALSE], information[own, own, drop = FALSE],
-      at$variance[own] / inflation, overlap
+      found$variance[own] / last, overlap
     )
   }
   c(
-    of_part(parts$drift, scores, parts$information, at$inflation[1]),
-    of_part(
-      !parts$drift, parts$efficient %*% scores, parts$rest, at$inflation[2]
-    )
+    of_part(parts$drift, scores, parts$information, last[1]),
+    of_part(!parts$drift, parts$efficient %*% scores, parts$rest, last[2])
   )
 }
 

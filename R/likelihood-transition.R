@@ -22,7 +22,9 @@ fit_transition <- function(data, request, markov) {
   if (is.null(found)) {
     return(NULL)
   }
-  transition_result(adjust_likelihood(task, found), task, request, markov)
+  blocks <- if (!is.null(data$paths)) block_likelihood(task, found)
+  found <- adjust_likelihood(found, blocks, task$lag * task$lags)
+  transition_result(found, task, request, markov)
 }
 
 # Tunes the drift's prior under the Gaussian likelihood at the mode.

@@ -37,7 +37,8 @@ lag_prior <- function(data, request, first) {
   even <- data$squared_steps * data$steps < 1.01 * data$duration^2
   if (identical(request$noise, 0)) prior[c("noise", "white")] <- 0
   if (!is.null(request$exposure)) prior["blur"] <- 0
-  if (!even || any(request$lag > 0, request$noise > 0, request$exposure > 0)) {
+  stated <- any(request$lag > 0, request$noise > 0, request$exposure > 0)
+  if (!even || stated || isFALSE(request$distortion)) {
     prior[c("blur", "inertia")] <- 0
   }
   prior

@@ -11,7 +11,8 @@
 #'   of their set) and `notes`, and in words any `features`. A signal adds
 #'   `sigma`, `sigma_varies` and the noise's `correlation`. A diffusion adds
 #'   `period`, `bounds` (its walls), `duration`, `sigma` (its typical value),
-#'   `sigma_varies`, `likelihood`, `lag`, `noise` (a standard deviation),
+#'   `sigma_varies` (whether that has probability above 0.95),
+#'   `likelihood`, `lag`, `noise` (a standard deviation),
 #'   `markov` (whether the data pass as a diffusion at that lag; `NA` if not
 #'   tested) and on a circle `velocity`, the mean velocity. With
 #'   [zhao_prior()], `truncation` is the posterior of the truncation point.
@@ -52,7 +53,7 @@ summary.seriesbayes_fit <- function(object, ...) {
       velocity = if (fit$domain$periodic) mean_velocity(fit),
       sigma_varies = !is.null(c(observation$known, fit$domain$lamperti)) ||
         (observation$sigma_varies %||%
-           any(sigma_shape(fit$posterior$model$kind))) > 0.5
+           any(sigma_shape(fit$posterior$model$kind))) > 0.95
     ))
   }
   structure(out, class = "summary.seriesbayes_fit")

@@ -66,6 +66,8 @@ tolerances <- list(
   # this many pairs that do not overlap. An adjustment whose log is smaller than
   # the last would move a band by under 3%.
   blocks = 16, block_pairs = 1000, least_adjustment = 0.05,
+  # That many blocks cannot tell inflations apart within this factor.
+  same_inflation = 2,
   # A model with less posterior weight than this is dropped.
   least_weight = 0.01,
 
