@@ -147,8 +147,7 @@ new_drift_fit <- function(found, data, request, call) {
   flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
   best <- found$tuned$best
   places <- count_waves(model) * (domain$upper - domain$lower)
-  local <- if (has_features(prior) &&
-                 places >= signal_tolerances$feature_places) {
+  local <- if (has_features(prior) && places >= tolerances$feature_places) {
     drift_features(model, best, prior, found$setting, data)
   }
   mixture <- drift_mixture(
