@@ -142,7 +142,8 @@ simultaneous_width <- function(posterior, components, curve, level) {
   scale <- reciprocal(sqrt(variance))
   sample <- list(
     offsets = offsets * scale, counts = counts, weights = weight,
-    deviations = scale * apply_design(curve, drawn$draws, seed = 1)
+    deviations = scale * apply_design(curve, drawn$draws, seed = 1),
+    slack = 0 * scale
   )
   sqrt(variance) * .Call(C_band_multiplier, sample, 16 * draws, level)
 }

@@ -1,36 +1,18 @@
 # Limits from the quantiles of the mixture's marginals.
 
-# Each component's mean, less the mixture's, and standard deviation. With
-# `counts`, that many of its draws too, a column for each.
+# Each component's `mean`, less the mixture's, and standard `deviation`. With
+# `counts`, that many of its `draws` too, less its mean, a column for each.
 curve_marginals <- function(posterior, components, curve, counts = NULL) {
-  terms <- ncol(curve$design)
-  centre <- drop(curve$design %*% posterior$mean[seq_len(terms)])
-  each <- lapply(seq_len(nrow(components)), function(i) {
-    component <- lapply(components, `[`, i)
-    own <- present_model(posterior$model, component$variant, terms)
-    component[c("variant", "weight")] <- list(0, 1)
-    part <- curve
-    part$rest <- curve$rest * exp(component$log_dispersion %||% 0)
-    if (length(own$kept) < terms) {
-      part$design <- curve$design[, own$kept, drop = FALSE]
-      if (!is.null(curve$waves)) {
-        part$waves$terms <- match(curve$waves$terms, own$kept)
-      }
-    }
-    moments <- or_indefinite(.Call(C_posterior_moments, own, component))
-    mean <- drop(part$design %*% moments$mean) - centre
+  design <- curve$design
+  found <- or_indefinite(.Call(
+    C_curve_marginals, posterior$model, components,
     list(
-      mean = mean, deviation = sqrt(linear_variance(part, moments)),
-      draws = if (!is.null(counts)) {
-        drawn <- .Call(C_posterior_draws, own, component, list(
-          chosen = rep(1L, counts[i]), terms = length(own$kept), apart = TRUE,
-          seed = i
-        ))
-        mean + apply_design(part, drawn$draws, seed = i)
-      }
+      design = design, rest = rep_len(as.double(curve$rest), nrow(design)),
+      counts = counts
     )
-  })
-  bind_marginals(each, components)
+  ))
+  found$mean <- found$mean - drop(design %*% posterior$mean[seq_len(ncol(design))])
+  c(found, list(weights = components$weight))
 }
 
 # Near a jump of uncertain place a mean and a standard deviation do not describe
@@ -38,16 +20,20 @@ curve_marginals <- function(posterior, components, curve, counts = NULL) {
 # the multiple of the typical standard deviation that gives it mass `level`.
 quantile_limits <- function(posterior, components, curve, level) {
   weight <- components$weight
-  counts <- ceiling(weight * band_draws(level))
+  # The sampler's few states leave more error than so many draws do.
+  draws <- band_draws(level) / 3
+  counts <- 4 * ceiling(weight * draws / 4)
   marginals <- curve_marginals(posterior, components, curve, counts)
-  far <- 1 - (1 - level) / tolerances$band_places
-  limits <- marginal_limits(marginals, far)
-  unit <- pmax(drop(marginals$deviation %*% weight), 1e-300)
-  draws <- marginals$draws
-  excess <- t(pmax(limits$lower - draws, draws - limits$upper) / unit)
-  excess <- excess[cbind(seq_len(nrow(excess)), max.col(excess, "first"))]
-  margin <- unit *
-    weighted_quantile(excess, rep(weight / counts, counts), level)
+  limits <- marginal_limits(marginals, 1 - (1 - level) / tolerances$band_places)
+  unit <- drop(marginals$deviation %*% weight)
+  scale <- reciprocal(unit)
+  sample <- list(
+    offsets = scale * (marginals$mean - (limits$upper + limits$lower) / 2),
+    deviations = scale * marginals$draws, counts = counts, weights = weight,
+    slack = ifelse(scale > 0, scale * (limits$upper - limits$lower) / 2, Inf)
+  )
+  margin <- .Call(C_band_multiplier, sample, 12 * draws, level)
+  margin <- ifelse(scale > 0, unit * margin, 0)
   list(lower = limits$lower - margin, upper = limits$upper + margin)
 }
 
@@ -55,7 +41,7 @@ bind_marginals <- function(each, components) {
   column <- function(part) do.call(cbind, lapply(each, `[[`, part))
   list(
     mean = column("mean"), deviation = column("deviation"),
-    draws = column("draws"), weights = components$weight
+    weights = components$weight
   )
 }
 

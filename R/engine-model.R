@@ -7,7 +7,7 @@
 #   kind         what each head term is; the tail is all waves or coordinates
 # and optionally
 #   variants     models with the same terms that are averaged with this one,
-#                each as the list of the parts in which it differs
+#                each as a list of its own `fixed` and `block`
 #   blocks       a list of the gram and shift of some leading terms, of which a
 #                variant takes the one numbered `block`
 #   features     what the terms of kind "feature" are; see R/features.R
@@ -105,28 +105,17 @@ new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf,
   )
 }
 
+# A variant as a model of its own, for work on its head.
 variant_model <- function(model, variant) {
-  changes <- if (variant > 0) model$variants[[variant]]
-  replace(model, names(changes), changes)
-}
-
-# A variant without the features that it does not have, and as `kept` where its
-# terms stand among the model's first `size`.
-present_model <- function(model, variant, size = length(model$shift)) {
-  own <- model <- variant_model(model, variant)
-  absent <- which(model$kind == "feature" & model$fixed == 0)
-  kept <- seq_len(size)
-  if (length(absent) > 0) {
-    kept <- kept[-absent]
-    own <- subset_head(model, -absent)
-    own$log_index <- model$log_index[kept]
-    own$information <- model$information
+  if (variant == 0) {
+    return(model)
   }
-  if (length(kept) != length(own$shift)) own$shift <- model$shift[kept]
-  for (block in model[["blocks"]][model[["block"]]]) {
+  own <- model$variants[[variant]]
+  model$fixed <- own$fixed
+  for (block in model[["blocks"]][own[["block"]]]) {
     leading <- seq_along(block$shift)
-    own$gram[leading, leading] <- block$gram
-    own$shift[leading] <- block$shift
+    model$gram[leading, leading] <- block$gram
+    model$shift[leading] <- block$shift
   }
-  c(own, list(kept = kept))
+  model
 }

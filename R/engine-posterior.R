@@ -9,42 +9,10 @@ new_posterior <- function(model, components) {
 }
 
 posterior_moments <- function(model, components) {
-  counted <- which(components$weight > 1e-18)
-  groups <- split(counted, components$variant[counted])
-  each <- lapply(groups, function(rows) {
-    used <- lapply(components, `[`, rows)
-    used$weight <- used$weight / sum(used$weight)
-    own <- present_model(model, used$variant[1])
-    moments <- or_indefinite(.Call(C_posterior_moments, own, used))
-    c(moments, own["kept"])
-  })
-  size <- length(model$shift)
-  if (length(each) == 1 && length(each[[1]]$kept) == size) {
-    moments <- each[[1]][c("mean", "covariance", "variance")]
-    return(with_coordinates(moments, model$coordinates))
-  }
-  weight <- vapply(groups, function(rows) sum(components$weight[rows]), 1)
-  mix_moments(each, proportions(weight), size, head_terms(model))
-}
-
-# Each of the moments is over its `kept` terms; the others are zero.
-mix_moments <- function(each, weight, size, head) {
-  means <- matrix(0, size, length(each))
-  covariance <- matrix(0, length(head), length(head))
-  variance <- 0
-  for (i in seq_along(each)) {
-    one <- each[[i]]
-    own <- one$kept[seq_len(nrow(one$covariance))]
-    means[one$kept, i] <- one$mean
-    covariance[own, own] <- covariance[own, own] + weight[i] * one$covariance
-    variance <- variance + weight[i] * one$variance
-  }
-  mean <- drop(means %*% weight)
-  gaps <- (means - mean) * repeat_each(sqrt(weight), size)
-  list(
-    mean = mean,
-    covariance = covariance + tcrossprod(gaps[head, , drop = FALSE]),
-    variance = variance + rowSums(gaps^2)[seq_len(size) > length(head)]
+  counted <- lapply(components, `[`, components$weight > 1e-18)
+  counted$weight <- counted$weight / sum(counted$weight)
+  with_coordinates(
+    or_indefinite(.Call(C_posterior_moments, model, counted)), model$coordinates
   )
 }
 
@@ -86,31 +54,8 @@ main_components <- function(posterior, most = 128) {
 # follows set.seed().
 draw_components <- function(posterior, components, chosen, terms, seed,
                             apart = FALSE) {
-  draw <- function(variant, components, chosen) {
-    model <- present_model(posterior$model, variant, terms)
-    request <- list(
-      chosen = chosen, terms = length(model$kept), apart = apart,
-      seed = if (!is.null(seed)) seed + 2^20 * variant
-    )
-    found <- or_indefinite(.Call(C_posterior_draws, model, components, request))
-    c(found, model["kept"])
-  }
-  variants <- unique(components$variant)
-  if (length(variants) == 1 && !"feature" %in% posterior$model$kind) {
-    return(draw(variants, components, chosen))
-  }
-  out <- list(
-    draws = matrix(0, length(chosen), terms),
-    means = if (apart) matrix(0, terms, nrow(components))
-  )
-  for (variant in variants) {
-    own <- components$variant == variant
-    rows <- own[chosen]
-    found <- draw(variant, components[own, ], cumsum(own)[chosen[rows]])
-    out$draws[rows, found$kept] <- found$draws
-    if (apart) out$means[found$kept, own] <- found$means
-  }
-  out
+  request <- list(chosen = chosen, terms = terms, apart = apart, seed = seed)
+  or_indefinite(.Call(C_posterior_draws, posterior$model, components, request))
 }
 
 # `n` draws from the mixture. With a fixed `seed` each component gets its share

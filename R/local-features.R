@@ -77,7 +77,7 @@ feature_draws <- function(fit) {
   state <- weight <- numeric(length(terms))
   components <- posterior$components
   for (variant in if (length(terms) > 0) unique(components$variant)) {
-    own <- variant_model(model, variant)$fixed[terms] > 0
+    own <- model$variants[[variant]]$fixed[terms] > 0
     state[own] <- variant
     weight[own] <- sum(components$weight[components$variant == variant])
   }

@@ -15,16 +15,16 @@ typedef struct {
   double *largest;
 } supremum_job;
 
-INLINE double supremum(int points, const double *offset,
+INLINE double supremum(int points, const double *offset, const double *slack,
                        const double *const column[4], const double sign[4]) {
-  quad most = {0};
+  quad most = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
   int i = 0;
   for (; i + 4 <= points; i += 4) {
     quad value = *(const quad *)(offset + i);
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
       value += sign[k] * *(const quad *)(column[k] + i);
-    value *= value;
+    value = (quad)((quad_bits)value & INT64_MAX) - *(const quad *)(slack + i);
     quad_raise(&most, &value);
   }
   double largest = quad_largest(&most);
@@ -32,9 +32,9 @@ INLINE double supremum(int points, const double *offset,
     double value = offset[i];
     for (int k = 0; k < 4; k++)
       value += sign[k] * column[k][i];
-    largest = fmax(largest, value * value);
+    largest = fmax(largest, fabs(value) - slack[i]);
   }
-  return sqrt(largest);
+  return largest;
 }
 
 INLINE void supremum_task_body(const void *context, ptrdiff_t index,
@@ -63,7 +63,7 @@ INLINE void supremum_task_body(const void *context, ptrdiff_t index,
       sign[q] = pick % 2 ? 0.5 : -0.5;
     }
     job->largest[k] =
-        supremum(s->points, s->offsets + c * s->points, column, sign);
+        supremum(s->points, s->offsets + c * s->points, s->slack, column, sign);
   }
 }
 VECTORISED_TASK(supremum_task)
@@ -131,34 +131,44 @@ static double point_weight(const marginals *m, ptrdiff_t i, int c) {
                                : m->chance[i];
 }
 
-/* Newton's method, kept between the components' own quantiles. */
+/* Newton's method on the log of the mass beyond the quantile, which is nearly
+ * linear, kept between the components' own quantiles. A step from this close
+ * lands within about 1e-4 standard deviations. */
+static const double near_mass = 0.005;
+
 static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
-  const double wanted = mass_above(z, 0, 1);
-  double low = INFINITY, high = -INFINITY, x = 0, spread = 0;
+  const double side = z < 0 ? -1 : 1, wanted = mass_above(fabs(z), 0, 1);
+  double low = INFINITY, high = -INFINITY, centre = 0, spread = 0, variance = 0;
   for (int c = 0; c < m->components; c++) {
     const ptrdiff_t k = c * m->points + i;
     const double own = m->mean[k] + z * m->deviation[k];
+    const double weight = point_weight(m, i, c);
     low = own < low ? own : low;
     high = own > high ? own : high;
-    x += point_weight(m, i, c) * own;
-    spread += point_weight(m, i, c) * m->deviation[k];
+    centre += weight * m->mean[k];
+    spread += weight * m->deviation[k];
+    variance +=
+        weight * (m->mean[k] * m->mean[k] + m->deviation[k] * m->deviation[k]);
   }
+  double x = centre + z * sqrt(fmax(variance - centre * centre, 0));
+  x = fmin(fmax(x, low), high);
   for (int step = 0; step < 60 && high - low > 1e-9 * spread; step++) {
-    double excess = -wanted, density = 0;
+    double mass = 0, density = 0;
     for (int c = 0; c < m->components; c++) {
-      const double mean = m->mean[c * m->points + i];
+      const double gap = side * (x - m->mean[c * m->points + i]);
       const double deviation = m->deviation[c * m->points + i];
-      excess += point_weight(m, i, c) * mass_above(x, mean, deviation);
+      mass += point_weight(m, i, c) * mass_above(gap, 0, deviation);
       if (deviation > 0) {
-        const double score = (x - mean) / deviation;
+        const double score = gap / deviation;
         density += point_weight(m, i, c) * exp(-score * score / 2) / deviation;
       }
     }
-    *(excess > 0 ? &low : &high) = x;
-    const double next = x + excess * sqrt(2 * M_PI) / density;
+    const double excess = log(mass / wanted);
+    *(side * excess > 0 ? &low : &high) = x;
+    const double next = x + side * excess * mass * sqrt(2 * M_PI) / density;
     const bool inside = next >= low && next <= high;
     x = inside ? next : (low + high) / 2;
-    if (inside && fabs(excess) < 1e-4 * fmin(wanted, 1 - wanted))
+    if (inside && fabs(excess) < near_mass * (1 + z * z))
       break;
   }
   /* A quantile that falls on a point mass is that point. */

@@ -12,6 +12,7 @@
 typedef struct {
   int points, components;
   const double *offsets, *deviations, *counts, *weights;
+  const double *slack; /* the band is this much wider at each point */
 } curve_sample;
 
 /* The multiple of the shape that holds mass `level` at all points at once.

@@ -32,7 +32,7 @@ static double precondition(const head_batch *head, const double *deviation,
 bool conjugate_gradients(const series_model *model, const component *prior,
                          gram_product product, void *context, double *mean) {
   const ptrdiff_t n = model->size;
-  head_batch head = posterior_allocate(model, 1);
+  head_batch head = posterior_allocate(model, NULL, 1);
   if (!posterior_heads(&head, prior, 1))
     return false;
   double *deviation = workspace(5 * (size_t)n, sizeof(double));

@@ -1,7 +1,6 @@
 #include "draws.h"
 
 #include <math.h>
-#include <string.h>
 
 #include <R_ext/BLAS.h>
 
@@ -48,10 +47,11 @@ static const draw_block *cut_blocks(const draw_plan *plan, int components,
   return out;
 }
 
-/* `terms` consecutive terms from `first` on. */
+/* `terms` terms: those in `term`, or if that is NULL all from `first` on. */
 typedef struct {
   ptrdiff_t first, terms;
   const double *mean, *deviation;
+  const int *term;
 } stretch;
 
 /* Each block and stretch has a stream of its own. */
@@ -65,11 +65,11 @@ static void stretch_normals(const draw_job *job, const draw_block *b, stretch s,
 static void write_stretch(const draw_job *job, const draw_block *b, stretch s,
                           const double *noise) {
   const draw_plan *plan = job->plan;
-  if (plan->means && b->leads)
-    memcpy(plan->means + b->component * job->model->size + s.first, s.mean,
-           (size_t)s.terms * sizeof(double));
   for (ptrdiff_t j = 0; j < s.terms; j++) {
-    double *column = plan->draws + (s.first + j) * plan->count;
+    const ptrdiff_t term = s.term ? s.term[j] : s.first + j;
+    if (plan->means && b->leads)
+      plan->means[b->component * job->model->size + term] = s.mean[j];
+    double *column = plan->draws + term * plan->count;
     const double centre = plan->means ? 0 : s.mean[j];
     for (int k = 0; k < b->count; k++)
       column[b->rows[k]] = centre + s.deviation[j] * noise[k * s.terms + j];
@@ -79,10 +79,11 @@ static void write_stretch(const draw_job *job, const draw_block *b, stretch s,
 static void head_task(const void *context, ptrdiff_t index, int thread) {
   const draw_job *job = context;
   const draw_block *b = job->blocks + job->first + index;
-  const int n = job->model->head;
+  const int n = job->heads->factors.order;
   const int member = b->component - job->blocks[job->first].component;
   const stretch head = {0, n, job->heads->means + member * n,
-                        job->heads->deviations + member * n};
+                        job->heads->deviations + member * n,
+                        job->heads->terms + member * n};
   double *noise = job->scratch + thread * BLOCK_DRAWS * (n + TAIL_BLOCK);
   const double spread = exp(job->mixture[b->component].log_dispersion / 2);
   stretch_normals(job, b, head, noise);
@@ -101,7 +102,7 @@ static void tail_task(const void *context, ptrdiff_t index, int thread) {
   const ptrdiff_t left = model->size - first;
   double mean[TAIL_BLOCK], deviation[TAIL_BLOCK];
   const stretch tail = {first, left < TAIL_BLOCK ? left : TAIL_BLOCK, mean,
-                        deviation};
+                        deviation, NULL};
   posterior_tail(model, job->mixture + b->component, first, tail.terms, mean,
                  deviation);
   for (ptrdiff_t j = 0; j < tail.terms; j++)
@@ -115,7 +116,7 @@ static void tail_task(const void *context, ptrdiff_t index, int thread) {
 bool draw_mixture(const series_model *model, const component *mixture,
                   int components, const draw_plan *plan) {
   const int n = model->head;
-  head_batch heads = posterior_allocate(model, components);
+  head_batch heads = posterior_allocate(model, mixture, components);
   draw_job job = {model, mixture, plan, .heads = &heads};
   job.blocks = cut_blocks(plan, components, &job.count);
   job.scratch = workspace(
@@ -130,7 +131,8 @@ bool draw_mixture(const series_model *model, const component *mixture,
            job.blocks[end].component < c + heads.factors.count)
       end++;
     machine_run_blas(head_task, &job, end - job.first,
-                     size * n * (5 + 0.3 * n));
+                     size * heads.factors.order *
+                         (5 + 0.3 * heads.factors.order));
     job.first = end;
   }
   const ptrdiff_t tail = model->size - n;

@@ -54,6 +54,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(markov_correlation, 2),
     ROUTINE(posterior_moments, 2),
     ROUTINE(posterior_draws, 3),
+    ROUTINE(curve_marginals, 3),
     ROUTINE(prior_deviations, 2),
     ROUTINE(exact_mean, 3),
     ROUTINE(truncated_posterior, 3),

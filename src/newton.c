@@ -12,7 +12,7 @@ static const double backtrack = 0.3, sufficient_rise = 0.1;
 void newton_allocate(newton_room *room, int terms) {
   const size_t n = (size_t)terms;
   room->model = (series_model){.head = terms, .size = terms};
-  room->head = posterior_allocate(&room->model, 1);
+  room->head = posterior_allocate(&room->model, NULL, 1);
   room->vectors =
       workspace(n * (2 * MOST_STEPS + SPARE_VECTORS), sizeof(double));
 }

@@ -5,56 +5,91 @@
 
 #include <R_ext/Lapack.h>
 
+static const double *fixed_variances(const series_model *model,
+                                     const component *prior) {
+  return prior->variant ? prior->variant->fixed : model->fixed;
+}
+
 double posterior_prior_deviation(const series_model *model,
                                  const component *prior, ptrdiff_t j) {
-  if (j < model->head && !isnan(model->fixed[j]))
-    return sqrt(model->fixed[j]);
+  if (j < model->head && !isnan(fixed_variances(model, prior)[j]))
+    return sqrt(fixed_variances(model, prior)[j]);
   return prior->scale *
          exp(PRIOR_LOG_DEVIATION(prior->smoothness, 0, model->log_index[j]));
 }
 
-head_batch posterior_allocate(const series_model *model, int components) {
-  const dense_batch factors = dense_allocate(components, model->head);
-  const size_t size = (size_t)factors.count * (size_t)model->head;
-  return (head_batch){model, factors, workspace(size, sizeof(double)),
+static int count_present(const series_model *model, const component *prior) {
+  int count = 0;
+  for (int j = 0; j < model->head; j++)
+    count += fixed_variances(model, prior)[j] != 0;
+  return count;
+}
+
+head_batch posterior_allocate(const series_model *model,
+                              const component *mixture, int components) {
+  int order = mixture ? model->head > 0 : model->head;
+  for (int c = 0; mixture && c < components; c++) {
+    const int present = count_present(model, mixture + c);
+    order = present > order ? present : order;
+  }
+  const dense_batch factors = dense_allocate(components, order);
+  const size_t size = (size_t)factors.count * (size_t)order;
+  return (head_batch){model,
+                      factors,
+                      mixture,
+                      workspace(size, sizeof(int)),
+                      workspace(size, sizeof(double)),
                       workspace(size, sizeof(double))};
 }
 
 static void scaled_precision(const void *context, int index, double jitter,
                              double *matrix) {
   const head_batch *heads = context;
-  const ptrdiff_t n = heads->model->head;
+  const model_variant *variant = heads->mixture[index].variant;
+  const ptrdiff_t n = heads->factors.order, head = heads->model->head;
+  const ptrdiff_t leading = variant ? variant->leading : 0;
   const double *deviation = heads->deviations + index * n;
+  const int *term = heads->terms + index * n;
   for (ptrdiff_t j = 0; j < n; j++) {
     for (ptrdiff_t i = j; i < n; i++)
       matrix[j * n + i] =
-          deviation[i] * heads->model->gram[j * n + i] * deviation[j];
+          deviation[i] * deviation[j] *
+          (term[i] < leading ? variant->gram[term[j] * leading + term[i]]
+                             : heads->model->gram[term[j] * head + term[i]]);
     matrix[j * n + j] += 1 + jitter * matrix[j * n + j];
   }
 }
 
 bool posterior_heads(head_batch *heads, const component *mixture, int left) {
   const series_model *model = heads->model;
-  const int n = model->head, one = 1;
+  const int n = heads->factors.order, one = 1;
   if (heads->factors.count > left)
     heads->factors.count = left;
-  for (int c = 0; c < heads->factors.count; c++)
-    for (int j = 0; j < n; j++)
-      heads->deviations[c * n + j] =
-          posterior_prior_deviation(model, mixture + c, j);
+  heads->mixture = mixture;
+  for (int c = 0; c < heads->factors.count; c++) {
+    const model_variant *variant = mixture[c].variant;
+    int room = n - count_present(model, mixture + c);
+    for (int j = 0, k = c * n; j < model->head; j++) {
+      if (fixed_variances(model, mixture + c)[j] == 0 && room-- <= 0)
+        continue;
+      heads->terms[k] = j;
+      heads->deviations[k] = posterior_prior_deviation(model, mixture + c, j);
+      heads->means[k] =
+          heads->deviations[k] *
+          (variant && j < variant->leading ? variant->shift : model->shift)[j];
+      k++;
+    }
+  }
   if (!dense_cholesky(&heads->factors, scaled_precision, heads))
     return false;
   for (int c = 0; c < heads->factors.count; c++) {
-    const double *deviation = heads->deviations + c * n;
     double *mean = heads->means + c * n;
     int status;
-    for (int j = 0; j < n; j++)
-      mean[j] = deviation[j] * model->shift[j];
     F77_CALL(dpotrs)
     ("U", &n, &one, dense_matrix(&heads->factors, c), &n, mean, &n,
      &status FCONE);
     for (int j = 0; j < n; j++)
-      mean[j] *= deviation[j];
+      mean[j] *= heads->deviations[c * n + j];
   }
   return true;
 }
@@ -178,38 +213,51 @@ INLINE void tail_moments_body(const void *context, ptrdiff_t index,
 }
 VECTORISED_TASK(tail_moments)
 
+/* Sums are taken about the first component's mean, so that no variance is a
+ * difference of large squares; but about 0 for terms that some components lack,
+ * which then cost those nothing. */
 static bool head_moments(const series_model *model, const component *mixture,
                          int components, double *mean, double *covariance) {
-  const size_t n = (size_t)model->head;
-  head_batch heads = posterior_allocate(model, components);
+  head_batch heads = posterior_allocate(model, mixture, components);
+  const ptrdiff_t n = heads.factors.order, head = model->head;
   double *inverses =
-      workspace((size_t)heads.factors.count * n * n, sizeof(double));
-  double total = 0;
+      workspace((size_t)(heads.factors.count * n * n), sizeof(double));
+  double *centre = workspace((size_t)head, sizeof(double)), total = 0;
+  for (int c = 0; c < components; c++)
+    total += mixture[c].weight;
   for (int first = 0; first < components; first += heads.factors.count) {
     if (!posterior_heads(&heads, mixture + first, components - first))
       return false;
+    for (ptrdiff_t j = 0; first == 0 && j < n; j++) {
+      bool shared = true;
+      for (int c = 0; c < components; c++)
+        shared &= fixed_variances(model, mixture + c)[heads.terms[j]] != 0;
+      centre[heads.terms[j]] = shared ? heads.means[j] : 0;
+    }
     dense_inverse(&heads.factors, inverses);
-    for (size_t c = 0; c < (size_t)heads.factors.count; c++) {
-      const double weight = mixture[(size_t)first + c].weight, before = total;
-      total += weight;
+    for (ptrdiff_t c = 0; c < heads.factors.count; c++) {
+      const double weight = mixture[first + c].weight / total;
+      const double dispersion = exp(mixture[first + c].log_dispersion);
       const double *deviation = heads.deviations + c * n;
+      const int *term = heads.terms + c * n;
       double *gap = heads.means + c * n;
-      const double dispersion = exp(mixture[(size_t)first + c].log_dispersion);
-      for (size_t j = 0; j < n; j++) {
-        gap[j] -= mean[j];
-        mean[j] += weight / total * gap[j];
+      for (ptrdiff_t j = 0; j < n; j++) {
+        gap[j] -= centre[term[j]];
+        mean[term[j]] += weight * gap[j];
         const double *inverse = inverses + (c * n + j) * n;
         const double within = weight * dispersion * deviation[j];
-        const double between = weight * before / total * gap[j];
-        for (size_t i = 0; i <= j; i++)
-          covariance[j * n + i] +=
+        const double between = weight * gap[j];
+        for (ptrdiff_t i = 0; i <= j; i++)
+          covariance[term[j] * head + term[i]] +=
               within * deviation[i] * inverse[i] + between * gap[i];
       }
     }
   }
-  for (size_t j = 0; j < n; j++)
-    for (size_t i = 0; i < j; i++)
-      covariance[i * n + j] = covariance[j * n + i];
+  for (ptrdiff_t j = 0; j < head; j++)
+    for (ptrdiff_t i = 0; i <= j; i++)
+      covariance[i * head + j] = covariance[j * head + i] -= mean[i] * mean[j];
+  for (ptrdiff_t j = 0; j < head; j++)
+    mean[j] += centre[j];
   return true;
 }
 

@@ -7,6 +7,13 @@
 
 enum { TAIL_BLOCK = 512 };
 
+/* A model with the same terms but other `fixed` variances, and with another G
+ * and m on its `leading` terms. */
+typedef struct {
+  const double *fixed, *gram, *shift;
+  int leading;
+} model_variant;
+
 /* The likelihood exp(b'm - b'Gb/2). G is dense on the first `head` terms and
  * diagonal on the rest, the tail. */
 typedef struct {
@@ -24,13 +31,17 @@ typedef struct {
  * exp(log_dispersion) times the model's, which leaves the mean alone. */
 typedef struct {
   double smoothness, scale, terms, weight, log_dispersion;
+  const model_variant *variant; /* or NULL for the model itself */
 } component;
 
 /* The head under a few components at a time. With D a component's prior
- * `deviations`, its factor U has U'U = I + DGD. */
+ * `deviations`, its factor U has U'U = I + DGD. A component's `terms` rise, and
+ * leave out those of variance 0 unless another component needs the room. */
 typedef struct {
   const series_model *model;
   dense_batch factors;
+  const component *mixture;
+  int *terms;
   double *deviations, *means;
 } head_batch;
 
@@ -38,7 +49,9 @@ typedef struct {
 double posterior_prior_deviation(const series_model *model,
                                  const component *prior, ptrdiff_t j);
 
-head_batch posterior_allocate(const series_model *model, int components);
+/* With no `mixture` the batch keeps all terms. */
+head_batch posterior_allocate(const series_model *model,
+                              const component *mixture, int components);
 
 /* Fills the batch from the first factors.count of the `left` components.
  * Returns false if G is far from positive semidefinite. */

@@ -10,7 +10,8 @@ SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level) {
                                REAL_RO(offsets),
                                list_reals(draws, "deviations"),
                                list_reals(draws, "counts"),
-                               list_reals(draws, "weights")};
+                               list_reals(draws, "weights"),
+                               list_reals(draws, "slack")};
   return Rf_ScalarReal(
       band_multiplier(&sample, Rf_asInteger(combinations), Rf_asReal(level)));
 }

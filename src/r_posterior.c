@@ -8,6 +8,7 @@
 
 #include "conjugate_gradients.h"
 #include "draws.h"
+#include "marginals.h"
 #include "r_glue.h"
 #include "r_routines.h"
 #include "truncation.h"
@@ -27,16 +28,41 @@ static int count_components(SEXP components) {
   return Rf_length(list_element(components, "weight"));
 }
 
-static const component *read_components(SEXP components) {
+static const model_variant *read_variants(SEXP model) {
+  SEXP list = list_element(model, "variants");
+  SEXP blocks = list_element(model, "blocks");
+  model_variant *variants =
+      workspace((size_t)Rf_length(list), sizeof(model_variant));
+  for (int v = 0; v < Rf_length(list); v++) {
+    SEXP own = VECTOR_ELT(list, v);
+    variants[v].fixed = list_reals(own, "fixed");
+    if (Rf_isNull(blocks))
+      continue;
+    SEXP block = VECTOR_ELT(blocks, (int)list_number(own, "block") - 1);
+    variants[v].gram = list_reals(block, "gram");
+    variants[v].shift = list_reals(block, "shift");
+    variants[v].leading = Rf_length(list_element(block, "shift"));
+  }
+  return variants;
+}
+
+static const component *read_components(SEXP components, SEXP model) {
   const int count = count_components(components);
   component *mixture = workspace((size_t)count, sizeof(component));
   const double *log_dispersion = list_reals(components, "log_dispersion");
-  for (int c = 0; c < count; c++)
+  SEXP numbers =
+      PROTECT(Rf_coerceVector(list_element(components, "variant"), INTSXP));
+  const model_variant *variants = read_variants(model);
+  for (int c = 0; c < count; c++) {
+    const int variant = c < LENGTH(numbers) ? INTEGER_RO(numbers)[c] : 0;
     mixture[c] = (component){list_reals(components, "smoothness")[c],
                              list_reals(components, "scale")[c],
                              list_reals(components, "terms")[c],
                              list_reals(components, "weight")[c],
-                             log_dispersion ? log_dispersion[c] : 0};
+                             log_dispersion ? log_dispersion[c] : 0,
+                             variant > 0 ? variants + variant - 1 : NULL};
+  }
+  UNPROTECT(1);
   return mixture;
 }
 
@@ -47,9 +73,9 @@ SEXP r_posterior_moments(SEXP likelihood, SEXP components) {
   double *mean = new_reals(out, 0, model.size);
   double *covariance = new_matrix(out, 1, model.head, model.head);
   double *variance = new_reals(out, 2, model.size - model.head);
-  const bool done = posterior_moments(&model, read_components(components),
-                                      count_components(components), mean,
-                                      covariance, variance);
+  const bool done = posterior_moments(
+      &model, read_components(components, likelihood),
+      count_components(components), mean, covariance, variance);
   UNPROTECT(1);
   return done ? out : R_NilValue;
 }
@@ -68,8 +94,34 @@ SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request) {
   plan.draws = new_matrix(out, 0, plan.count, size);
   if (list_number(request, "apart") != 0)
     plan.means = new_matrix(out, 1, size, count);
-  const bool done =
-      draw_mixture(&model, read_components(components), count, &plan);
+  const bool done = draw_mixture(
+      &model, read_components(components, likelihood), count, &plan);
+  UNPROTECT(1);
+  return done ? out : R_NilValue;
+}
+
+/* list(mean, deviation, draws) for list(design, rest, counts); see
+ * src/marginals.h. */
+SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve) {
+  series_model model = read_model(likelihood);
+  SEXP design = list_element(curve, "design");
+  model.size = Rf_ncols(design);
+  const int count = count_components(components), points = Rf_nrows(design);
+  const double *counts = list_reals(curve, "counts");
+  int draws = 0;
+  for (int c = 0; counts && c < count; c++)
+    draws += (int)counts[c];
+  const char *names[] = {"mean", "deviation", "draws", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  const curve_marginals marginals = {points,
+                                     REAL_RO(design),
+                                     list_reals(curve, "rest"),
+                                     new_matrix(out, 0, points, count),
+                                     new_matrix(out, 1, points, count),
+                                     counts,
+                                     new_matrix(out, 2, points, draws)};
+  const bool done = marginals_fill(
+      &model, read_components(components, likelihood), count, &marginals);
   UNPROTECT(1);
   return done ? out : R_NilValue;
 }
@@ -77,7 +129,7 @@ SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request) {
 /* The prior standard deviation of each term under the first component. */
 SEXP r_prior_deviations(SEXP likelihood, SEXP components) {
   const series_model model = read_model(likelihood);
-  const component *prior = read_components(components);
+  const component *prior = read_components(components, likelihood);
   const R_xlen_t size = XLENGTH(list_element(likelihood, "log_index"));
   SEXP out = Rf_allocVector(REALSXP, size);
   for (R_xlen_t j = 0; j < size; j++)
@@ -99,8 +151,9 @@ SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product) {
   SEXP out = PROTECT(Rf_allocVector(REALSXP, model.size));
   SEXP argument = PROTECT(Rf_allocVector(REALSXP, model.size));
   SEXP call = PROTECT(Rf_lang2(product, argument));
-  const bool done = conjugate_gradients(&model, read_components(components),
-                                        call_product, call, REAL(out));
+  const bool done =
+      conjugate_gradients(&model, read_components(components, likelihood),
+                          call_product, call, REAL(out));
   UNPROTECT(3);
   return done ? out : R_NilValue;
 }
@@ -109,7 +162,7 @@ SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product) {
  * posterior that a number can hold, and `mass` those shares. */
 SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior) {
   const series_model model = read_model(likelihood);
-  const component *mixture = read_components(components);
+  const component *mixture = read_components(components, likelihood);
   const int count = count_components(components);
   const char *names[] = {"mean",   "variance", "log_mass", "log_whole",
                          "points", "mass",     ""};

@@ -73,6 +73,7 @@ SEXP r_markov_correlation(SEXP sums, SEXP least);
 /* r_posterior.c */
 SEXP r_posterior_moments(SEXP likelihood, SEXP components);
 SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request);
+SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve);
 SEXP r_prior_deviations(SEXP likelihood, SEXP components);
 SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product);
 SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior);
