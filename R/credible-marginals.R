@@ -22,7 +22,7 @@ quantile_limits <- function(posterior, components, curve, level) {
   weight <- components$weight
   # The sampler's few states leave more error than so many draws do.
   draws <- band_draws(level) / 3
-  counts <- 4 * ceiling(weight * draws / 4)
+  counts <- 4 * pmax(ceiling(round(weight * draws / 4, 6)), 1)
   marginals <- curve_marginals(posterior, components, curve, counts)
   limits <- marginal_limits(marginals, 1 - (1 - level) / tolerances$band_places)
   unit <- drop(marginals$deviation %*% weight)
