@@ -32,7 +32,8 @@ quantile_limits <- function(posterior, components, curve, level) {
     deviations = scale * marginals$draws, counts = counts, weights = weight,
     slack = ifelse(scale > 0, scale * (limits$upper - limits$lower) / 2, Inf)
   )
-  margin <- .Call(C_band_multiplier, sample, 12 * draws, level)
+  # No state's share of a power of two lies half way between whole numbers.
+  margin <- .Call(C_band_multiplier, sample, power_of_two(8 * draws), level)
   margin <- ifelse(scale > 0, unit * margin, 0)
   list(lower = limits$lower - margin, upper = limits$upper + margin)
 }

@@ -9,7 +9,9 @@ test_that("coefficients multiply the documented basis", {
   series <- function(fit) {
     drop(cbind(1, paper_basis(at, length(coef(fit)) - 1)) %*% coef(fit))
   }
-  expect_equal(predict(drift, at), series(drift))
+  # A drift's coefficients hold only the projection of its features.
+  smooth <- fit_drift(path, prior = sobolev_prior(features = FALSE))
+  expect_equal(predict(smooth, at), series(smooth))
   expect_equal(predict(sequence, at), series(sequence))
   expect_identical(
     names(coef(drift))[1:4], c("constant", "sin1", "cos1", "sin2")
