@@ -10,10 +10,9 @@ transition_task <- function(data, request, markov) {
   learnt <- any(is.null(request$noise), !is.null(data$dither))
   noisy <- all(learnt, isTRUE(markov$noise > 1.5 * rounding))
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
-  # Noise shows in how the moves' variance grows from one lag to its double.
-  tables <- window_tables(
-    data, lag * seq_len(1 + noisy), power_of_two(max(256, 2 * waves))
-  )
+  lags <- if (noise > 0) noisy_lags(data, markov$test, lag, noise)
+  if (!noisy && length(lags) < 3) lags <- lag
+  tables <- window_tables(data, lags, power_of_two(max(256, 2 * waves)))
   if (length(tables) == 0) {
     abort("`lag` is ", lag, ", but no run of the data is that long.")
   }
@@ -29,14 +28,17 @@ transition_task <- function(data, request, markov) {
   if (!resolved) noise <- (request$noise %||% 0)^2
   if (noise == 0) check_within(user_domain(data)$window, request$bounds)
   variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
-  first_noise <- noise / (1 + 3 * noisy)
-  variance <- max(variance - 2 * (first_noise + 2 * rounding), variance / 5)
-  sigma <- sqrt(variance * sum(pilot$count) / sum(pilot$count * pilot$step))
+  step <- sum(pilot$count * pilot$step) / sum(pilot$count)
+  # The process adds about as much as the noise does over the longest lag.
+  own <- max(
+    variance - 2 * (noise + 2 * rounding), variance / 5 / max(utils::head(lags, 3) / lag / 2, 1)
+  )
+  sigma <- sqrt(own / step)
   finest <- domain$span / min(pluck_numbers(first, "width"))
   # Neither the cells nor rounded values show waves much shorter than they are.
   frequency <- min(finest / 4, domain$span / (2.5 * data$rounding))
   task <- c(
-    pilot_drift(data, pilot, sigma),
+    pilot_drift(data, pilot, sqrt(variance / step), variance / own),
     if (timed) {
       speed <- if (resolved) 0 else diffusion_prior$unresolved[["mean"]]
       known_sigma(data, sigma * exp(speed / 2))
@@ -60,15 +62,11 @@ transition_task <- function(data, request, markov) {
   task$sigma <- task$level
   # A sigma that is known leaves no time scale to take up a distortion.
   task$clock <- exp(-sum(task$distortion$mean[2]) * !timed)
-  with_first_size(task, request, waves, log(first_noise / noise))
+  with_first_size(task, request, waves)
 }
 
-# Adds the `size` that the search starts with, and its start for the noise.
-with_first_size <- function(task, request, waves, log_noise) {
-  if (task$noisy) {
-    task$start$x <- c(task$start$x, log_noise)
-    task$start$kind <- c(task$start$kind, "noise")
-  }
+# Adds the `size` that the search starts with.
+with_first_size <- function(task, request, waves) {
   if (!is.null(task$all_terms)) {
     duration <- standard_duration(
       task$data$duration, task$sigma, task$data$domain
@@ -118,8 +116,9 @@ pilot_moves <- function(tables, domain) {
 
 # The drift from the continuous likelihood with the moves' own variance has
 # about the right stationary density at any interval, so the search starts from
-# it.
-pilot_drift <- function(data, pilot, sigma) {
+# it. Noise makes that variance `excess` times the process's, and only the mean
+# velocity is then larger in standard units.
+pilot_drift <- function(data, pilot, sigma, excess) {
   time <- pilot$count * standard_duration(pilot$step, sigma, data$domain)
   terms <- lamperti_terms(user_domain(data), pilot$u, 1 / 256)
   factor <- terms$factor / terms$stretch
@@ -134,17 +133,16 @@ pilot_drift <- function(data, pilot, sigma) {
     nodes, weights[, 1], weights[, 2], data$trend, waves
   )
   velocity <- sum(pilot$count * pilot$move) / sum(time)
-  fixed <- trend_variances(data, velocity)
+  fixed <- trend_variances(data, velocity * excess)
   model <- regression_model(moments, sobolev_prior(), waves, fixed)
   problem <- replace(evidence_problem(model), "most_df", tolerances$first_df)
   best <- search_scale(problem, new_search_set(2))[[1]]
   total <- sum(pilot$count)
+  x <- best_moments(model, best)$mean
+  x[1] <- x[1] + (model$kind[1] == "constant") * velocity * (excess - 1)
   list(
-    start = list(
-      x = best_moments(model, best)$mean, kind = model$kind,
-      effective_df = best$effective_df
-    ),
-    velocity = velocity, trend_variances = fixed,
+    start = list(x = x, kind = model$kind, effective_df = best$effective_df),
+    velocity = velocity * excess, trend_variances = fixed,
     visits = fourier_sums(nodes, weights[, 3], tolerances$sigma_waves) / total,
     mean_position = sum(pilot$u * pilot$count) / total
   )

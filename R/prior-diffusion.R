@@ -23,12 +23,14 @@ diffusion_prior <- list(
   # own step and at a longer one. Memory that has faded seldom leaves no trace,
   # and noise or blur would have shown at the first.
   moves = cbind(
-    diffusion = c(0.6, 0.2), faint = c(0.1, 0.4), noise = c(0.1, 0),
-    white = c(0, 0.05), blur = c(0.05, 0), inertia = c(0.05, 0.25), memory = 0.1
+    diffusion = c(0.58, 0.25), faint = c(0.1, 0.4), noise = c(0.1, 0),
+    heavy = c(0.02, 0), blur = c(0.05, 0), inertia = c(0.05, 0.25), memory = 0.1
   ),
   # The most by which a fast motion changes the autocorrelation. An inertia that
   # did more would make the process oscillate.
-  amplitude = 1.25
+  amplitude = 1.25,
+  # The least that a step retains of a process under heavy noise.
+  slow = 0.75
 )
 
 standard_duration <- function(duration, sigma, domain) {

@@ -35,7 +35,7 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
 lag_prior <- function(data, request, first) {
   prior <- diffusion_prior$moves[2 - first, ]
   even <- data$squared_steps * data$steps < 1.01 * data$duration^2
-  if (identical(request$noise, 0)) prior[c("noise", "white")] <- 0
+  if (identical(request$noise, 0)) prior[c("noise", "heavy")] <- 0
   if (!is.null(request$exposure)) prior["blur"] <- 0
   stated <- any(request$lag > 0, request$noise > 0, request$exposure > 0)
   if (!even || stated || isFALSE(request$distortion)) {
@@ -130,4 +130,26 @@ resolvable_lag <- function(data, markov) {
     lag <- 2 * lag
   }
   lag
+}
+
+# Noise shows in how the moves grow from one lag to the next. Under heavy noise
+# the process shows only at a longer one: the first over which it adds as much
+# to a move as the `noise` does, or has surely lost a third of that growth.
+# Hops between wells show later still, once a third of the start is forgotten.
+noisy_lags <- function(data, test, lag, noise) {
+  square <- function(lag) 2 * test(lag)$variance / (1 + test(lag)$retained)
+  hidden <- function(last) {
+    added <- square(last) - square(lag)
+    further <- square(2 * last) * (1 + test(2 * last)$error) - square(last)
+    isTRUE(added < noise && further > 2 / 3 * added)
+  }
+  doubled <- function(from, wanted, most = Inf) {
+    most <- min(most, max(candidate_lags(data)))
+    while (2 * from <= most && isTRUE(wanted(from))) from <- 2 * from
+    from
+  }
+  last <- doubled(2 * lag, hidden)
+  slow <- function(long) test(long)$retained > 2 / 3 * test(lag)$retained
+  long <- if (last > 2 * lag) doubled(last, slow, 8 * last)
+  unique(c(lag, max(last / 4, lag), last, long))
 }

@@ -5,8 +5,7 @@
 #   diffusion  no correlation
 #   faint      a small one of no known cause, which is borne
 #   noise      an error that adds a small share to the variance
-#   white      noise that outweighs the moves at the data's own step. It may
-#              have any share, and must show at every shorter lag too.
+#   heavy      an error with any share, on a process that a step hardly moves
 #   blur       an exposure, which takes from the variance as noise adds to it
 #   inertia    which leaves the variance alone and shortens the time
 #   memory     any correlations at all; the lag then fails
@@ -23,9 +22,9 @@ uniform_density <- function(estimate, error, lower, upper) {
 }
 
 # The `lag`, its `correlation` and whether it `passes`; a first guess at the
-# variance of any `noise`; and the `distortion` that is left without it.
-# `prior` holds the hypotheses' odds, and `later` the multiples of the lag at
-# which they are tested too.
+# variance of any `noise`; and the `distortion` that is left without it. `prior`
+# holds the hypotheses' odds. They are tested at the `later` multiples of the
+# lag too.
 judge_lag <- function(test, lag, prior, later) {
   now <- test(lag)
   found <- list(lag = lag, correlation = now$correlation, passes = TRUE)
@@ -41,35 +40,47 @@ judge_lag <- function(test, lag, prior, later) {
     c(nodes, list(name = rep(name, length(nodes$weight))))
   }))
   nodes <- c(nodes, lag_effects(nodes$correlation, nodes$name, retained))
-  # What a step retains of the process itself, whatever the observation adds.
-  after <- test(2 * lag)
-  decay <- if (is.finite(after$error)) after$retained / retained else 1
-  decay <- clamp(decay, retained^2, 1)
-
-  white <- nodes$name == "white"
+  decay <- process_decay(test, lag)
+  heavy <- nodes$name == "heavy"
   weight <- nodes$weight
-  if (any(white)) {
-    first <- expected_at(now, test(1), 1 / lag, nodes, decay)
-    weight[white & !(first < -tolerances$noise_correlation)] <- 0
-  }
-  for (multiple in c(later, if (any(white)) 2^-seq_len(log2(lag)))) {
+  # Any fast motion looks like heavy noise over a few lags, so further ones may
+  # speak against it.
+  for (multiple in union(later, if (any(weight[heavy] > 0)) c(2, 4, 8))) {
     other <- test(multiple * lag)
     expected <- expected_at(now, other, multiple, nodes, decay)
     factor <- over_memory(other, expected)
-    weight <- weight * if (multiple > 1) factor else factor^white
+    if (!multiple %in% later) factor <- pmin(factor, 1)^heavy
+    weight <- weight * factor
   }
   found$passes <- sum(weight) >
     prior[["memory"]] * uniform_density(now$correlation, now$error, -1, 1)
   # Where the other lags reject all, this one alone says what is nearest.
-  weight <- if (found$passes) weight else nodes$weight * !white
-  noisy <- nodes$name %in% c("noise", "white")
+  weight <- if (found$passes) weight else nodes$weight * !heavy
+  noisy <- heavy | nodes$name == "noise"
   if (sum(weight[noisy]) > sum(weight[!noisy])) {
-    found$noise <- now$variance / max(retained * decay, 1e-6) *
-      -stats::weighted.mean(nodes$correlation[noisy], weight[noisy])
+    # The mean squared move, extrapolated to a lag of zero.
+    square <- function(test) test$variance / (1 + test$retained)
+    light <- -stats::weighted.mean(nodes$correlation[noisy], weight[noisy]) *
+      now$variance / (retained * decay)
+    found$noise <- if (sum(weight[heavy]) > sum(weight[noisy]) / 2) {
+      square(now) - (square(test(2 * lag)) - square(now)) / decay
+    } else {
+      light
+    }
   } else if (sum(weight) > 0) {
-    found$distortion <- distortion_moments(nodes, proportions(weight * !white))
+    found$distortion <- distortion_moments(nodes, proportions(weight * !heavy))
   }
   found
+}
+
+# What a step of this lag retains of the process itself, whatever the
+# observation adds.
+process_decay <- function(test, lag) {
+  retained <- max(test(lag)$retained, 1e-6)
+  after <- test(2 * lag)
+  clamp(
+    if (is.finite(after$error)) after$retained / retained else 1, retained^2, 1
+  )
 }
 
 # Under each hypothesis, given the autocorrelation at the lag.
@@ -80,16 +91,17 @@ correlation_ranges <- function(retained) {
   most <- diffusion_prior$amplitude
   # A full exposure takes a third of the step.
   full <- retained^-0.5
-  noise <- function(amplitude) {
-    c(max(of_amplitude(amplitude), -tolerances$noise_correlation), 0)
-  }
+  light <- of_amplitude(1 / most)
+  slow <- of_amplitude(retained / diffusion_prior$slow)
   positive <- function(amplitude) {
     c(0, of_amplitude(amplitude) + retained^2 * tolerances$faint_correlation)
   }
   list(
     diffusion = c(-1, 1) * tolerances$no_correlation,
     faint = c(-1, 1) * tolerances$faint_correlation,
-    noise = noise(1 / most), white = noise(retained),
+    noise = c(light, 0),
+    heavy = c(of_amplitude(retained) - tolerances$faint_correlation,
+              min(light, slow)),
     blur = positive(min(full, most^2)), inertia = positive(min(full, most))
   )
 }
@@ -129,18 +141,19 @@ lag_effects <- function(correlation, name, retained) {
 # Each node's correlation in the `other` test, at a `multiple` of the lag.
 expected_at <- function(now, other, multiple, nodes, decay) {
   fast <- pmin(nodes$fast, decay / 2)
+  slow <- clamp(decay * other$retained / max(now$retained, 1e-6), 0, decay)
   nodes$correlation * now$variance / other$variance *
-    ((decay^multiple - fast^multiple) / (decay - fast))^2 *
+    ((slow - fast^multiple) / (decay - fast))^2 *
     !nodes$name %in% c("diffusion", "faint")
 }
 
 # The Bayes factor over memory of a correlation that is `expected` in a `test`,
-# to within a faint one.
+# to within a faint one and a tenth of itself, since no real process is linear.
 over_memory <- function(test, expected) {
   if (!is.finite(test$error)) {
     return(1)
   }
-  faint <- tolerances$faint_correlation
+  faint <- tolerances$faint_correlation + abs(expected) / 10
   uniform_density(test$correlation - expected, test$error, -faint, faint) /
     max(uniform_density(test$correlation, test$error, -1, 1), 1e-300)
 }

@@ -39,13 +39,14 @@ test_that("the distortions of inertia and blur are those of their processes", {
   expect_false(judge(exact_test(langevin), 1, inertia = 1)$passes)
 })
 
-test_that("heavy noise passes only if the shorter lags show it too", {
-  noisy <- function(t) exp(-0.05 * t) + (t == 0)
-  found <- judge(exact_test(noisy), 8, white = 1)
+test_that("heavy noise is told from a fast motion, and given longer lags", {
+  noisy <- exact_test(function(t) exp(-0.01 * t) + (t == 0), 0.001)
+  found <- judge(noisy, 1, heavy = 1)
   expect_true(found$passes)
-  expect_equal(found$noise, 1, tolerance = 0.1)
-  motion <- function(t) exp(-0.05 * t) + exp(-0.7 * t)
-  expect_false(judge(exact_test(motion), 8, white = 1)$passes)
+  expect_equal(found$noise, 1)
+  expect_equal(noisy_lags(list(steps = 1e6), noisy, 1, 1), c(1, 16, 64))
+  motion <- exact_test(function(t) exp(-0.01 * t) + exp(-1.5 * t))
+  expect_false(judge(motion, 1, heavy = 1)$passes)
 })
 
 test_that("a distortion is integrated out as dense algebra does it", {
