@@ -25,7 +25,9 @@ drift_features <- function(model, best, prior, setting, data) {
     also = imitated_features(job, best_moments(job$series, best)$mean)
   )
   search$start <- start <- pursue_features(search)
-  if (nrow(start$features) == 0 && start$odds < tolerances$scan_odds) {
+  # Occam's razor: features that the data cannot see keep some of their prior,
+  # but are left out unless they are likelier than none.
+  if (nrow(start$features) == 0 && start$odds < 1) {
     return(NULL)
   }
   states <- sample_features(search, tolerances$feature_states)

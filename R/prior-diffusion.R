@@ -29,8 +29,10 @@ diffusion_prior <- list(
   # The most by which a fast motion changes the autocorrelation. An inertia that
   # did more would make the process oscillate.
   amplitude = 1.25,
-  # The least that a step retains of a process under heavy noise.
-  slow = 0.75
+  # Heavy noise leaves the process at least this share of the variance, and a
+  # step retains at least `slow` of that. Otherwise the samples are as good as
+  # independent.
+  least_amplitude = 1 / 3, slow = 0.75
 )
 
 standard_duration <- function(duration, sigma, domain) {

@@ -5,7 +5,7 @@
 #   diffusion  no correlation
 #   faint      a small one of no known cause, which is borne
 #   noise      an error that adds a small share to the variance
-#   heavy      an error with any share, on a process that a step hardly moves
+#   heavy      an error with a large share, on a process that a step hardly moves
 #   blur       an exposure, which takes from the variance as noise adds to it
 #   inertia    which leaves the variance alone and shortens the time
 #   memory     any correlations at all; the lag then fails
@@ -93,6 +93,8 @@ correlation_ranges <- function(retained) {
   full <- retained^-0.5
   light <- of_amplitude(1 / most)
   slow <- of_amplitude(retained / diffusion_prior$slow)
+  heaviest <- of_amplitude(diffusion_prior$least_amplitude) *
+    (1 + tolerances$linear_error)
   positive <- function(amplitude) {
     c(0, of_amplitude(amplitude) + retained^2 * tolerances$faint_correlation)
   }
@@ -100,14 +102,16 @@ correlation_ranges <- function(retained) {
     diffusion = c(-1, 1) * tolerances$no_correlation,
     faint = c(-1, 1) * tolerances$faint_correlation,
     noise = c(light, 0),
-    heavy = c(of_amplitude(retained) - tolerances$faint_correlation,
-              min(light, slow)),
+    heavy = c(heaviest, min(light, slow)),
     blur = positive(min(full, most^2)), inertia = positive(min(full, most))
   )
 }
 
 # A midpoint rule for the likelihood of the test `now`, over a uniform `range`.
 correlation_nodes <- function(now, range, size = 16) {
+  if (diff(range) <= 0) {
+    return(list(correlation = 0, weight = 0))
+  }
   near <- clamp(now$correlation + c(-5, 5) * now$error, range[1], range[2])
   correlation <- near[1] + diff(near) * (seq_len(size) - 0.5) / size
   list(
@@ -148,12 +152,12 @@ expected_at <- function(now, other, multiple, nodes, decay) {
 }
 
 # The Bayes factor over memory of a correlation that is `expected` in a `test`,
-# to within a faint one and a tenth of itself, since no real process is linear.
+# to within a faint one and the error of taking the process as linear.
 over_memory <- function(test, expected) {
   if (!is.finite(test$error)) {
     return(1)
   }
-  faint <- tolerances$faint_correlation + abs(expected) / 10
+  faint <- tolerances$faint_correlation + tolerances$linear_error * abs(expected)
   uniform_density(test$correlation - expected, test$error, -faint, faint) /
     max(uniform_density(test$correlation, test$error, -1, 1), 1e-300)
 }

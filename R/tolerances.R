@@ -45,8 +45,9 @@ tolerances <- list(
 
   # A correlation r of successive moves changes the time scale by about 2r. So
   # little is taken as none, and a faint one is borne rather than lose data to a
-  # longer lag. Noise that gives more than the last is better met by a lag.
-  no_correlation = 0.004, faint_correlation = 0.02, noise_correlation = 0.27,
+  # longer lag. Ornstein and Uhlenbeck's formulas give that of a double well to
+  # within the share `linear_error`.
+  no_correlation = 0.004, faint_correlation = 0.02, linear_error = 0.1,
   # The true starts' density is found again while the noise's log variance moves
   # by more than this. A fit that keeps less than `least_noise` of the variance
   # that the correlation asked for has not explained that correlation.
