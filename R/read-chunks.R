@@ -59,7 +59,8 @@ read_parts <- function(reader, size, each) {
   input <- or_unreadable(file(reader$file, "r"))
   plain <- summary(input)$class == "file"
   close(input)
-  if (plain && size == Inf) {
+  # fread() would go by the name and try to unpack the file.
+  if (plain && size == Inf && !grepl("[.](b?gz|bz2|zip|tar)$", reader$file)) {
     return(each(part_blocks(reader, reader$file, TRUE), total, TRUE))
   }
   # Numbers pack to about a third of their text.
@@ -77,8 +78,7 @@ read_parts <- function(reader, size, each) {
     blocks <- part_blocks(reader, parts[1], last)
     each(blocks, total * min(done / reader$text_bytes + last, 1), last)
     if (last) break
-    copy_ranges(parts[1], reader$rest, file.size(parts[1]), parts[2])
-    unlink(parts[1])
+    copy_rows(parts[1], reader$rest, file.size(parts[1]), parts[2])
     parts <- rev(parts)
   }
 }

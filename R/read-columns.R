@@ -53,13 +53,9 @@ choose_columns <- function(layout, reader) {
     track = layout$track, residue = layout$residue
   )
   check_roles(layout, reader)
-  if (layout$format %in% names(bias_patterns)) {
-    energies <- grep(bias_patterns[[layout$format]], layout$names)
-    energies <- setdiff(energies, layout$select)
-    layout$select <- c(
-      layout$select, stats::setNames(energies, rep("bias", length(energies)))
-    )
-  }
+  energies <- setdiff(bias_columns(layout), layout$select)
+  names(energies) <- rep("bias", length(energies))
+  layout$select <- c(layout$select, energies)
   describe_cells(layout, reader)
 }
 
@@ -118,6 +114,7 @@ find_column <- function(wanted, layout, argument) {
       layout$format == "colvars" & tolower(names) == substr(lower, 1, 21)
     )))
   }
+  found <- drop_copies(found, layout)
   if (length(found) > 1) {
     abort(
       "More than one column is called ", quote_text(wanted), ". Give its ",
@@ -131,6 +128,15 @@ find_column <- function(wanted, layout, argument) {
     )
   }
   found
+}
+
+# pandas writes an index as a column too, so trackpy's tables may hold `frame`
+# and `particle` twice.
+drop_copies <- function(positions, layout) {
+  if (length(positions) < 2) return(positions)
+  positions[!duplicated(lapply(positions, function(position) {
+    c(layout$names[position], cells_at(layout$sample, position))
+  }))]
 }
 
 # `gmx rama` writes a row for every residue in every frame.
@@ -153,8 +159,16 @@ keep_residue <- function(reader, rows) {
   rows
 }
 
-# The names under which programs record the energy of a bias.
-bias_patterns <- c(plumed = "(^|[.])bias$", colvars = "^E_")
+# The columns in which programs record the energy of a bias. A PLUMED action
+# may also give it by argument (`d_bias`) or shifted (`rbias`), and those count
+# where its `bias` is not printed.
+bias_columns <- function(layout) {
+  names <- layout$names
+  if (layout$format == "colvars") return(grep("^E_", names))
+  if (layout$format != "plumed") return(integer())
+  total <- sub("[.](.+_|r)bias$", ".bias", names)
+  which(grepl("(^|[.])bias$", total) & (total == names | !total %in% names))
+}
 
 # Leaves one `bias`, the sum of those that are not all zero, if there are any.
 sum_biases <- function(reader, rows) {

@@ -29,7 +29,7 @@ find_dates <- function(text, layout, date_format) {
   dated <- looks_like_date(text) |
     matches_word(name, "date") & grepl("^\\d{8}$", text)
   if (is.null(date_format) && !any(dated)) return(NULL)
-  day <- date_format %||% day_format(text[dated], layout$lines[dated], name)
+  day <- date_format %||% day_format(text, dated, layout)
   clocks <- if (is.null(date_format) && any(grepl(":", text))) clock_formats
   formats <- paste0(day, clocks)
   list(
@@ -39,7 +39,8 @@ find_dates <- function(text, layout, date_format) {
 }
 
 # The one order of day, month and year that reads the most cells.
-day_format <- function(text, lines, name) {
+day_format <- function(text, dated, layout) {
+  text <- text[dated]
   days <- sub("[ T]\\d+:.*", "", text)
   readings <- lapply(day_formats, parse_dates, text = days)
   # "%Y" would take "24" for a year of the first century.
@@ -49,8 +50,9 @@ day_format <- function(text, lines, name) {
     options <- if (max(read) > 0) day_formats[best] else "%d/%m/%y"
     shown <- match(TRUE, readings[[best[1]]] != readings[[max(best)]], 1)
     reject_cell(
-      lines[shown], text[shown], name, "a date whose day, month and year are ",
-      "in doubt. Give `date_format`, such as ", quote_text(options),
+      layout, layout$lines[dated][shown], text[shown],
+      layout$names[layout$time], "a date whose day, month and year are in ",
+      "doubt. Give `date_format`, such as ", quote_text(options),
       if (grepl(":", text[1])) ", followed by the time's \"%H:%M:%S\"", "."
     )
   }

@@ -1,31 +1,37 @@
 # The layout of delimited text, told from its first lines. Besides the fields
-# of new_layout(), it has `lines`: the line numbers of the sample.
+# of new_layout(), it has `lines`: the text of the sample.
 delimited_layout <- function(lines, reader) {
-  at <- which(!is_blank(lines) & !is_comment(lines))
+  rows <- join_quoted(replace(lines, is_comment(lines), ""))
+  at <- which(!is_blank(rows))
   at <- at[seq_along(at) <= 200 | cumsum(nchar(lines[at])) < 2^16]
-  sep <- find_separator(lines[at], reader$dec)
-  cells <- split_cells(lines[at], sep)
+  sep <- find_separator(rows[at], reader$dec)
+  cells <- split_cells(rows[at], sep)
   shape <- table_shape(cells)
   above <- shape$above
   first <- match(TRUE, seq_along(cells) > max(above, 0) & !shape$empty)
   body <- seq(first, length(cells))
-  header <- lines[at[above]]
-  if (length(above) == 0) {
-    header <- utils::tail(lines[which(is_comment(lines[1:at[first]]))], 1)
+  header <- rows[at[above]]
+  # Under mere titles, the names may be in a comment, as NumPy writes them.
+  filled <- vapply(cells[above], function(x) sum(nzchar(x)), 0)
+  titles <- all(filled < min(shape$width, 2))
+  if (titles) {
+    comments <- which(is_comment(lines[1:at[first]]))
+    header <- c(header, lines[utils::tail(comments, 1)])
   }
   named <- choose_header(header, sep, shape, c(reader$column, reader$track))
-  if (is.null(named$header) && length(above) > 0 && sep != " ") {
+  doubtful <- !titles || sep == "," && !any(grepl("[.]", lines[at[body]]))
+  if (is.null(named$header) && all(length(above) > 0, sep != " ", doubtful)) {
     abort(
-      "Line ", at[first], " starts rows of ", shape$width, " cells, but line ",
-      at[max(above)], " does not name that many. If commas are decimal marks, ",
-      "pass `dec = \",\"`; if the line is a title, start it with #."
+      name_line(reader$file, lines[at[first]]), " starts rows of ", shape$width,
+      " cells, but ", quote_text(lines[at[max(above)]]), " does not name that ",
+      "many. If commas are decimal marks, pass `dec = \",\"`; if that line is ",
+      "a title, start it with #."
     )
   }
-  # In a lone column, blank lines under the header are missing values.
-  reader$skip <- if (shape$width == 1) max(at[above], 0) else at[first] - 1
   new_layout(
-    "delimited", named$names, units = split_unit(named$names)$unit, sep = sep,
-    header = named$header, sample = cells[body], lines = at[body],
+    "delimited", named$names, units = named$units, sep = sep,
+    header = named$header, head = lines[1:at[first]], sample = cells[body],
+    lines = lines[at[body]],
     time = find_time(named$names, cells[body], reader$date_format)
   )
 }
@@ -97,12 +103,21 @@ choose_header <- function(lines, sep, shape, wanted) {
     }
   })
   scores <- vapply(options, function(names) {
-    known <- 2 * sum(tolower(wanted) %in% tolower(names))
+    bare <- split_unit(names)$name
+    known <- 2 * sum(tolower(wanted) %in% tolower(c(names, bare)))
     sum(nzchar(names)) + width * (known + any(is_time_name(names)))
   }, 0)
-  if (!any(scores > 0)) return(list(names = fill_names(character(width))))
+  if (!any(scores > 0)) {
+    return(list(names = fill_names(character(width)), units = NA_character_))
+  }
   best <- max(which(scores == max(scores)))
-  list(names = fill_names(options[[best]]), header = lines[best])
+  names <- fill_names(options[[best]])
+  # TrackMate writes "(micron)" in a row of its own.
+  below <- sub("^[^([].*", "", options[[length(options)]] %||% "")
+  units <- data.table::fcoalesce(
+    split_unit(names)$unit, split_unit(paste("x", below))$unit
+  )
+  list(names = names, units = units, header = lines[best])
 }
 
 # The decimal mark, judged from the first rows. "1,234" is no evidence, unless

@@ -22,10 +22,22 @@ header_patterns <- c(
   cpptraj = "^#Frame\\s", colvars = "^#\\s+step\\s"
 )
 
-# Also sets reader$skip, the number of lines above the first row.
+may_be_row <- function(lines) grepl("^\\s*+[^#@&]", lines, perl = TRUE)
+
+# Enough lines to tell the layout, however long the header is.
+top_lines <- function(part) {
+  if (!has_lines(part)) return(character())
+  for (most in 10^(3:6)) {
+    lines <- text_lines(part, most)
+    if (sum(may_be_row(lines)) > 200 || length(lines) < most) break
+  }
+  lines
+}
+
+# The layout also has `head`: the lines down to the first row.
 first_layout <- function(part, reader) {
-  lines <- find_lines(part, 1000, 1000, c("#", "@"))$text
-  at <- which(!is_blank(lines) & !grepl("^\\s*[#@&]", lines, perl = TRUE))
+  lines <- top_lines(part)
+  at <- which(may_be_row(lines))
   if (length(at) == 0) abort("The file has no rows of data.")
   header <- lines[seq_len(at[1] - 1)]
   if (any(grepl("^# Time[Ss]tep Number-of-", header))) {
@@ -36,18 +48,21 @@ first_layout <- function(part, reader) {
   }
   found <- vapply(header_patterns, function(p) any(grepl(p, header)), NA)
   rows <- lines[utils::head(at, 20)]
-  rama <- all(grepl("^(\\s*[-+0-9.e]+\\s){2}\\s*[A-Z]\\w+-\\d+$", rows[1:2]))
+  rama <- all(grepl("^( *[-+0-9.e]+\\s){2}\\s*[A-Z]\\w+-\\d+ *$", rows[1:2]))
   if (!any(found, rama) || grepl("^[^(]*[,;]", rows[1])) {
     return(delimited_layout(lines, reader))
   }
-  reader$skip <- length(header)
-  if (!any(found)) return(rama_layout(aliases = c("V1", "V2", "V3")))
-  program_layout(names(which(found))[1], header, rows, reader)
+  layout <- if (any(found)) {
+    program_layout(names(which(found))[1], header, rows, reader)
+  } else {
+    rama_layout(split_cells(rows, " "), aliases = c("V1", "V2", "V3"))
+  }
+  c(layout, list(head = lines[1:at[1]]))
 }
 
 # `header` holds the comment lines above `rows`, the block's first rows.
 program_layout <- function(format, header, rows, reader) {
-  sample <- split_cells(rows, " ")
+  sample <- split_cells(rows[!is_blank(rows)], " ")
   if (format == "xvg") return(xvg_layout(header, sample, reader))
   header <- header[max(grep(header_patterns[[format]], header)):length(header)]
   names <- split_cells(sub("^#(! +FIELDS)?", "", header[1]), " ")[[1]]
@@ -69,14 +84,17 @@ plumed_periods <- function(header, names) {
   replace(periods, !is.finite(periods) | periods <= 0, NA)
 }
 
-# PLUMED copies bounds from its input: "+0.5", "-pi", "2pi", "pi*2", "2*pi/3".
-# Anything but such a product is NA.
+# PLUMED copies bounds from its input: "+0.5", "-pi", "2pi", "2*pi/3", "pi+1".
+# Anything but such a sum of products is NA.
 plumed_number <- function(text) {
   text <- gsub("([0-9.])pi", "\\1*pi", tolower(text))
-  factors <- strsplit(gsub("/", "*/", text, fixed = TRUE), "*", fixed = TRUE)
-  vapply(factors, function(factor) {
-    value <- number_or_na(sub("^/?([+-]?)pi$", "\\11", sub("^/", "", factor)))
-    prod((value * pi^endsWith(factor, "pi"))^(1 - 2 * startsWith(factor, "/")))
+  terms <- strsplit(gsub("([0-9.i])([+-])", "\\1 \\2", text), " ")
+  vapply(terms, function(term) {
+    factors <- strsplit(gsub("/", "*/", term, fixed = TRUE), "*", fixed = TRUE)
+    sum(vapply(factors, function(x) {
+      value <- number_or_na(sub("^([+-]?)pi$", "\\11", sub("^/", "", x)))
+      prod((value * pi^endsWith(x, "pi"))^(1 - 2 * startsWith(x, "/")))
+    }, 0))
   }, 0)
 }
 
@@ -91,8 +109,9 @@ colvars_names <- function(names, cells) {
   replace(spread, !value, NA)
 }
 
-rama_layout <- function(...) {
-  new_layout("xvg", c("phi", "psi", "residue"), residue = 3, ...)
+rama_layout <- function(sample, ...) {
+  names <- c("phi", "psi", "residue")
+  new_layout("xvg", names, residue = 3, sample = sample, ...)
 }
 
 # Grace numbers its sets through the file, and directives hold until new axes.
@@ -105,7 +124,7 @@ xvg_layout <- function(header, sample, reader) {
     c(sub(pattern, "\\1", grep(pattern, header, value = TRUE)), "")[1]
   }
   if (directive("title") == "Ramachandran Plot" || !is.null(before$residue)) {
-    return(rama_layout(units = "degrees", periods = 360))
+    return(rama_layout(sample, units = "degrees", periods = 360))
   }
   first <- number_or_na(directive("target", "[Gg]\\d+[.][Ss](\\d+)"))
   sets <- max(first, 0, na.rm = TRUE) + seq_along(sample[[1]][-1]) - 1

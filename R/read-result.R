@@ -59,7 +59,7 @@ report_reading <- function(reader) {
     quote_text(reader$column), ". Its columns are ", quote_text(reader$names)
   )
   if (is.null(reader$stated)) {
-    abort("For `column`, no table in the file holds ", lacking, ".")
+    abort("For `column`, no table in the file holds all of ", lacking, ".")
   }
   if (isTRUE(reader$passed_over)) {
     say("Left out the parts of the file that lack ", lacking, ".")

@@ -1,21 +1,31 @@
-# A file's text as lines and cells, and in messages.
+# A file's text as lines and cells, which are fread()'s work, and in messages.
 
-# Base R reports a damaged or unreadable file by a warning or by an error.
+# A damaged or unreadable file is reported by a warning or by an error.
 or_unreadable <- function(expr) {
   result <- tryCatch(expr, warning = identity, error = identity)
   if (inherits(result, "condition")) {
-    abort("The file cannot be read: ", conditionMessage(result), ".")
+    reason <- sub("[.[:space:]]*$", ".", as_utf8(conditionMessage(result)))
+    abort("The file cannot be read: ", reason)
   }
   result
 }
 
-# See r_find_lines() in src/r_read.c.
-find_lines <- function(file, rows, most = Inf, leads = "#", anywhere = "") {
-  found <- or_unreadable(
-    .Call(C_find_lines, file, c(rows, most), leads, anywhere)
+# fread() of a `file` or of `lines`, never of a command, whatever the options.
+fread_table <- function(file = NULL, lines = NULL, ...) {
+  text <- if (is.null(file)) paste0(lines, "\n", collapse = "")
+  data.table::fread(
+    file = file, text = text, ..., header = FALSE, integer64 = "double",
+    logical01 = FALSE, keepLeadingZeros = FALSE, data.table = FALSE,
+    showProgress = FALSE, verbose = FALSE, encoding = "UTF-8"
   )
-  found$text <- as_utf8(found$text)
-  found
+}
+
+# Blank lines before the first filled one are left out.
+text_lines <- function(file, most = Inf, skip = 0) {
+  as_utf8(or_unreadable(suppressWarnings(fread_table(
+    file, sep = "", quote = "", nrows = most, skip = skip, strip.white = FALSE,
+    colClasses = "character", na.strings = NULL
+  ))[[1]]))
 }
 
 # Text that R's string functions accept: no stray bytes, no non-characters.
@@ -31,12 +41,14 @@ is_blank <- function(lines) !grepl("[^ \t\r]", lines, perl = TRUE)
 
 # A spreadsheet's error values, such as "#N/A" and "#DIV/0!", are cells.
 is_comment <- function(lines) {
-  grepl("^#(?!N/A|[A-Z][A-Z/0]+[!?])", lines, perl = TRUE)
+  grepl("^ *#(?!N/A|[A-Z][A-Z/0]+[!?])", lines, perl = TRUE)
 }
 
 trim <- function(text) gsub("^\\s+|\\s+$", "", text, perl = TRUE)
 
 # The cells of each line, trimmed and unquoted. " " stands for any white space.
+# This is for headers and for lines that fread() rejects: with `fill = TRUE` it
+# would hide how long they are, and version 1.14 can crash on a stray quote.
 split_cells <- function(lines, sep) {
   between <- if (sep == " ") "\\s+" else paste0("[", sep, "]")
   lines <- paste0(if (sep == " ") trim(lines) else lines, sep, recycle0 = TRUE)
@@ -46,7 +58,33 @@ split_cells <- function(lines, sep) {
   unname(split(text, rep.int(seq_along(cells), lengths(cells))))
 }
 
+# A quoted cell may run over several lines. They move up, and leave blank ones.
+join_quoted <- function(lines) {
+  odd <- which(nchar(gsub("[^\"]+", "", lines, perl = TRUE)) %% 2 == 1)
+  for (i in 2 * seq_len(length(odd) %/% 2)) {
+    at <- odd[i - 1]:odd[i]
+    if (!grepl("(^|[,;|\t])\"[^\"]*$", gsub("\"\"", "", lines[at[1]]))) break
+    lines[at] <- c(paste(lines[at], collapse = " "), character(length(at) - 1))
+  }
+  lines
+}
+
 cells_at <- function(cells, position) vapply(cells, `[`, "", position)
+
+# "Line 12", for a message on the first line of `file` with this text.
+name_line <- function(file, text) {
+  if (length(text) == 0) return("A line")
+  input <- gzfile(file, "r")
+  on.exit(close(input))
+  before <- 0
+  repeat {
+    lines <- suppressWarnings(readLines(input, 1e5, skipNul = TRUE))
+    if (length(lines) == 0) return("A line")
+    at <- match(trim(text), trim(as_utf8(lines)))
+    if (!is.na(at)) return(paste("Line", format_count(before + at)))
+    before <- before + length(lines)
+  }
+}
 
 # A file's text in a message: quoted, escaped and not too long.
 quote_text <- function(x, most = 60) {

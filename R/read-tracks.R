@@ -12,8 +12,8 @@ with_track <- function(layout, wanted, reader) {
 }
 
 # The position of the column that is plainly a track's id, or NULL: TrackMate's
-# TRACK_ID, trackpy's particle, Pylake's track index and their like. A mere id
-# may number the rows, so it must be seen to change and to recur.
+# TRACK_ID, trackpy's particle, Pylake's track or line index and their like. A
+# mere id may number the rows, so it must be seen to change and to recur.
 find_track <- function(layout, wanted) {
   names <- gsub("[ _.]", "", tolower(layout$names))
   names[c(wanted, layout$time)] <- ""
@@ -26,8 +26,10 @@ find_track <- function(layout, wanted) {
   }
   found <- Find(length, list(
     named("^(track|traj|trajectory|particle)(id|index|no|nr|number)?$", FALSE),
-    named("^(cell|object|molecule|bead|animal|individual)?id$", TRUE)
+    named("^(cell|object|molecule|bead|animal|individual)?id$", TRUE),
+    if ("time (pixels)" %in% layout$names) named("^lineindex$", FALSE)
   ))
+  found <- drop_copies(found, layout)
   if (length(found) > 1) {
     abort(
       "Each of ", quote_text(layout$names[found]), " may tell tracks apart. ",
@@ -39,56 +41,72 @@ find_track <- function(layout, wanted) {
 
 # Rows by track and time, with `path` in place of `track`.
 split_tracks <- function(reader, rows) {
-  ids <- unique(rows$track)
-  text <- as_utf8(ids)
-  sorted <- order(number_or_na(text), text, method = "radix")
-  sorted <- sorted[!is_missing_cell(text[sorted])]
-  rows$path <- data.table::chmatch(rows$track, ids[sorted])
-  rows$track <- NULL
-  keys <- unname(rows[intersect(c("path", "time"), names(rows))])
-  kept <- do.call(order, c(keys, na.last = NA))
-  reader$untracked <- reader$untracked + length(rows$x) - length(kept)
-  rows <- take_rows(rows, kept)
-  if (!is.null(rows$time)) rows <- mark_gaps(rows, text[sorted], reader$stated)
-  rows$path <- rows$path + reader$paths
-  reader$paths <- reader$paths + length(sorted)
+  rows$path <- number_tracks(rows$track)
+  if (anyNA(rows$path)) {
+    reader$untracked <- reader$untracked + sum(is.na(rows$path))
+    rows <- take_rows(rows, !is.na(rows$path))
+  }
+  tracks <- max(rows$path, 0L) + 1L
+  found <- .Call(C_track_steps, rows$time, rows$path, tracks)
+  if (found$shortest <= 0) {
+    rows <- order_in_time(rows, reader$stated)
+    found <- .Call(C_track_steps, rows$time, rows$path, tracks)
+  }
+  gaps <- find_gaps(found, reader$stated)
+  path <- rows$path
+  added <- tabulate(rep.int(path[gaps$at], gaps$missed) + 1, tracks)
+  sizes <- found$sizes + added
+  rows[c("track", "path")] <- NULL
+  rows <- Map(function(values, step) {
+    .Call(C_sort_by_track, values, path, sizes, gaps, step)
+  }, rows, c(x = NA, bias = 0, time = gaps$frame)[names(rows)])
+  rows$path <- rep.int(reader$paths + cumsum(sizes > 0), sizes)
+  reader$paths <- reader$paths + sum(sizes > 0)
   rows
 }
 
-# Drops repeated rows, and adds a row of NA for each missing frame (up to 1,000
-# in a row). Times count frames if every step is a multiple of the shortest, up
-# to rounding, and most are the shortest. Other times are simply uneven.
-mark_gaps <- function(rows, ids, layout) {
-  steps <- data.table::shift(rows$time, -1) - rows$time
-  steps[cumsum(tabulate(rows$path))] <- NA
-  if (max(steps, 0, na.rm = TRUE) < 1.5 * min(steps, Inf, na.rm = TRUE)) {
-    return(rows)
-  }
-  tied <- which(steps == 0) + 1
+# Small whole numbers in the order of the ids, where numbers go by their value
+# and before words. NA for a missing id.
+number_tracks <- function(ids) {
+  small <- is.integer(ids) && isTRUE(min(ids) >= 0 && max(ids) < length(ids))
+  if (small) return(ids)
+  known <- unique(ids)
+  text <- as_utf8(as.character(known))
+  sorted <- order(number_or_na(text), text, method = "radix")
+  match(ids, known[sorted[!is_missing_cell(text[sorted])]])
+}
+
+# Rows by track and time, without those that repeat another.
+order_in_time <- function(rows, layout) {
+  rows <- take_rows(rows, order(rows$path, rows$time, method = "radix"))
+  tied <- which(diff(rows$time) == 0) + 1
+  tied <- tied[rows$path[tied] == rows$path[tied - 1]]
   clash <- tied[!repeats_row(rows, tied)][1]
   if (!is.na(clash)) {
     abort(
-      "Track ", quote_text(ids[rows$path[clash]]), " of column ",
+      "Track ", quote_text(as_utf8(paste(rows$track[clash]))), " of column ",
       quote_text(layout$names[layout$track]), " has two different rows at ",
       "time ", format(rows$time[clash], digits = 15), ". Give each branch or ",
       "run its own id, or name other columns with `track` and `time`."
     )
   }
-  moving <- steps[which(steps > 0)]
-  single <- moving < 1.5 * min(moving, Inf)
-  frame <- mean(moving[single])
-  framed <- all(abs(moving / frame - round(moving / frame)) < 0.1) &&
-    (layout$frames || length(single) <= 2 * sum(single))
-  copies <- rep(1, length(steps))
-  gaps <- if (framed) which(steps > 1.5 * frame)
-  copies[gaps] <- pmin(round(steps[gaps] / frame), 1001)
-  copies[tied - 1] <- 0
-  rows <- lapply(rows, rep.int, copies)
-  later <- sequence(copies[gaps] - 1)
-  added <- rep((cumsum(copies) - copies + 1)[gaps], copies[gaps] - 1) + later
-  rows$time[added] <- rows$time[added] + later * frame
-  values <- names(rows) == "x"
-  replace(rows, values, lapply(rows[values], replace, added, NA))
+  if (length(tied) > 0) take_rows(rows, -tied) else rows
+}
+
+# The rows `at` that follow missing frames, how many they `missed` (up to
+# 1,000), and the time of a `frame`. Times count frames if every step is a
+# multiple of the shortest, up to rounding, and most are the shortest. Other
+# times are simply uneven. See r_track_steps() in src/r_tracks.c for `found`.
+find_gaps <- function(found, layout) {
+  steps <- found$steps
+  gap <- steps >= 1.5 * found$shortest
+  singles <- sum(pmax(found$sizes - 1, 0)) - sum(gap)
+  frame <- found$shortest + sum(steps[!gap] - found$shortest) / singles
+  frames <- if (any(gap)) c(found$shortest, steps) / frame else 1
+  framed <- isTRUE(all(abs(frames - round(frames)) < 0.1))
+  gap <- gap & framed & (layout$frames || sum(gap) <= singles)
+  missed <- pmin(round(steps[gap] / frame) - 1, 1000)
+  list(at = found$at[gap], missed = missed, frame = frame)
 }
 
 # Deals rows into groups of whole tracks, each of about `size` bytes of text.

@@ -114,7 +114,7 @@ new_reader <- function(file, column, ..., time = NULL, track = NULL,
     residue = if (!is.null(residue)) check_text(residue),
     dec = if (!is.null(dec)) check_choice(dec, c(".", ",")),
     date_format = if (!is.null(date_format)) check_text(date_format),
-    seam = "none", lines_read = 0, paths = 0L, untracked = 0,
+    seam = "none", paths = 0L, untracked = 0,
     moves = c(rises = 0, falls = 0, ties = 0)
   ))
 }

@@ -1,4 +1,4 @@
-# Cells as numbers. `line_of(row)` gives a row's line, for messages.
+# Cells as numbers. `lines` are their rows' text, for messages.
 
 # fread() too takes a spreadsheet's error values as missing. Fortran fills a
 # field with asterisks, and NASA's tables follow it.
@@ -17,9 +17,9 @@ looks_like_value <- function(text) {
   replace(value, !value, looks_like_date(text[!value]))
 }
 
-reject_cell <- function(line, text, name, ...) {
+reject_cell <- function(layout, line, text, name, ...) {
   abort(
-    "Line ", format_count(line), " has ", quote_text(text), " in column ",
+    name_line(layout$file, line), " has ", quote_text(text), " in column ",
     quote_text(name), ", ", ...
   )
 }
@@ -29,14 +29,24 @@ reject_cell <- function(line, text, name, ...) {
 #   dates         see find_dates()
 #   frames        TRUE if the time column counts frames or steps
 #   precision     see time_precision()
+#   as_text       the positions of columns that fread() is not to interpret
+#   file          where they are, for messages
 describe_cells <- function(layout, reader) {
   delimited <- layout$format == "delimited"
   layout$dec <- c(if (delimited) reader$dec %||% decimal_mark(layout), ".")[1]
   layout$grouped <- delimited && !is.null(reader$dec)
   layout$frames <- any(is_frame_name(layout$names[layout$time]))
+  layout$file <- reader$file
+  # As numbers, the ids 1.1 and 1.10, or two very long ones, would be the same.
+  ids <- if (!is.null(layout$track)) cells_at(layout$sample, layout$track)
+  counted <- grepl("^(0|-?[1-9]\\d{0,8})?$", ids)
+  layout$as_text <- as.integer(if (!all(counted)) layout$track)
   if (is.null(layout$time)) return(layout)
   times <- cells_at(layout$sample, layout$time)
   if (delimited) layout$dates <- find_dates(times, layout, reader$date_format)
+  if (isFALSE(layout$dates$native)) {
+    layout$as_text <- c(layout$as_text, layout$time)
+  }
   # cpptraj's `time` keyword keeps the label "Frame". It writes decimals, and
   # starts at one time step where frames start at 1.
   timed <- layout$format %in% c("cpptraj", "xvg") &&
@@ -49,13 +59,14 @@ describe_cells <- function(layout, reader) {
 }
 
 # `columns` are those of layout$select, as fread() typed them or as text.
-convert_rows <- function(columns, layout, line_of) {
+convert_rows <- function(columns, layout, lines) {
   roles <- names(layout$select)
   rows <- Map(function(role, cells, name) {
+    if (role == "track" && is.integer(cells)) return(cells)
     if (role %in% c("track", "residue")) return(as.character(cells))
     dates <- if (role == "time") layout$dates
     if (!inherits(cells, dates$class %||% c("numeric", "integer"))) {
-      return(parse_cells(cells, layout, dates, name, line_of))
+      return(parse_cells(cells, layout, dates, name, lines))
     }
     cells <- unclass(cells)
     as.double(if (anyNA(cells)) replace(cells, is.na(cells), NA) else cells)
@@ -65,7 +76,7 @@ convert_rows <- function(columns, layout, line_of) {
   empty <- Reduce(`&`, lapply(rows[roles == "x"], is.na))
   if (!all(timed | empty)) {
     abort(
-      "Line ", format_count(line_of(which.min(timed | empty))), " has a value ",
+      name_line(layout$file, lines[which.min(timed | empty)]), " has a value ",
       "but no time in column ", quote_text(layout$names[layout$time]),
       ". Mend the line, or pass `time = FALSE`."
     )
@@ -74,7 +85,7 @@ convert_rows <- function(columns, layout, line_of) {
 }
 
 # Numbers, or `dates` if given, from cells that fread() did not read as such.
-parse_cells <- function(cells, layout, dates, name, line_of) {
+parse_cells <- function(cells, layout, dates, name, lines) {
   text <- trim(as_utf8(as.character(cells)))
   values <- if (is.null(dates)) {
     number_or_na(standard_digits(text, layout))
@@ -85,7 +96,7 @@ parse_cells <- function(cells, layout, dates, name, line_of) {
   bad <- unread[!is_missing_cell(text[unread])][1]
   if (is.na(bad)) return(replace(values, unread, NA))
   reject_cell(
-    line_of(bad), text[bad], name, "which is not plainly a ",
+    layout, lines[bad], text[bad], name, "which is not plainly a ",
     if (!is.null(dates)) {
       paste0("date as ", dates$formats[1], ". Mend it, or pass `date_format`.")
     } else if (grepl("^[+-]?[0-9.,]+$", text[bad])) {

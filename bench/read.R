@@ -65,6 +65,8 @@ compare(
   "psi", colvar,
   skip = 3
 )
+biased <- write_table("#! FIELDS time psi a.bias b.bias", wide[1:4])
+compare("PLUMED, 2 biases", biased, "psi", skip = 1)
 
 axes <- c("@ xaxis label \"Time (ps)\"", "@ yaxis label \"Angle (degrees)\"")
 compare("gmx angle", write_table(axes, list(time, noise(180))), NULL, skip = 2)
@@ -84,6 +86,11 @@ compare(
   "Colvars, repeated header", write_table("# step psi", counted, every = 1000),
   NULL, cpptraj
 )
+energy <- c(counted, list(noise()))
+compare(
+  "Colvars, a bias", write_table("# step psi E_a", energy, every = 1000),
+  "psi", write_table("step psi E_a", energy)
+)
 
 csv <- write_table("time,x,y", list(time, noise(), noise()), ",")
 compare("CSV", csv, "x")
@@ -96,7 +103,16 @@ stamps <- .POSIXct(1e9 + seq_len(rows), "UTC")
 compare("CSV, timestamps", write_table("date,x", list(stamps, noise()), ","), 2)
 row <- seq_len(rows) - 1L
 tracks <- list(row %/% 1000L, noise(), noise(), row %% 1000L)
-compare("CSV, tracks", write_table("frame,x,y,particle", tracks, ","), "x")
+spots <- write_table("frame,x,y,particle", tracks, ",")
+compare("CSV, tracks", spots, "x")
+compare("CSV, tracks, x and y", spots, c("x", "y"))
+features <- "frame,x,y,particle,mass,size,ecc,signal,raw_mass,ep"
+trackpy <- write_table(features, c(tracks, wide), ",")
+compare("trackpy, x and y", trackpy, c("x", "y"))
+missed <- rbinom(rows, 1, 0.02)
+tracks[[1]] <- ave(missed + 1L, tracks[[4]], FUN = cumsum)
+gapped <- write_table("frame,x,y,particle", tracks, ",")
+compare("CSV, tracks with gaps", gapped, "x")
 
 zipped <- tempfile(fileext = ".gz")
 data.table::fwrite(data.table::fread(csv), zipped)

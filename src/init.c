@@ -58,9 +58,11 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(prior_deviations, 2),
     ROUTINE(exact_mean, 3),
     ROUTINE(truncated_posterior, 3),
-    ROUTINE(find_lines, 4),
+    ROUTINE(find_lines, 3),
     ROUTINE(copy_ranges, 4),
     ROUTINE(simulate, 2),
+    ROUTINE(track_steps, 3),
+    ROUTINE(sort_by_track, 5),
     {NULL, NULL, 0},
 };
 

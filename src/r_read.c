@@ -1,11 +1,8 @@
 /* Finds the header lines that stand among a file's rows, where fread() would
- * stop, and copies the rows between them. The rows never enter R. Positions
- * count bytes from 1; ranges include both ends. */
+ * stop, and copies the rows between them. Through R's strings that takes
+ * several times as long as fread() itself. */
 #define _FILE_OFFSET_BITS 64
 
-#include <limits.h>
-#include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,253 +10,145 @@
 #include "r_glue.h"
 #include "r_routines.h"
 
-enum { BUFFER_BYTES = 1 << 18, BLOCK_BYTES = 128 };
-enum { LINE, FROM, TEXT, ENDED };
+#ifdef _WIN32
+#undef fseeko
+#define fseeko _fseeki64
+#endif
 
-typedef struct {
-  int64_t line, from;
-} line_place;
+enum { FROM, TO, TEXT, BUFFER_BYTES = 1 << 18 };
 
 typedef struct {
   FILE *input;
-  SEXP leads, found;
-  bool opens_lead[UCHAR_MAX + 1], numeric_lead, ended;
-  char anywhere, eol, *buffer;
-  size_t buffer_size;
-  double rows_to_list, most_rows;
+  SEXP words, found;
   R_xlen_t count;
-  line_place filled[2]; /* the last two lines seen not to be blank */
-} line_scan;
+  double most, offset;     /* offset: the file's bytes before `begin` */
+  const char *begin, *end; /* whole lines */
+} line_search;
 
-static const char *path_of(SEXP file) {
-  return Rf_translateChar(STRING_ELT(file, 0));
+static int ends_line(char byte) { return byte == '\n' || byte == '\r'; }
+
+static int is_space(char byte) {
+  return byte == ' ' || byte == '\t' || ends_line(byte);
 }
 
-static bool seek_to(FILE *input, int64_t position) {
-#ifdef _WIN32
-  return _fseeki64(input, position - 1, SEEK_SET) == 0;
-#else
-  return fseeko(input, (off_t)(position - 1), SEEK_SET) == 0;
-#endif
-}
-
-static void resize_found(SEXP found, R_xlen_t length) {
-  for (int i = LINE; i <= TEXT; i++)
+static void resize(SEXP found, R_xlen_t length) {
+  for (int i = FROM; i <= TEXT; i++)
     SET_VECTOR_ELT(found, i, Rf_xlengthgets(VECTOR_ELT(found, i), length));
 }
 
-static void list_line(line_scan *scan, line_place place, const char *text,
-                      size_t length) {
-  while (length > 0 && text[length - 1] == '\r')
-    length--;
-  if (length > INT_MAX || memchr(text, 0, length))
+/* Lists the line that holds `at`, and returns the start of the next. */
+static const char *list_line(line_search *search, const char *at) {
+  const char *from = at, *next;
+  while (from > search->begin && !ends_line(from[-1]))
+    from--;
+  while (at < search->end && !ends_line(*at))
+    at++;
+  for (next = at; next < search->end && *next == '\r';)
+    next++;
+  next = next < search->end && *next == '\n' ? next + 1 : at + (next > at);
+  if (memchr(from, 0, (size_t)(at - from)))
     Rf_error("it is binary, damaged or UTF-16. Save it as text in UTF-8");
-  if (scan->count == XLENGTH(VECTOR_ELT(scan->found, LINE)))
-    resize_found(scan->found, 2 * scan->count + 64);
-  REAL(VECTOR_ELT(scan->found, LINE))[scan->count] = (double)place.line;
-  REAL(VECTOR_ELT(scan->found, FROM))[scan->count] = (double)place.from;
-  SET_STRING_ELT(VECTOR_ELT(scan->found, TEXT), scan->count++,
-                 Rf_mkCharLen(text, (int)length));
+  const SEXP found = search->found;
+  const R_xlen_t i = search->count++;
+  if (i == XLENGTH(VECTOR_ELT(found, FROM)))
+    resize(found, 2 * i + 64);
+  REAL(VECTOR_ELT(found, FROM))
+  [i] = search->offset + (double)(from - search->begin);
+  REAL(VECTOR_ELT(found, TO))
+  [i] = search->offset + (double)(next - search->begin);
+  SET_STRING_ELT(VECTOR_ELT(found, TEXT), i,
+                 Rf_mkCharLen(from, (int)(at - from)));
+  return next;
 }
 
-static bool is_blank(const char *text, size_t length) {
-  for (const char *at = text + length; at > text; at--)
-    if (at[-1] != ' ' && at[-1] != '\t' && at[-1] != '\r')
-      return false;
-  return true;
-}
-
-static bool has_lead(const line_scan *scan, const char *text, size_t length) {
-  if (scan->opens_lead[(unsigned char)text[0]])
-    for (R_xlen_t i = 0; i < XLENGTH(scan->leads); i++) {
-      const char *const lead = CHAR(STRING_ELT(scan->leads, i));
-      if (strlen(lead) <= length && memcmp(text, lead, strlen(lead)) == 0)
-        return true;
-    }
-  return scan->anywhere && memchr(text, scan->anywhere, length);
-}
-
-static bool opens_number(char byte) {
-  return ((unsigned char)(byte - '+') <= '9' - '+') | (byte == ' ');
-}
-
-/* The bytes of the lines from `text` on that are plainly rows, found a block at
- * a time by a loop that compilers vectorise. Adds their number to `count`.
- * text[-1] must be a line end, and is not counted. */
-static size_t skip_rows(const line_scan *scan, const char *text,
-                        const char *end, int64_t *count) {
-  const char eol = scan->eol, anywhere = scan->anywhere, *at = text - 1;
-  int64_t ends = 0;
-  for (; end - at > BLOCK_BYTES; at += BLOCK_BYTES) {
-    unsigned char found = 0, odd = 0;
-    for (int i = 0; i < BLOCK_BYTES; i++) {
-      const bool space = (at[i] == ' ') | (at[i] == '\t');
-      const bool closing = (at[i + 1] == '\n') | (at[i + 1] == '\r');
-      const bool ending = at[i] == eol, worded = !opens_number(at[i + 1]);
-      const bool marked = at[i] == anywhere;
-      found = (unsigned char)(found + ending);
-      odd |= (unsigned char)((ending & worded) | (space & closing) | marked);
-    }
-    if (odd)
-      break;
-    ends += found;
+static void list_word(line_search *search, const char *word) {
+  const size_t length = strlen(word);
+  const char *at = search->begin, *const end = search->end;
+  while (at < end && (double)search->count < search->most) {
+    if (length > 0 && !(at = memchr(at, *word, (size_t)(end - at))))
+      return;
+    const int holds = length <= (size_t)(end - at) && !is_space(*at) &&
+                      memcmp(at, word, length) == 0;
+    at = holds ? list_line(search, at) : at + 1;
   }
-  if (ends == 0)
-    return 0;
-  while (at[-1] != eol)
-    at--;
-  *count += ends - 1;
-  return (size_t)(at - text);
 }
 
-/* Fills the buffer from a position on, and returns the bytes of whole lines.
- * As for fread(), lines end in CR only in a file that has no LF. */
-static size_t fill_buffer(line_scan *scan, int64_t from) {
-  for (;; scan->buffer = R_alloc(scan->buffer_size *= 4, 1)) {
-    const bool placed = seek_to(scan->input, from);
-    size_t size = fread(scan->buffer, 1, scan->buffer_size, scan->input);
-    if (!placed || ferror(scan->input))
+static SEXP search_file(void *data) {
+  line_search *const search = data;
+  size_t size = BUFFER_BYTES, held = 0;
+  char *buffer = R_alloc(size, 1);
+  while (!feof(search->input) && (double)search->count < search->most) {
+    if (held == size && size > 1 << 28)
+      Rf_error("a line is longer than 500 MB");
+    if (held == size)
+      buffer = memcpy(R_alloc(size *= 2, 1), buffer, held);
+    held += fread(buffer + held, 1, size - held, search->input);
+    if (ferror(search->input))
       Rf_error("the system failed to read it");
-    const bool whole = size < scan->buffer_size;
-    if (from == 1)
-      scan->eol = memchr(scan->buffer, '\n', size) ? '\n' : '\r';
-    while (!whole && size > 0 && scan->buffer[size - 1] != scan->eol)
-      size--;
-    if (whole || size > 0)
-      return size;
-  }
-}
-
-/* Lists lines from `place` on, and returns the place where it stopped. */
-static line_place scan_lines(line_scan *scan, line_place place) {
-  double rows = 0, list_until = scan->rows_to_list;
-  size_t size;
-  while (rows < scan->most_rows && (size = fill_buffer(scan, place.from)) > 0) {
-    const char *text = scan->buffer, *const end = text + size;
-    size_t unskipped = 0;
-    scan->ended = end[-1] == scan->eol;
-    while (text < end && rows < scan->most_rows) {
-      if (unskipped > 2 * BLOCK_BYTES && rows >= list_until &&
-          !scan->numeric_lead) {
-        const size_t skipped = skip_rows(scan, text, end, &place.line);
-        text += skipped;
-        place.from += (int64_t)skipped;
-        unskipped = 0;
-      }
-      const char *const eol = memchr(text, scan->eol, (size_t)(end - text));
-      const size_t length = (size_t)((eol ? eol : end) - text);
-      const bool blank = is_blank(text, length);
-      const bool row = !blank && !has_lead(scan, text, length);
-      if (!row || rows < list_until)
-        list_line(scan, place, text, length);
-      if (row)
-        rows++;
-      else
-        list_until = fmax(list_until, rows + 1);
-      if (!blank) {
-        scan->filled[0] = scan->filled[1];
-        scan->filled[1] = place;
-      }
-      text += length + (eol != NULL);
-      place.from += (int64_t)length + (eol != NULL);
-      place.line++;
-      unskipped += length + 1;
-    }
+    /* The last filled line waits for the next round, as it may go on. */
+    const char *last = buffer + held;
+    while (last > buffer && is_space(last[-1]))
+      last--;
+    while (last > buffer && !ends_line(last[-1]))
+      last--;
+    search->begin = buffer;
+    search->end = feof(search->input) ? buffer + held : last;
+    for (R_xlen_t i = 0; i < XLENGTH(search->words); i++)
+      list_word(search, CHAR(STRING_ELT(search->words, i)));
+    if (feof(search->input))
+      list_line(search, last);
+    search->offset += (double)(last - buffer);
+    held -= (size_t)(last - buffer);
+    memmove(buffer, last, held);
     R_CheckUserInterrupt();
   }
-  return place;
+  resize(search->found, search->count);
+  return search->found;
 }
 
-static SEXP scan_file(void *data) {
-  line_scan *const scan = data;
-  line_place end = scan_lines(scan, (line_place){1, 1});
-  if (isinf(scan->most_rows)) {
-    const double *const lines = REAL(VECTOR_ELT(scan->found, LINE));
-    while (scan->count > 0 && lines[scan->count - 1] >= scan->filled[0].line)
-      scan->count--;
-    scan->rows_to_list = INFINITY;
-    end = scan_lines(scan, scan->filled[0]);
-  }
-  list_line(scan, end, "", 0);
-  resize_found(scan->found, scan->count);
-  SET_VECTOR_ELT(scan->found, ENDED, Rf_ScalarLogical(scan->ended));
-  return scan->found;
-}
+static void close_input(void *data) { fclose(((line_search *)data)->input); }
 
-static void close_input(void *data) { fclose(((line_scan *)data)->input); }
-
-/* Lists the lines that are blank, start with one of `leads` or hold the
- * character `anywhere` ("" for none). All others are rows. Also lists the row
- * after each such line, the first rows[0] rows, at least the last two filled
- * lines, and an empty line that stands for the end. Stops after rows[1] rows,
- * which is rows[0] or infinite. Returns list(line, from, text, ended); `ended`
- * is false if the last line has no line end. */
-SEXP r_find_lines(SEXP file, SEXP rows, SEXP leads, SEXP anywhere) {
-  const char *names[] = {"line", "from", "text", "ended", ""};
-  line_scan scan = {.leads = leads,
-                    .anywhere = CHAR(STRING_ELT(anywhere, 0))[0],
-                    .buffer = R_alloc(BUFFER_BYTES, 1),
-                    .buffer_size = BUFFER_BYTES,
-                    .rows_to_list = REAL_RO(rows)[0],
-                    .most_rows = REAL_RO(rows)[1],
-                    .filled = {{1, 1}, {1, 1}}};
-  for (R_xlen_t i = 0; i < XLENGTH(leads); i++) {
-    const char first = CHAR(STRING_ELT(leads, i))[0];
-    scan.opens_lead[(unsigned char)first] = true;
-    scan.numeric_lead |= opens_number(first);
-  }
-  scan.found = PROTECT(Rf_mkNamed(VECSXP, names));
-  for (int i = LINE; i <= TEXT; i++)
-    SET_VECTOR_ELT(scan.found, i,
+/* The lines that hold one of `words`, and the last line that is not blank, in
+ * no order and perhaps twice. Every line that is not blank holds "". Stops
+ * after `most`. Returns list(from, to, text): the number of bytes before each
+ * line and before the next one, and the text without its line end. */
+SEXP r_find_lines(SEXP file, SEXP words, SEXP most) {
+  const char *names[] = {"from", "to", "text", ""};
+  line_search search = {.words = words, .most = Rf_asReal(most)};
+  search.found = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (int i = FROM; i <= TEXT; i++)
+    SET_VECTOR_ELT(search.found, i,
                    Rf_allocVector(i == TEXT ? STRSXP : REALSXP, 0));
-  scan.input = fopen(path_of(file), "rb");
-  if (!scan.input)
+  search.input = fopen(Rf_translateChar(STRING_ELT(file, 0)), "rb");
+  if (!search.input)
     Rf_error("it cannot be opened");
-  setvbuf(scan.input, NULL, _IONBF, 0);
-  R_ExecWithCleanup(scan_file, &scan, close_input, &scan);
+  R_ExecWithCleanup(search_file, &search, close_input, &search);
   UNPROTECT(1);
-  return scan.found;
+  return search.found;
 }
 
-/* Short ranges are gathered, as a few large writes cost far less than many. */
-static bool copy_ranges(FILE *input, FILE *output, const double *from,
-                        const double *to, R_xlen_t count, char *buffer) {
-  size_t held = 0;
-  for (R_xlen_t i = 0; i < count; i++) {
-    if (!seek_to(input, (int64_t)from[i]))
-      return false;
-    for (double left = to[i] - from[i] + 1; left > 0;) {
-      const size_t size = (size_t)fmin(left, (double)(BUFFER_BYTES - held));
-      if (fread(buffer + held, 1, size, input) != size)
-        return false;
-      left -= (double)size;
-      held = (held + size) % BUFFER_BYTES;
-      if (held == 0 && fwrite(buffer, 1, BUFFER_BYTES, output) != BUFFER_BYTES)
-        return false;
+/* Makes `copy` of the bytes after each from[i], up to to[i]. Short ranges are
+ * gathered, as a few large writes cost far less than many. */
+SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP copy) {
+  const char *const target = Rf_translateChar(STRING_ELT(copy, 0));
+  const double *const starts = REAL_RO(from), *const ends = REAL_RO(to);
+  char *const buffer = R_alloc(2, BUFFER_BYTES);
+  FILE *const input = fopen(Rf_translateChar(STRING_ELT(file, 0)), "rb");
+  FILE *const output = fopen(target, "wb");
+  int sound = input && output && !setvbuf(input, NULL, _IONBF, 0) &&
+              !setvbuf(output, buffer + BUFFER_BYTES, _IOFBF, BUFFER_BYTES);
+  for (R_xlen_t i = 0; sound && i < XLENGTH(from); i++) {
+    sound = fseeko(input, (int64_t)starts[i], SEEK_SET) == 0;
+    for (double left = ends[i] - starts[i]; sound && left > 0;
+         left -= BUFFER_BYTES) {
+      const size_t size = left < BUFFER_BYTES ? (size_t)left : BUFFER_BYTES;
+      sound = fread(buffer, 1, size, input) == size &&
+              fwrite(buffer, 1, size, output) == size;
     }
   }
-  return fwrite(buffer, 1, held, output) == held;
-}
-
-/* Appends the ranges from[i] to to[i] of `file` to the file `target`. */
-SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target) {
-  const char *const source = path_of(file), *const sink = path_of(target);
-  const double *const starts = REAL_RO(from), *const ends = REAL_RO(to);
-  const R_xlen_t count = XLENGTH(from);
-  char *const buffer = R_alloc(BUFFER_BYTES, 1);
-  FILE *const input = fopen(source, "rb");
-  if (!input)
-    Rf_error("it cannot be opened");
-  FILE *const output = fopen(sink, "ab");
-  bool copied = false;
-  if (output) {
-    setvbuf(input, NULL, _IONBF, 0);
-    setvbuf(output, NULL, _IONBF, 0);
-    copied = copy_ranges(input, output, starts, ends, count, buffer);
-    copied = fclose(output) == 0 && copied;
-  }
-  fclose(input);
-  if (!copied)
+  if (input)
+    fclose(input);
+  if ((output && fclose(output) != 0) || !sound)
     Rf_error("its rows cannot be copied to tempdir(), which may be full");
   return R_NilValue;
 }

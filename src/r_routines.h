@@ -79,10 +79,14 @@ SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product);
 SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior);
 
 /* r_read.c */
-SEXP r_find_lines(SEXP file, SEXP rows, SEXP leads, SEXP anywhere);
-SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP target);
+SEXP r_find_lines(SEXP file, SEXP words, SEXP most);
+SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP copy);
 
 /* r_simulate.c */
 SEXP r_simulate(SEXP settings, SEXP tabulate);
+
+/* r_tracks.c */
+SEXP r_track_steps(SEXP time, SEXP track, SEXP tracks);
+SEXP r_sort_by_track(SEXP values, SEXP track, SEXP sizes, SEXP gaps, SEXP step);
 
 #endif

@@ -34,3 +34,5 @@ file <- tempfile()
 header <- "#! FIELDS time x"
 writeLines(c(header, paste(1:5, 1:5), header, paste(1:5, 5:1)), file)
 read_trajectory(file)
+writeLines(c("id frame x", paste(1:2, c(0, 0, 1, 1, 4, 2), 1:6)), file)
+read_trajectory(file, track = "id")

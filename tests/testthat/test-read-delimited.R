@@ -9,6 +9,9 @@ test_that("the usual spellings of a table agree", {
     c("\"time\",\"x\"", "\"0\",\"1,5\"", "\"1\",\"\"", "\"2\",\"-2,25\""),
     c("Run 3", "rate,100", ",", "time,x", "s,m", "0,1.5", "1,.", "2,-2.25"),
     c("# notes", "# time,x", "0,1.5", "# a,b", "1,NA", "2,-2.25"),
+    c("Run 3;", "# time;x", "0;1.5", "1;NA", "2;-2.25"),
+    c("", "", "\"Run 3", "time,x", "0,1.5", "1,", "2,-2.25"),
+    c("\"time", "(s)\",\"x", "(m)\"", "0,1.5", "1,", "2,-2.25"),
     c("time,x", "0,1.5,", "1,,", "2,-2.25,"),
     c("time,x", "0,1.5", "1", "2,-2.25"),
     c("time,x,note", "0,1.5,\"a, b\"", "1,,c", "2,-2.25,"),
@@ -30,6 +33,12 @@ test_that("without a header no column is taken for time", {
   expect_rows(read_lines(lines, 2), c(NA, 0.5, NA, 0.7))
   expect_rows(read_lines(lines, 2, time = 1), c(0.5, NA, 0.7), 1:3)
   expect_refusal(read_lines(lines), "\"V1\", \"V2\"")
+})
+
+test_that("a title is passed over where it cannot be a header", {
+  for (row in c("1;2", "1.0,2", "1\t2")) {
+    expect_rows(read_lines(c("Heights", row, row), 2), c(2, 2))
+  }
 })
 
 test_that("a damaged first row is not taken for a header or a comment", {

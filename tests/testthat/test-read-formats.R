@@ -221,3 +221,31 @@ test_that("OpenMM's countdown is not the time", {
   expect_rows(x, c(299, 301, 300), c(50, 100, 150))
   expect_true(attr(x, "frames"))
 })
+
+test_that("a bound may be a sum", {
+  expect_equal(
+    plumed_number(c("pi+1", "-pi/2-0.5", "1e-2+2PI")),
+    c(pi + 1, -pi / 2 - 0.5, 0.01 + 2 * pi)
+  )
+})
+
+test_that("each of PLUMED's biases counts once, whichever way it is printed", {
+  bias <- function(...) {
+    fields <- paste("#! FIELDS time x", ...)
+    read_lines(c(fields, "0 5 1 10 100"), "x")$bias
+  }
+  expect_equal(bias("@4.bias a.x_bias m.rbias"), 111)
+  expect_equal(bias("a.bias a.x_bias a.force2"), 1)
+  expect_equal(bias("m.rbias m.bias m.rct"), 10)
+  expect_equal(bias("a.x_bias a.y_bias unbias"), 11)
+})
+
+test_that("a header may be longer than a thousand lines", {
+  lines <- c("#! FIELDS time x", paste0("#! SET min_", 1:1500, " 0"), "0 1")
+  expect_rows(read_lines(lines), 1, 0)
+})
+
+test_that("a residue's label that is cut short is no other residue", {
+  file <- text_file(rep("-70 150 SER-4 ", 3), "60 30 SE", end = "")
+  expect_message(expect_rows(read_trajectory(file, "psi"), rep(150, 3)), "cut")
+})

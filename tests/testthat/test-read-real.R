@@ -33,3 +33,18 @@ test_that("real delimited files agree with read.csv()", {
   fish <- utils::read.csv(file, header = FALSE, na.strings = "NaN")
   for (i in 1:2) expect_rows(read_trajectory(file, i), fish[[i]])
 })
+
+test_that("two columns of real files are those read one by one", {
+  pairs <- list(
+    ala2_water_rama.xvg = list(c("phi", "psi"), c(360, 360)),
+    ala2_unbiased_bsd.COLVAR = list(c("phi", "d_2_5"), c(2 * pi, NA)),
+    fish_etroplus.csv = list(1:2, c(NA_real_, NA))
+  )
+  for (name in names(pairs)) {
+    read <- function(x) suppressMessages(read_trajectory(real_file(name), x))
+    both <- read(pairs[[name]][[1]])
+    apart <- sapply(pairs[[name]][[1]], function(column) read(column)$x)
+    expect_equal(unname(both$x), unname(apart))
+    expect_equal(attr(both, "period"), pairs[[name]][[2]])
+  }
+})

@@ -104,3 +104,34 @@ test_that("tracks are streamed whole, a few at a time", {
   expect_setequal(tracks(rows$x, rows$path), tracks(table$x, table$id))
   expect_equal(list.files(tempdir()), before)
 })
+
+test_that("trackers' other layouts are read", {
+  lines <- c(
+    "POSITION_X,TRACK_ID,POSITION_T", "X,Track ID,T", "(micron),,(sec)",
+    "1,0,0", "2,0,0.5"
+  )
+  expect_equal(
+    attr(read_lines(lines, "POSITION_X", time = "POSITION_T"), "labels"),
+    list(name = "POSITION_X", unit = "micron", time_unit = "sec")
+  )
+  # trackpy's subtract_drift() has an index of frame and particle.
+  lines <- c("frame,particle,x,frame,particle", "0,0,1,0,0", "0,1,5,0,1")
+  x <- read_lines(lines, "x", track = "particle", time = "frame")
+  expect_rows(x, c(1, 5), c(0, 0), 1:2)
+  expect_message(expect_equal(read_lines(lines, "x"), x), "particle")
+  lines <- c("# line index;time (pixels);position", "0;1;4", "0;2;5", "1;3;6")
+  expect_message(x <- read_lines(lines, "position"), "line index")
+  expect_rows(x, 4:6, 1:3, c(1, 1, 2))
+})
+
+test_that("ids that are equal only as numbers are different tracks", {
+  for (ids in list(c("1.1", "1.10"), paste0("123456789012345678", 1:2))) {
+    x <- read_lines(c("cell,x", paste0(ids, ",", 1:4)), track = 1)
+    expect_rows(x, c(1, 3, 2, 4), NULL, c(1, 1, 2, 2))
+  }
+})
+
+test_that("a very long gap adds no more than 1,000 rows", {
+  x <- read_lines(c("track,frame,x", "0,0,1", "0,1,2", "0,1e9,3"), track = 1)
+  expect_equal(x$x, c(1, 2, rep(NA, 1000), 3))
+})

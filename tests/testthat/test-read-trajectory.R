@@ -94,3 +94,11 @@ test_that("files that conflict are refused, and the file is named", {
   cut <- xvg_file(c("0 1", "1"), up = "")
   expect_message(read_trajectory(c(first, cut)), basename(cut))
 })
+
+test_that("a plain file is read whatever its name ends in", {
+  for (end in c(".gz", ".zip")) {
+    file <- withr::local_tempfile(fileext = end)
+    writeLines(c("t,x", "0,1", "1,2"), file)
+    expect_rows(read_trajectory(file), 1:2, 0:1)
+  }
+})
