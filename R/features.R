@@ -141,13 +141,13 @@ sample_features <- function(search, count) {
   )
 }
 
-# How many even points show a model's bumps and waves.
+# How many even points show the peaks and waves that most states have.
 feature_resolution <- function(model) {
-  if (!"feature" %in% model$kind) {
-    return(0)
-  }
-  features <- model$features
-  ceiling(max(0, 8 / exp(features[features[, 1] > 2, 3])))
+  features <- model$features %||% new_features()
+  points <- c(0, 0, 4, 4, 6, 6)[features[, 1]] / exp(features[, 3])
+  ceiling(c(sort(points, TRUE), 0)[min(
+    length(model$variants) %/% 2, length(points)
+  ) + 1])
 }
 
 # Where a fit's curve may change abruptly, in the user's units.

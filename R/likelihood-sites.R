@@ -2,6 +2,7 @@
 # the mean of a bin.
 #   u, y, weights  standard: y less its `centre` and `slope`, over `unit`
 #   bin, gap       a bin's length (0 for points), and the median distance
+#   gaps           the distances between sites, over that
 #   places         how many different positions there are
 #   serial         whether the sites have an order that noise can follow
 #   within         for bins: the `squares` and `dof` about each one's own line,
@@ -21,6 +22,7 @@ signal_sites <- function(points, domain, prior) {
   }
   gaps <- diff(sites$u)
   sites$gap <- stats::median(gaps)
+  sites$gaps <- gaps / sites$gap
   sites$serial <- min(gaps, 1) > 0 && !isTRUE(sites$within$pooled)
   sites$places <- if (domain$periodic) {
     length(unique(round(sites$u, 9) %% 1))
@@ -83,7 +85,7 @@ site_likelihood <- function(sites, noise) {
   likelihood <- c(sites[c("u", "periodic", "bin", "trend")], list(
     main = root^2 * (fresh + c(fresh[-1], 1) - 1),
     side = -root * c(0, root[-length(root)]) * before * fresh,
-    before = before, root = root
+    before = before, root = root, gaps = sites$gaps
   ))
   likelihood$response <- times_precision(likelihood, sites$y)
   pooled <- isTRUE(sites$within$pooled) && !noise$known

@@ -67,14 +67,21 @@ correlation_fits <- function(given, refit) {
 
 # The log likelihood of each correlation against none, for the residuals, as in
 # restricted maximum likelihood: the fitted terms are slow ones, so each costs
-# the root of the long-run variance.
+# the root of the long-run variance. Gaps within a factor of 2 count as equal.
 residual_evidence <- function(given, correlation) {
   e <- given$residuals * given$likelihood$root
   count <- length(e)
-  lagged <- sum(e[-1] * e[-count]) / max(sum(e^2), 1e-300)
-  squares <- (1 - 2 * correlation * lagged + correlation^2) /
-    (1 - correlation^2)
-  -(count * log(squares) + count * log1p(-correlation^2)) / 2 +
+  gaps <- given$likelihood$gaps
+  class <- round(log2(gaps / min(gaps)))
+  sums <- function(x) tally(class, x, max(class) + 1)
+  size <- sums(rep(1, count - 1))
+  r <- exp(outer(log(correlation), sums(gaps) / size))[, size > 0, drop = FALSE]
+  now <- e[-1]
+  before <- e[-count]
+  over <- function(weight, x) drop(weight %*% x[size > 0])
+  squares <- e[1]^2 + over(1 / (1 - r^2), sums((now - before)^2)) +
+    over(2 / (1 + r), sums(now * before)) - sum(before^2)
+  -(count * log(squares / max(sum(e^2), 1e-300)) + over(log1p(-r^2), size)) / 2 +
     given$effective_df * atanh(correlation)
 }
 

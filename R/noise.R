@@ -30,7 +30,7 @@ innovations <- function(values, before) {
 noise_rows <- function(fit) {
   data <- fit$data
   weights <- rep_len(data$weights %||% 1, length(data$y))
-  rows <- which(!is.na(data$x + data$y) & weights > 0)
+  rows <- which(stats::complete.cases(data$x, data$y) & weights > 0)
   if (is.unsorted(data$x[rows])) rows <- rows[order(data$x[rows])]
   x <- data$x[rows]
   list(
@@ -71,7 +71,7 @@ simulate_noise <- function(fit, count) {
   out <- matrix(NA_real_, length(fit$data$y), count)
   out[noise$rows, ] <- values * noise$deviation
   # A missing response still has a position to simulate at.
-  absent <- which(is.na(fit$data$y) & !is.na(fit$data$x))
+  absent <- which(is.na(fit$data$y) & stats::complete.cases(fit$data$x))
   weights <- rep_len(fit$data$weights %||% 1, nrow(out))[absent]
   out[absent, ] <- stats::rnorm(length(absent) * count) / sqrt(weights) *
     noise_deviation(fit$observation, fit$data$x[absent])

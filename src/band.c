@@ -17,22 +17,31 @@ typedef struct {
 
 INLINE double supremum(int points, const double *offset, const double *slack,
                        const double *const column[4], const double sign[4]) {
-  quad most = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  /* Several maxima, so that none waits for the last. */
+  quad most[4];
+  for (int q = 0; q < 4; q++)
+    most[q] = (quad){-INFINITY, -INFINITY, -INFINITY, -INFINITY};
   int i = 0;
-  for (; i + 4 <= points; i += 4) {
-    quad value = *(const quad *)(offset + i);
+  while (i + 16 <= points)
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-      value += sign[k] * *(const quad *)(column[k] + i);
-    value = (quad)((quad_bits)value & INT64_MAX) - *(const quad *)(slack + i);
-    quad_raise(&most, &value);
-  }
-  double largest = quad_largest(&most);
+    for (int q = 0; q < 4; q++, i += 4) {
+      quad value = *(const quad *)(offset + i);
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; k++)
+        value += sign[k] * *(const quad *)(column[k] + i);
+      value = (quad)((quad_bits)value & INT64_MAX) - *(const quad *)(slack + i);
+      quad_raise(most + q, &value);
+    }
+  quad_raise(most, most + 1);
+  quad_raise(most + 2, most + 3);
+  quad_raise(most, most + 2);
+  double largest = quad_largest(most);
   for (; i < points; i++) {
     double value = offset[i];
     for (int k = 0; k < 4; k++)
       value += sign[k] * column[k][i];
-    largest = fmax(largest, fabs(value) - slack[i]);
+    value = fabs(value) - slack[i];
+    largest = value > largest ? value : largest;
   }
   return largest;
 }
