@@ -28,14 +28,14 @@ new_features <- function(kind = character(), place = 0, log_width = 0,
 #           A burst reaches 1 to 16 periods either way, and its frequency may
 #           fall to nothing at one end.
 #   size    normal, with an sd that is log uniform from 1 to 16 times a least
-#           one: a spread for a peak, half for a jump or a burst, a quarter for
-#           a wave, and for a kink a slope that gains one over 1/8 of the data
+#           one: two spreads for a peak, half for a jump or a burst, a quarter
+#           for a wave, and for a kink a slope that gains one in 1/8 of the data
 feature_prior <- function(domain, places, spread, finest = NULL) {
   range <- domain$upper - domain$lower
   gap <- range / (places - !domain$periodic)
   finest <- finest %||% gap
   k <- seq_len(min(places %/% 4, 126))
-  size <- log(spread * c(1 / 2, 8 / range, 1, 1, 1 / 4, 1 / 2))
+  size <- log(spread * c(1 / 2, 8 / range, 2, 2, 1 / 4, 1 / 2))
   burst <- feature_kinds == "burst"
   wave <- feature_kinds == "wave"
   list(

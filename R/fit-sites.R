@@ -169,5 +169,7 @@ wanted_waves <- function(job, given) {
   snr <- mean(
     diag(given$series$gram)[last] * prior_deviations(given$series, best)[last]^2
   )
+  # A series that lacks waves looks rougher than it is beside features.
+  if (nrow(given$features) > 0) most <- min(most, 2 * waves)
   more_waves(waves, snr, best$smoothness, most, pattern)
 }

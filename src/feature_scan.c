@@ -1,6 +1,7 @@
 /* The scan only names candidates, whose Bayes factors are then exact. */
 #include <string.h>
 
+#include <R_ext/Constants.h>
 #include <R_ext/Memory.h>
 
 #include "feature_search.h"
@@ -9,8 +10,12 @@
  * 1 / BREAK_GAP of the data apart; kinks, whose scores change slowly, also on a
  * grid. The widest hats are FEWEST_CELLS to the data. */
 enum { BREAKS = 5, BREAK_GAP = 32, KINK_GRID = 16, FEWEST_CELLS = 8 };
-/* A burst that looks like a hat has a period of this many of its widths. */
-static const double burst_period = 2.5;
+/* Bursts are tried at these many periods either way and as many periods in an
+ * octave, which starts at `shortest` cells; if promising, with this chirp too.
+ */
+enum { LENGTHS = 2, CHIRPS = 3, WIDEST_WINDOW = 72 };
+static const int burst_cycles[LENGTHS] = {2, 6};
+static const double shortest = 3, chirp = 0.6;
 
 typedef struct {
   feature_search *search;
@@ -18,7 +23,8 @@ typedef struct {
   int count;
 } scan;
 
-static void try_feature(scan *job, feature f) {
+/* Gives its log Bayes factor. */
+static double try_feature(scan *job, feature f) {
   feature_search *s = job->search;
   for (int p = 0; p < PARAMETERS; p++)
     f.at[p] = fmin(fmax(f.at[p], s->prior.lower[f.kind].at[p]),
@@ -27,9 +33,11 @@ static void try_feature(scan *job, feature f) {
                     s->prior.upper[f.kind].at[LOG_SIZE]) /
                    2;
   const int kept = s->set->count;
-  if (s->prior.shares[f.kind] > 0 && search_allows(s, &f))
-    job->found[job->count++] =
-        search_judge(s, &f, kept, set_offer(s->set, &s->factor, &f, kept));
+  if (!search_allows(s, &f))
+    return -INFINITY;
+  job->found[job->count] =
+      search_judge(s, &f, kept, set_offer(s->set, &s->factor, &f, kept));
+  return job->found[job->count++].gain;
 }
 
 /* The highest of `x`, which is then blanked within `apart` cells. */
@@ -68,6 +76,53 @@ static void scan_breaks(scan *job, double *score, ptrdiff_t cells, double lower,
     try_feature(job, (feature){KINK, {lower + range * (k + 0.5) / KINK_GRID}});
 }
 
+/* The highest peak of a short-time Fourier transform over one octave. */
+static void scan_bursts(scan *job, const double *score,
+                        const double *information, ptrdiff_t cells,
+                        double lower, double step, int cycles) {
+  feature best = {BURST, {[SHAPE] = log(cycles)}};
+  double highest = 0;
+  for (int k = 0; k < cycles; k++) {
+    const double period = shortest * exp2((double)k / cycles);
+    const ptrdiff_t reach = (ptrdiff_t)(cycles * period);
+    const double turn[2] = {cos(2 * M_PI / period), sin(2 * M_PI / period)};
+    double window[3][WIDEST_WINDOW], wave[2] = {1, 0};
+    for (ptrdiff_t j = 0; j < reach; j++) {
+      double envelope = 1 - (double)(j * j) / (double)(reach * reach);
+      envelope *= envelope * envelope * envelope;
+      window[0][reach + j] = window[0][reach - j] = envelope * wave[0];
+      window[1][reach - j] = -(window[1][reach + j] = envelope * wave[1]);
+      window[2][reach + j] = window[2][reach - j] = envelope * envelope;
+      const double real = wave[0] * turn[0] - wave[1] * turn[1];
+      wave[1] = wave[0] * turn[1] + wave[1] * turn[0];
+      wave[0] = real;
+    }
+    for (ptrdiff_t i = 0; i < cells; i += (reach + 1) / 2) {
+      const ptrdiff_t from = i < reach ? 0 : i - reach + 1;
+      const ptrdiff_t size = (i + reach < cells ? i + reach : cells) - from;
+      const ptrdiff_t first = from - i + reach;
+      const double cosine =
+          inner_product(size, window[0] + first, score + from);
+      const double sine = inner_product(size, window[1] + first, score + from);
+      const double power =
+          (cosine * cosine + sine * sine) /
+          (inner_product(size, window[2] + first, information + from) + 1e-300);
+      if (power > highest) {
+        highest = power;
+        best.at[PLACE] = lower + step * ((double)i + 0.5);
+        best.at[LOG_WIDTH] = log(step * period);
+        best.at[PHASE] = 0.5 + atan2(sine, cosine) / (2 * M_PI);
+      }
+    }
+  }
+  if (highest > 0 && try_feature(job, best) > 0)
+    for (int sign = -1; sign <= 1; sign += 2) {
+      feature chirped = best;
+      search_shift(job->search, &chirped, CHIRP, sign * chirp);
+      try_feature(job, chirped);
+    }
+}
+
 /* By the scores under hats that are two cells wide at half their height. */
 static void scan_peaks(scan *job, double *score, double *information,
                        ptrdiff_t cells, double lower, double range, int each,
@@ -85,10 +140,9 @@ static void scan_peaks(scan *job, double *score, double *information,
       const double place = lower + step * (next_peak(work, cells, 2) + 0.5);
       try_feature(job, (feature){BUMP, {place, log_width}});
       try_feature(job, (feature){SPIKE, {place, log_width}});
-      try_feature(job, (feature){BURST,
-                                 {place, log_width + log(burst_period), 0,
-                                  log(burst_period)}});
     }
+    for (int k = 0; k < LENGTHS; k++)
+      scan_bursts(job, score, information, cells, lower, step, burst_cycles[k]);
     for (ptrdiff_t i = 0; i < cells / 2; i++) {
       score[i] = score[2 * i] + score[2 * i + 1];
       information[i] = information[2 * i] + information[2 * i + 1];
@@ -104,7 +158,8 @@ candidate *search_scan(feature_search *s, int each, int *count) {
   while (ldexp(exp(s->prior.lower[BUMP].at[LOG_WIDTH]), levels) < range)
     levels++;
   scan job = {s,
-              workspace((size_t)(2 * BREAKS + KINK_GRID + 3 * each * levels +
+              workspace((size_t)(2 * BREAKS + KINK_GRID +
+                                 (2 * each + LENGTHS * CHIRPS) * levels +
                                  s->also_count),
                         sizeof(candidate)),
               0};
