@@ -139,9 +139,9 @@ SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP copy) {
               !setvbuf(output, buffer + BUFFER_BYTES, _IOFBF, BUFFER_BYTES);
   for (R_xlen_t i = 0; sound && i < XLENGTH(from); i++) {
     sound = fseeko(input, (int64_t)starts[i], SEEK_SET) == 0;
-    for (double left = ends[i] - starts[i]; sound && left > 0;
+    for (int64_t left = (int64_t)(ends[i] - starts[i]); sound && left > 0;
          left -= BUFFER_BYTES) {
-      const size_t size = left < BUFFER_BYTES ? (size_t)left : BUFFER_BYTES;
+      const size_t size = (size_t)(left < BUFFER_BYTES ? left : BUFFER_BYTES);
       sound = fread(buffer, 1, size, input) == size &&
               fwrite(buffer, 1, size, output) == size;
     }
