@@ -21,8 +21,11 @@
 #' free_energy_difference(fit, from = -1, to = 1)
 #' @export
 free_energy_difference <- function(fit, from, to, level = 0.95) {
-  fit <- check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift", field = TRUE)
   level <- check_number(level, 0, 1)
+  if (is_field(fit)) {
+    return(field_energy_difference(fit, from, to, level))
+  }
   if (missing(from) || missing(to)) abort("`from` and `to` must both be given.")
   domain <- fit$domain
   states <- list(from = check_basin(fit, from), to = check_basin(fit, to))

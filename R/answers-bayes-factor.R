@@ -28,14 +28,23 @@
 #' bayes_factor(fit, ~x)
 #' @export
 bayes_factor <- function(fit, null) {
-  fit <- check_fit(fit)
+  fit <- check_fit(fit, field = TRUE)
   if (missing(null)) abort("`null`, a formula or another fit, is missing.")
   log_factor <- if (inherits(null, "formula")) {
     against_formula(fit, null)
+  } else if (identical(null, "reversible")) {
+    against_equilibrium(fit)
   } else {
-    against_fit(fit, check_fit(null, model_name(fit)))
+    against_fit(fit, check_fit(null, model_name(fit), field = TRUE))
   }
   structure(exp(log_factor), log = log_factor)
+}
+
+against_equilibrium <- function(fit) {
+  fit$observation[["flux"]]$log_factor %||% abort(
+    "`null = \"reversible\"` is for a drift of two coordinates that was fitted ",
+    "without `reversible = TRUE`."
+  )
 }
 
 against_fit <- function(fit, null) {
@@ -44,11 +53,14 @@ against_fit <- function(fit, null) {
       fit[[part]][names], null[[part]][names], check.attributes = FALSE
     ))
   }
-  values <- function(fit) fit$data$paths$values
+  values <- function(fit) fit$data$paths[c("values", "axes")]
   if (!same("data", c("nobs", "y", "duration", "start")) ||
         !isTRUE(all.equal(values(fit), values(null))) ||
-        is_drift(fit) && fit$domain$periodic != null$domain$periodic) {
+        is_drift(fit) && !identical(fit$domain$periodic, null$domain$periodic)) {
     abort("`fit` and `null` are of different data, so their evidences differ.")
+  }
+  if (is_field(fit) && is_drift(fit)) {
+    return(against_field_fit(fit, null))
   }
   if (!same("observation", c("lag", "dither", "wiener"))) {
     abort(
@@ -66,9 +78,50 @@ against_fit <- function(fit, null) {
   fit$tuning$log_evidence - null$tuning$log_evidence
 }
 
+# The flux has its proper prior wherever a fit allows one.
+against_field_fit <- function(fit, null) {
+  made <- function(fit) {
+    c(
+      fit$observation[c("likelihood", "lag", "kT", "windows")], fit$prior,
+      fit$observation$request
+    )
+  }
+  if (!isTRUE(all.equal(made(fit), made(null)))) {
+    abort(
+      "Fits of two coordinates are comparable only if they differ in ",
+      "`reversible` alone."
+    )
+  }
+  sum(fit$observation$flux$log_factor) - sum(null$observation$flux$log_factor)
+}
+
+# The log evidence of an evidence_problem(), averaged over its waves' smoothness
+# and scale, with the most probable of those.
+over_waves <- function(problem) {
+  information <- diag(matrix(problem$gram, length(problem$shift)))
+  grid <- bind_parts(lapply(c(0.5, 1, 2, 4), function(smoothness) {
+    deviation <- prior_deviations(
+      problem, list(smoothness = smoothness, scale = 1)
+    )
+    noticed <- 1 / sqrt(sum(information * deviation^2))
+    scale <- noticed * exp(seq(0, log(1e6), by = 0.25) / 2)
+    list(
+      smoothness = smoothness + 0 * scale, scale = scale,
+      value = c(log_evidence(problem, smoothness, scale))
+    )
+  }))
+  best <- lapply(grid[1:2], `[`, which.max(grid$value))
+  c(best, list(log_evidence = log_mean_exp(grid$value)))
+}
+
 against_formula <- function(fit, null) {
   if (is_sequence(fit)) {
     abort("A sequence has no `x`, so `null` must be another fit.")
+  }
+  if (is_field(fit)) {
+    abort(
+      "On two axes `null` must be another fit, or for a drift \"reversible\"."
+    )
   }
   model <- fit$posterior$model
   if (!is_drift(fit)) {
@@ -108,24 +161,15 @@ against_formula <- function(fit, null) {
       of_waves(evidence_problem(both))
     }, 1))
   }
-  over_waves <- function(problem) {
-    information <- diag(matrix(problem$gram, sum(waves)))
-    log_mean_exp(vapply(c(0.5, 1, 2, 4), function(smoothness) {
-      deviation <- prior_deviations(
-        problem, list(smoothness = smoothness, scale = 1)
-      )
-      noticed <- 1 / sqrt(sum(information * deviation^2))
-      scales <- noticed * exp(seq(0, log(1e6), by = 0.25) / 2)
-      log_mean_exp(log_evidence(problem, smoothness, scales))
-    }, 1))
-  }
   simple <- if (ncol(own) > 0) {
     evidence(own, FALSE, function(problem) problem$offset)
   } else {
     0
   }
   with_trend <- cbind(own, identity[, !waves, drop = FALSE])
-  evidence(with_trend, waves, over_waves) - simple
+  evidence(with_trend, waves, function(problem) {
+    over_waves(problem)$log_evidence
+  }) - simple
 }
 
 log_mean_exp <- function(x) log_sum_exp(x) - log(length(x))

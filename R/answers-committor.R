@@ -17,8 +17,11 @@
 #' committor(fit_drift(path), from = -1, to = 1, at = c(-0.5, 0, 0.5))
 #' @export
 committor <- function(fit, from, to, at = NULL, level = 0.95) {
-  fit <- check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift", field = TRUE)
   level <- check_number(level, 0, 1)
+  if (is_field(fit)) {
+    return(field_committor(fit, from, to, at, level))
+  }
   if (missing(from) || missing(to)) abort("`from` and `to` must both be given.")
   domain <- fit$domain
   start <- to_standard(domain, check_states(fit, check_number(from), "from"))

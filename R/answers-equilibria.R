@@ -25,8 +25,11 @@
 #' equilibria(fit_drift(path))
 #' @export
 equilibria <- function(fit, level = 0.95) {
-  fit <- check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift", field = TRUE)
   level <- check_number(level, 0, 1)
+  if (is_field(fit)) {
+    return(field_equilibria(fit, level))
+  }
   domain <- fit$domain
   limits <- to_standard(domain, domain$window)
   sample <- generator_sample(fit, level, limits)

@@ -35,8 +35,11 @@
 #' passage_time(fit_drift(path), from = -1, to = 1)
 #' @export
 passage_time <- function(fit, from, to, level = 0.95) {
-  fit <- check_fit(fit, "drift")
+  fit <- check_fit(fit, "drift", field = TRUE)
   level <- check_number(level, 0, 1)
+  if (is_field(fit)) {
+    return(field_passage_time(fit, from, to, level))
+  }
   if (!fit$observation$time_scale_known) {
     inform(
       "The data do not fix the time scale: times may be any amount shorter ",

@@ -45,6 +45,40 @@ autoplot.seriesbayes_fit <- function(object, what = NULL, at = NULL,
     ggplot2::labs(x = picture$labels$xlab, y = picture$labels$ylab)
 }
 
+#' @rdname plot.seriesbayes_field
+#' @exportS3Method ggplot2::autoplot
+autoplot.seriesbayes_field <- function(object, what = NULL, level = 0.95,
+                                       type = c("simultaneous", "pointwise"),
+                                       ...) {
+  check_dots_empty(...)
+  picture <- field_picture(upgrade(object), what, level, type)
+  cells <- picture$cells
+  limits <- map_limits(cells)
+  cells$value <- clamp(cells$value, limits[1], limits[2])
+  panels <- levels(cells$panel)
+  segments <- function(lines, ...) {
+    ggplot2::geom_segment(
+      map_columns(xend = "xend", yend = "yend"), lines, colour = "white",
+      linewidth = 0.3, ...
+    )
+  }
+  ggplot2::ggplot(cells, map_columns(x = "x", y = "y", alpha = "opacity")) +
+    ggplot2::geom_raster(map_columns(fill = "value"), interpolate = TRUE) +
+    (if (NROW(picture$lines) > 0) {
+      head <- ggplot2::arrow(length = ggplot2::unit(0.05, "inches"))
+      lines <- picture$lines
+      list(segments(lines), segments(lines[lines$head, ], arrow = head))
+    }) +
+    (if (length(panels) > 1) ggplot2::facet_wrap("panel")) +
+    ggplot2::scale_alpha_identity() +
+    ggplot2::scale_fill_gradientn(
+      if (length(panels) == 1) panels, colours = map_colours()
+    ) +
+    ggplot2::coord_cartesian(expand = FALSE) +
+    ggplot2::labs(x = picture$labels$xlab, y = picture$labels$ylab) +
+    ggplot2::theme_classic()
+}
+
 #' @rdname autoplot.seriesbayes_fit
 #' @exportS3Method ggplot2::autoplot
 autoplot.seriesbayes_contraction <- function(object, ...) {

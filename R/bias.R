@@ -4,9 +4,12 @@
 #' of [fit_drift()]. On a circle the distance is taken the short way round.
 #'
 #' @param center A numeric vector: each window's centre, in the data's units.
+#'   For two coordinates, a matrix of two columns with a row for each window.
 #' @param stiffness A numeric vector, one for all windows or one each: energy,
 #'   in the units of `kT`, per squared unit of the data. For data in degrees,
-#'   multiply a constant per squared radian by `(pi / 180)^2`.
+#'   multiply a constant per squared radian by `(pi / 180)^2`. For two
+#'   coordinates it may also be a matrix with a column for each, and one row or
+#'   a row for each window.
 #' @return A function of the state and the period, or for several windows a
 #'   list of them.
 #' @examples
@@ -21,26 +24,35 @@
 #' @export
 harmonic_bias <- function(center, stiffness) {
   is_finite <- function(x) is.numeric(x) && length(x) > 0 && all(is.finite(x))
-  if (!is_finite(center)) {
-    abort("`center` must be finite numbers; it is ", describe(center), ".")
+  if (is.data.frame(center)) center <- as.matrix(center)
+  if (!is_finite(center) || NCOL(center) > 2) {
+    abort(
+      "`center` must be finite numbers, in one column or two; it is ",
+      describe(center), "."
+    )
   }
   if (!is_finite(stiffness) || any(stiffness < 0) ||
-        !length(stiffness) %in% c(1, length(center))) {
+        !NROW(stiffness) %in% c(1, NROW(center)) ||
+        NCOL(stiffness) > NCOL(center)) {
     abort(
       "`stiffness` must be one number that is at least 0, or one for each ",
       "`center`; it is ", describe(stiffness), "."
     )
   }
-  biases <- Map(function(center, stiffness) {
-    structure(class = "seriesbayes_harmonic", function(x, period = Inf) {
-      stiffness * short_way(x - center, period)^2 / 2
-    })
-  }, as.double(center), as.double(stiffness))
+  rows <- function(x) lapply(asplit(as.matrix(x), 1), as.double)
+  biases <- unname(Map(function(center, stiffness) {
+    structure(function(x, period = Inf) {
+      along <- if (length(center) == 2) point_axes(x) else list(x)
+      Reduce(`+`, Map(function(x, center, stiffness, period) {
+        stiffness * short_way(x - center, period)^2 / 2
+      }, along, center, stiffness, period))
+    }, class = "seriesbayes_harmonic", axes = length(center))
+  }, rows(center), rows(stiffness)))
   if (length(biases) == 1) biases[[1]] else biases
 }
 
 check_bias <- function(bias) {
-  functions <- is.list(bias) && all(vapply(bias, is.function, NA))
+  functions <- is.list(bias) && all(vapply(unlist(bias), is.function, NA))
   given <- length(bias) > 0 && (functions || is.function(bias) || is_text(bias))
   if (!given && !is.null(bias) && !isFALSE(bias)) {
     abort(
@@ -59,6 +71,9 @@ tabulate_bias <- function(bias, extent, period, thermal) {
   range <- extent$highest - extent$lowest
   half <- if (is.finite(period)) period / 2 else 1.5 * range
   x <- extent$lowest + range / 2 + seq(-half, half, length.out = 1025)
+  if (!is.function(bias) || identical(attr(bias, "axes"), 2L)) {
+    abort("`bias` is for two coordinates, but `x` has one.")
+  }
   energy <- if (inherits(bias, "seriesbayes_harmonic")) {
     bias(x, period)
   } else {
@@ -92,15 +107,17 @@ recorded_bias <- function(x, energy, period, thermal) {
   miss <- energy[rows] / thermal - bias_curve(table)(x[rows])
   # Bins that are few leave some of the bias's own curvature.
   allowed <- tolerances$bias_error + 4 * stats::sd(energy) / thermal / bins^2
-  if (stats::sd(miss) > allowed) {
-    abort(
-      "The bias column is not a function of this coordinate: it varies by ",
-      brief(stats::sd(miss)), " kT at one position. A bias that changes in ",
-      "time, as in metadynamics or OPES, or that depends on another ",
-      "coordinate, cannot be allowed for. Fit a run under the final bias."
-    )
-  }
+  if (stats::sd(miss) > allowed) abort_changing_bias(stats::sd(miss))
   table
+}
+
+abort_changing_bias <- function(miss) {
+  abort(
+    "The bias column is not a function of what is fitted: it varies by ",
+    brief(miss), " kT at one position. A bias that changes in time, as in ",
+    "metadynamics or OPES, or that depends on another coordinate, cannot be ",
+    "allowed for. Fit a run under the final bias."
+  )
 }
 
 bias_curve <- function(table) {

@@ -25,6 +25,9 @@ series_rows <- function(fit, rows) {
 }
 
 rotate_waves <- function(fit, rows) {
+  if (is_field(fit)) {
+    return(rows * fit$basis$terms$factor[series_terms(fit)])
+  }
   domain <- fit$domain
   trend <- fit$basis$trend
   if (!domain$periodic || domain$origin == 0) {
@@ -46,7 +49,7 @@ mean_coefficients <- function(fit) {
   }
   mean <- with_slope(fit, series_rows(fit, as.matrix(fit$posterior$mean)))
   mean <- drop(rotate_waves(fit, mean)) * fit$basis$unit
-  mean[1] <- mean[1] + fit$basis$centre
+  mean[1] <- mean[1] + sum(fit$basis$centre)
   mean
 }
 
@@ -67,6 +70,11 @@ user_moments <- function(fit, moments = fit$posterior) {
 coefficient_names <- function(fit) {
   if (is_sequence(fit)) {
     return(fit$data$labels$names)
+  }
+  if (is_field(fit)) {
+    terms <- subset_terms(fit$basis$terms, series_terms(fit))
+    series <- if (is_drift(fit)) paste0(names(field_series)[terms$series], ".")
+    return(paste0(series, tensor_names(terms)))
   }
   trend <- fit$basis$trend
   waves <- length(series_terms(fit)) - trend

@@ -27,10 +27,13 @@
 credible_band <- function(fit, at = NULL, level = 0.95,
                           type = c("simultaneous", "pointwise"), what = NULL) {
   local_serial_blas()
-  fit <- check_fit(fit)
+  fit <- check_fit(fit, field = TRUE)
   level <- check_number(level, 0, 1)
   type <- check_choice(type, c("simultaneous", "pointwise"))
   what <- check_what(fit, what)
+  if (is_field(fit)) {
+    return(field_band_frame(fit, at, level, type, what))
+  }
   x <- if (!is.null(at)) {
     check_positions(at, fit)
   } else if (!is_sequence(fit) || what != "signal") {

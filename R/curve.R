@@ -10,7 +10,9 @@
 # Only `mean` is computed if `design` is FALSE.
 
 curve_choices <- function(fit) {
-  if (is_drift(fit)) {
+  if (is_field(fit)) {
+    if (is_drift(fit)) field_choices else "signal"
+  } else if (is_drift(fit)) {
     c("drift", "sigma", "diffusion", "potential", "density", "free_energy")
   } else {
     c("signal", "derivative")
@@ -22,6 +24,9 @@ check_what <- function(fit, what) {
 }
 
 new_curve <- function(fit, at, what, design = TRUE) {
+  if (is_field(fit)) {
+    return(points_curve(fit, what, design)(at))
+  }
   if (is_drift(fit)) {
     return(drift_curve(fit, at, what, design))
   }

@@ -8,10 +8,14 @@ test_step <- function(fit) {
   map <- fit$domain$lamperti
   if (!is.null(map)) paths <- lamperti_paths(paths, map)
   found <- markov_tests(list(paths = paths, domain = fit$domain))(1)
+  step_check(found, fit$observation$rounding)
+}
+
+step_check <- function(found, rounding) {
   z <- beyond_tolerance(
     found$correlation, found$error, tolerances$no_correlation
   )
-  testable <- is.finite(found$error) && fit$observation$rounding == 0
+  testable <- is.finite(found$error) && all(rounding == 0)
   list(
     statistic = found$correlation,
     p_value = if (testable) chi_square_p(z) else NA_real_

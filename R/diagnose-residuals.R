@@ -17,9 +17,10 @@ chi_square_p <- function(z) {
 # Bonferroni's bound for the smallest of several p-values.
 smallest_p <- function(p) min(1, length(p) * min(p))
 
-# Pairs `lag` steps apart that do not overlap, with their `order` along the
-# paths and their `run`. Beyond `most` of them, 50 evenly spread stretches.
-disjoint_pairs <- function(process, paths, lag, most) {
+# Paths with a run for each of the pairs `lag` steps apart that do not overlap,
+# and those pairs' `order` along the paths and `run`. Beyond `most` of them, 50
+# evenly spread stretches.
+disjoint_runs <- function(paths, lag, most) {
   before <- cumsum(c(0, (paths$runs[3, ] - 1) %/% lag))
   total <- before[length(before)]
   order <- seq_len(min(total, most)) - 1
@@ -31,8 +32,13 @@ disjoint_pairs <- function(process, paths, lag, most) {
   run <- findInterval(order, before)
   first <- paths$runs[2, run] + (order - before[run]) * lag
   paths$runs <- rbind(paths$runs[1, run], first, rep(lag + 1, length(run)))
+  c(paths, list(order = order, run = run))
+}
+
+disjoint_pairs <- function(process, paths, lag, most) {
+  paths <- disjoint_runs(paths, lag, most)
   pairs <- standard_pairs(process, sample_pairs(paths, lag, Inf))
-  c(pairs, list(order = order, run = run))
+  c(pairs, paths[c("order", "run")])
 }
 
 scored_pairs <- function(process, paths, lag, most) {

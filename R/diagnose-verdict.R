@@ -9,8 +9,8 @@ step_finding <- function(fit) {
     },
     if (observation$dither > 0) "an exposure",
     if (is_distorted(observation)) "a time shortened by inertia or blur",
-    if (observation$noise > 0) {
-      paste("measurement noise of sd", brief(observation$noise))
+    if (any(observation$noise > 0)) {
+      paste("measurement noise of sd", each_brief(observation$noise))
     }
   )
   if (isFALSE(observation$markov)) {

@@ -57,7 +57,7 @@
 #' plot(verdict)
 #' @export
 diagnose <- function(fit, plot = interactive()) {
-  fit <- check_fit(fit)
+  fit <- check_fit(fit, field = TRUE)
   if (is_sequence(fit)) {
     abort(
       "`fit` must come from fit_drift() or fit_signal(). For a sequence, plot ",
@@ -68,7 +68,7 @@ diagnose <- function(fit, plot = interactive()) {
     return(diagnose_signal(fit, plot))
   }
   check_flag(plot)
-  tests <- run_checks(fit)
+  tests <- if (is_field(fit)) run_field_checks(fit) else run_checks(fit)
   p_value <- pluck_numbers(tests, "p_value")
   checks <- new_frame(
     name = names(tests), statistic = unname(pluck_numbers(tests, "statistic")),
@@ -83,8 +83,9 @@ diagnose <- function(fit, plot = interactive()) {
       lag = fit$observation$lag, finding = finding,
       changed = tests$halves$changed,
       pictures = Filter(Negate(is.null), lapply(tests, `[[`, "picture")),
+      axes = if (is_field(fit)) axis_names(fit),
       labels = c(
-        curve_labels(fit, "density"),
+        if (!is_field(fit)) curve_labels(fit, "density"),
         list(time_unit = fit$data$labels[["time_unit"]])
       )
     ),

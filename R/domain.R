@@ -16,11 +16,12 @@ circle_domain <- function(period, origin = 0, window = c(0, period)) {
 
 # The data fill the middle of a longer period, so that a curve's two ends need
 # not meet.
-line_domain <- function(lowest, highest) {
-  span <- 1.5 * (highest - lowest)
+line_domain <- function(lowest, highest, padding = 1.5) {
+  span <- padding * (highest - lowest)
+  margin <- (padding - 1) / padding / 2
   list(
-    periodic = FALSE, origin = lowest - span / 6, span = span, lower = 1 / 6,
-    upper = 5 / 6, window = c(lowest, highest)
+    periodic = FALSE, origin = lowest - span * margin, span = span,
+    lower = margin, upper = 1 - margin, window = c(lowest, highest)
   )
 }
 

@@ -102,26 +102,36 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
                       kT = 1) { # nolint: object_name_linter.
   check_dots_empty(...)
   local_serial_blas()
+  axes <- count_axes(x, check_bias(bias))
   request <- list(
     prior = check_prior(prior, "drift"),
     likelihood = check_choice(
       likelihood, c("auto", "continuous", "transition")
     ),
-    sigma = check_sigma(sigma),
+    sigma = if (axes == 2 && is.numeric(sigma)) sigma else check_sigma(sigma),
     lag = if (!is.null(lag)) check_count(lag),
-    noise = if (!is.null(noise)) check_size(noise),
+    noise = check_noise(noise, axes),
     bounds = check_bounds(bounds),
     reversible = if (!is.null(reversible)) check_flag(reversible),
     exposure = if (!is.null(exposure)) check_size(exposure),
-    bias = check_bias(bias), kT = check_number(kT, 0)
+    bias = bias, kT = check_number(kT, 0)
   )
   if (inherits(x, "seriesbayes_statistics")) {
     request <- stored_request(x, request, if (!missing(kT)) kT)
   }
+  period <- if (!missing(period)) period
+  fit_axes <- if (axes == 2) fit_field else fit_coordinate
+  fit <- fit_axes(x, dt, time, period, request, match.call())
+  notes <- drift_notes(fit)
+  if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
+  fit
+}
+
+fit_coordinate <- function(x, dt, time, period, request, call) {
+  prior <- request$prior
   if (!is.null(family_of(prior)$all_terms)) {
     request$sigma <- request$sigma %||% "constant"
   }
-  period <- if (!missing(period)) period
   data <- drift_data(x, dt, time, period, request)
   found <- fit_by_likelihood(data, request)
   if (is.null(found)) {
@@ -132,10 +142,7 @@ fit_drift <- function(x, dt = NULL, time = NULL, period, sigma = NULL,
     found <- fit_continuous(data, prior, sigma, of_moves = TRUE)
     found$observation$noiseless <- TRUE
   }
-  fit <- new_drift_fit(found, data, request, match.call())
-  notes <- drift_notes(fit)
-  if (length(notes) > 0) inform(paste(notes, collapse = "\n"))
-  fit
+  new_drift_fit(found, data, request, call)
 }
 
 # The fit from what a likelihood `found`, with local features and the simpler
@@ -243,6 +250,15 @@ check_size <- function(x, name = deparse(substitute(x))) {
     0
   } else {
     check_number(x, 0, name = name)
+  }
+}
+
+# A size for all the axes, or for each.
+check_noise <- function(noise, axes) {
+  if (axes == 2 && length(noise) == 2) {
+    vapply(noise, check_size, 1, name = "noise")
+  } else if (!is.null(noise)) {
+    rep(check_size(noise), axes)
   }
 }
 

@@ -57,6 +57,9 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   } else {
     new_signal(y, x, weights)
   }
+  if (is.matrix(signal$x)) {
+    return(fit_surface(signal, period, prior, sigma, correlation, match.call()))
+  }
   like <- signal$labels$dates
   if (missing(period) && inherits(like, "circular")) {
     period <- circular_series(like)$period

@@ -27,8 +27,9 @@ new_fit <- function(class, call, prior, domain, basis, posterior, tuned,
   )
 }
 
-# Returns the fit in the present format.
-check_fit <- function(fit, class = "fit", name = deparse(substitute(fit))) {
+# Returns the fit in the present format. It may have two axes if `field`.
+check_fit <- function(fit, class = "fit", name = deparse(substitute(fit)),
+                      field = FALSE) {
   if (!inherits(fit, paste0("seriesbayes_", class))) {
     abort(
       "`", name, "` must come from ",
@@ -36,6 +37,9 @@ check_fit <- function(fit, class = "fit", name = deparse(substitute(fit))) {
       if (class != "fit") paste0("fit_", class, "()"),
       "; it is ", describe(fit), "."
     )
+  }
+  if (is_field(fit) && !field) {
+    abort("This is for a fit of one coordinate, and `", name, "` has two.")
   }
   upgrade(fit)
 }
@@ -52,6 +56,9 @@ series_terms <- function(fit, size = length(fit$posterior$mean)) {
   model <- fit$posterior$model
   if (is_sequence(fit)) {
     return(seq_len(size))
+  }
+  if (is_field(fit)) {
+    return(which(fit$basis$terms$series > 0))
   }
   terms <- c(which(is_series(model$kind)), tail_terms(model))
   terms[terms <= size]

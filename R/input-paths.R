@@ -7,6 +7,14 @@
 # bias the `windows` of R/input-windows.R.
 
 as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
+  paths <- coordinate_paths(x, dt, time, period, bias)
+  if (is_biased(bias)) paths <- with_windows(paths, bias, thermal)
+  paths[c("ids", "energies")] <- NULL
+  paths
+}
+
+# Under a bias these have each row's path in `ids`, and any recorded `energies`.
+coordinate_paths <- function(x, dt, time, period, bias) {
   if (is.null(time)) x <- join_short_paths(x)
   several <- is.list(x) && !is.data.frame(x)
   if (several && length(x) == 0) abort("`x` is an empty list.")
@@ -37,10 +45,7 @@ as_paths <- function(x, dt, time, period, bias = NULL, thermal = 1) {
   paths <- with_extent(bridge_gaps(with_runs(paths)))
   paths <- drop_stuck_values(settle_times(paths, dt))
   settle <- if (is.finite(period)) settle_wrapping else drop_wild_values
-  paths <- settle(paths)
-  if (is_biased(bias)) paths <- with_windows(paths, bias, thermal)
-  paths[c("ids", "energies")] <- NULL
-  paths
+  settle(paths)
 }
 
 # Many short plain vectors cost less as the paths of one trajectory.

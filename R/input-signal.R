@@ -1,6 +1,9 @@
 # A signal's data: list(y, x, weights, labels), with NA left in place.
 
 new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
+  if (NCOL(x) > 1) {
+    return(new_surface(y, x, weights, labels))
+  }
   series <- as_series(y, "y")
   if (is.null(x)) {
     x <- series$time %||% if (stats::is.ts(y)) stats::time(y)
@@ -30,16 +33,43 @@ new_signal <- function(y, x, weights, labels = list(name = "y", axis = "x")) {
   list(y = as.double(y), x = as.double(x), weights = weights, labels = labels)
 }
 
+# Its `x` is a matrix, whose columns' names are the `axes` of the labels.
+new_surface <- function(y, x, weights, labels) {
+  if (ncol(x) > 2) {
+    abort("There are ", ncol(x), " predictors, and the limit is two.")
+  }
+  columns <- lapply(1:2, function(axis) {
+    column <- if (is.data.frame(x)) x[[axis]] else x[, axis]
+    if (!is.null(units_like(column))) {
+      abort("A surface's predictors must be plain numbers: use as.numeric().")
+    }
+    new_signal(y, column, weights)
+  })
+  labels$axes <- colnames(x) %||% c("x1", "x2")
+  labels$axis <- NULL
+  list(
+    y = columns[[1]]$y, x = cbind(columns[[1]]$x, columns[[2]]$x),
+    weights = columns[[1]]$weights, labels = labels
+  )
+}
+
 formula_signal <- function(formula, data, weights, caller) {
   columns <- formula_frame(formula, data)
   terms <- attr(columns, "terms")
-  if (length(formula) != 3 || ncol(columns) != 2) {
-    abort("The formula must have one response and one predictor, as in y ~ x.")
+  if (length(formula) != 3 || ncol(columns) < 2) {
+    abort(
+      "The formula must have a response and one predictor or two, as in y ~ x ",
+      "or z ~ x + y."
+    )
   }
   if (attr(terms, "intercept") == 0 || !is.null(attr(terms, "offset"))) {
     abort("A signal has a constant and no offset: write the formula as y ~ x.")
   }
   weights <- tryCatch(eval(weights, data, caller), error = abort_formula)
+  if (ncol(columns) > 2) {
+    labels <- list(name = names(columns)[1], terms = terms)
+    return(new_surface(columns[[1]], columns[-1], weights, labels))
+  }
   predictor <- attr(terms, "variables")[[3]]
   variables <- Filter(function(name) {
     NROW(eval(as.name(name), data, environment(terms))) == nrow(columns)

@@ -59,7 +59,7 @@ trajectory_columns <- function(x, columns) {
 
 # Adds the `windows`. A function serves all paths. A list has a bias for each
 # element of `x`, or else for each path in them, as has a column.
-with_windows <- function(paths, bias, thermal) {
+with_windows <- function(paths, bias, thermal, tabulate = line_bias_table) {
   runs <- paths$runs
   window <- if (is.function(bias)) rep(1, ncol(runs)) else runs[1, ]
   by_path <- is.character(bias) ||
@@ -83,15 +83,28 @@ with_windows <- function(paths, bias, thermal) {
     if (extent$highest == extent$lowest) {
       abort("Path ", i, " of `x` is constant. Leave it out, with its bias.")
     }
-    list(runs = own$runs, bias = if (is.character(bias)) {
-      rows <- sequence(own$runs[3, ], own$runs[2, ])
-      at <- function(parts) as.vector(parts[[own$runs[1, 1]]])[rows]
-      recorded_bias(at(paths$values), at(paths$energies), paths$period, thermal)
-    } else {
-      tabulate_bias(c(bias)[[i]], extent, paths$period, thermal)
-    })
+    own$extent <- extent
+    one <- if (is.character(bias)) bias else c(bias)[[i]]
+    list(runs = own$runs, bias = tabulate(own, one, thermal))
   }, split(seq_along(window), window), sort(unique(window))))
   paths
+}
+
+# The table of one window's `bias`: a function, or the name of a column.
+line_bias_table <- function(paths, bias, thermal) {
+  if (!is.character(bias)) {
+    return(tabulate_bias(bias, paths$extent, paths$period, thermal))
+  }
+  recorded_bias(
+    window_rows(paths, paths$values), window_rows(paths, paths$energies),
+    paths$period, thermal
+  )
+}
+
+# A window's rows of `parts`, which has a vector for each of the paths.
+window_rows <- function(paths, parts) {
+  rows <- sequence(paths$runs[3, ], paths$runs[2, ])
+  as.vector(parts[[paths$runs[1, 1]]])[rows]
 }
 
 with_own_runs <- function(paths, runs) {

@@ -133,7 +133,11 @@ fitted.seriesbayes_fit <- function(object, ...) stats::predict(object)
 residuals.seriesbayes_fit <- function(object, ...) {
   object <- upgrade(object)
   if (is_drift(object)) {
-    return(transition_residuals(object)$score)
+    return(if (is_field(object)) {
+      field_residuals(object)
+    } else {
+      transition_residuals(object)$score
+    })
   }
   object$data$y - stats::fitted(object)
 }
@@ -161,17 +165,21 @@ sigma.seriesbayes_fit <- function(object, ...) {
 #' @rdname fit-methods
 #' @export
 formula.seriesbayes_fit <- function(x, ...) {
-  terms <- check_fit(x, "signal")$data$labels$terms
+  terms <- check_fit(x, "signal", field = TRUE)$data$labels$terms
   stats::formula(terms %||% abort("This fit holds no formula."))
 }
 
 #' @rdname fit-methods
 #' @export
 model.frame.seriesbayes_fit <- function(formula, ...) {
-  fit <- check_fit(formula, "signal")
+  fit <- check_fit(formula, "signal", field = TRUE)
   labels <- fit$data$labels
-  frame <- new_frame(y = fit$data$y, x = as_user_positions(fit, fit$data$x))
-  if (!is.null(labels$predictor)) names(frame) <- c(labels$name, labels$axis)
+  x <- fit$data$x
+  x <- if (is_field(fit)) point_axes(x) else list(as_user_positions(fit, x))
+  frame <- do.call(new_frame, c(list(y = fit$data$y), x = x))
+  if (!is.null(labels$terms %||% labels$predictor)) {
+    names(frame) <- c(labels$name, labels[["axis"]] %||% labels$axes)
+  }
   frame[["(weights)"]] <- fit$data$weights
   structure(frame, terms = labels$terms)
 }

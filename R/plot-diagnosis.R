@@ -3,6 +3,10 @@
 plot.seriesbayes_diagnosis <- function(x, ...) {
   old <- graphics::par(c("mfrow", "mar", "mgp", "cex"))
   on.exit(graphics::par(old))
+  if (!is.null(x[["axes"]])) {
+    plot_field_diagnosis(x, ...)
+    return(invisible(x))
+  }
   biased <- "overlap" %in% x$checks$name
   hops <- !is.null(x$pictures$passages)
   graphics::par(
@@ -10,22 +14,8 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
   )
   if (biased) graphics::layout(matrix(c(1, 3, 2, 3), 2))
   if (hops) graphics::layout(rbind(rep(1:3, each = 4), rep(4:7, each = 3)))
-  # `draw(picture, open, diagnosis)` calls `open(x, y, labels)` for its axes.
   panel <- function(title, checks, draw, failed = NULL) {
-    failed <- failed %||% (FALSE %in% x$checks$pass[x$checks$name %in% checks])
-    heading <- list(
-      main = paste0(title, if (failed) ": fails"), font.main = 1 + failed,
-      col.main = if (failed) ink[["accent"]] else "black"
-    )
-    picture <- x$pictures[[checks[1]]]
-    if (NROW(picture) == 0) {
-      graphics::plot.new()
-      do.call(graphics::title, heading)
-      graphics::text(0.5, 0.5, "Not resolved by the data", col = ink[["data"]])
-    } else {
-      open <- function(x, y, labels) open_plot(x, y, c(labels, heading), ...)
-      draw(picture, open, x)
-    }
+    diagnosis_panel(x, title, checks, draw, ..., failed = failed)
   }
   panel("Residuals", c("shape", "spread", "jumps"), draw_quantiles)
   panel("Autocorrelation", c("memory", "volatility"), draw_correlations)
@@ -42,6 +32,24 @@ plot.seriesbayes_diagnosis <- function(x, ...) {
   halves("drift", halves_drawer("mean", 0, 1))
   halves("sigma", halves_drawer("spread", 1, 0.5))
   invisible(x)
+}
+
+# `draw(picture, open, diagnosis)` calls `open(x, y, labels)` for its axes.
+diagnosis_panel <- function(x, title, checks, draw, ..., failed = NULL) {
+  failed <- failed %||% (FALSE %in% x$checks$pass[x$checks$name %in% checks])
+  heading <- list(
+    main = paste0(title, if (failed) ": fails"), font.main = 1 + failed,
+    col.main = if (failed) ink[["accent"]] else "black"
+  )
+  picture <- x$pictures[[checks[1]]]
+  if (NROW(picture) == 0) {
+    graphics::plot.new()
+    do.call(graphics::title, heading)
+    graphics::text(0.5, 0.5, "Not resolved by the data", col = ink[["data"]])
+  } else {
+    open <- function(x, y, labels) open_plot(x, y, c(labels, heading), ...)
+    draw(picture, open, x)
+  }
 }
 
 # Extends a range upwards, to leave room for a key.

@@ -13,7 +13,7 @@
 #' matplot(years, t(posterior_draws(fit, 20, at = years)), type = "l")
 #' @export
 posterior_draws <- function(fit, n, at = NULL, what = NULL) {
-  fit <- check_fit(fit)
+  fit <- check_fit(fit, field = TRUE)
   if (missing(n)) abort("`n`, the number of draws, is missing.")
   what <- check_what(fit, what)
   posterior <- fit$posterior
@@ -32,7 +32,7 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
     })
     return(`colnames<-`(draws, names(mean)))
   }
-  at <- check_positions(at, fit)
+  at <- if (is_field(fit)) check_points(at, fit) else check_positions(at, fit)
   n <- check_draws(n, length(at))
   check_count(length(at), most = 1e5, name = "length(at)")
   curve <- new_curve(fit, at, what)
@@ -58,7 +58,7 @@ check_draws <- function(n, size) {
 #' hyperparameters(fit_signal(Nile))
 #' @export
 hyperparameters <- function(fit) {
-  fit <- check_fit(fit)
+  fit <- check_fit(fit, field = TRUE)
   components <- fit$tuning$components
   new_frame(
     smoothness = components$smoothness,

@@ -29,6 +29,15 @@ predict.seriesbayes_fit <- function(
   what <- check_what(fit, what)
   interval <- check_choice(interval, c("none", "confidence", "prediction"))
   level <- check_number(level, 0, 1)
+  observable <- model_name(fit) == "signal" && what == "signal"
+  if (interval == "prediction" && !observable) {
+    abort("Prediction intervals are for the values of a fit from fit_signal().")
+  }
+  predict_axes <- if (is_field(fit)) predict_field else predict_coordinate
+  predict_axes(fit, newdata, what, check_flag(se.fit), interval, level)
+}
+
+predict_coordinate <- function(fit, newdata, what, se, interval, level) {
   x <- new_positions(fit, newdata, what)
   estimate <- if (is.null(x)) {
     stats::coef(fit)
@@ -42,16 +51,12 @@ predict.seriesbayes_fit <- function(
     }
     if (is.null(x)) edges(NULL) else where_known(x, edges, 2)
   }
-  observable <- model_name(fit) == "signal" && what == "signal"
-  if (interval == "prediction" && !observable) {
-    abort("Prediction intervals are for the values of a fit from fit_signal().")
-  }
   if (interval != "none") {
     type <- if (interval == "confidence") "pointwise" else interval
     estimate <- cbind(estimate, limits(type))
     colnames(estimate) <- c("fit", "lwr", "upr")
   }
-  if (!check_flag(se.fit)) {
+  if (!se) {
     return(estimate)
   }
   list(fit = estimate, se.fit = drop(limits("deviation") %*% c(-0.5, 0.5)))

@@ -70,31 +70,42 @@ simulate_diffusion <- function(drift, duration, dt, period = 1, sigma = 1, ...,
   if (any(missing(drift), missing(duration), missing(dt))) {
     abort("`drift`, `duration` and `dt` must all be given.")
   }
-  paths <- check_count(paths)
-  walls <- NULL
   if (inherits(drift, "seriesbayes_drift")) {
     drift <- upgrade(drift)
-    if (missing(period)) period <- domain_period(drift$domain)
-    walls <- drift$domain$walls
+    if (missing(period)) period <- fit_period(drift)
     if (missing(sigma)) sigma <- drift
-    if (is.null(start)) start <- drift$data$start
+    start <- start %||% drift$data$start
   }
-  model <- list(
-    drift = as_coefficient(drift, "drift"),
-    sigma = as_coefficient(sigma, "sigma")
-  )
-  period <- check_period(period)
+  planar <- length(period) == 2 || is_field(drift) || NCOL(start) == 2
+  if (planar) start <- start_points(start)
+  if (missing(paths)) paths <- max(NROW(start), 1)
+  paths <- check_count(paths)
+  period <- if (planar) unlist(check_periods(period)) else check_period(period)
   wrap <- check_flag(wrap)
   settings <- simulation_settings(duration, dt, start, paths, inner)
-
-  run <- run_simulation(model, period, settings, if (period == Inf) walls)
+  simulate_axes <- if (planar) simulate_field else simulate_coordinate
   time <- as.double(seq.int(0, by = settings$dt, length.out = settings$points))
   new_trajectory(
-    if (wrap && period < Inf) wrap_positions(run$x, period) else run$x,
+    simulate_axes(drift, sigma, period, settings, wrap),
     time = if (paths > 1) rep.int(time, paths) else time,
     path = if (paths > 1) rep(seq_len(paths), each = settings$points),
     period = period
   )
+}
+
+fit_period <- function(fit) {
+  period <- ifelse(fit$domain$periodic, fit$domain$span, Inf)
+  period[fit$domain$order %||% 1]
+}
+
+simulate_coordinate <- function(drift, sigma, period, settings, wrap) {
+  model <- list(
+    drift = as_coefficient(drift, "drift"),
+    sigma = as_coefficient(sigma, "sigma")
+  )
+  walls <- if (is.list(drift) && period == Inf) drift$domain$walls
+  x <- run_simulation(model, period, settings, walls)$x
+  if (wrap && period < Inf) wrap_positions(x, period) else x
 }
 
 # A reflected process is the mirror image of a free one, whose drift changes
@@ -141,18 +152,20 @@ simulation_settings <- function(duration, dt, start, paths, inner) {
       "`duration` or `paths`."
     )
   }
-  start <- if (is.null(start)) 0 else check_numbers(start)
-  if (!length(start) %in% c(1, paths)) {
+  values <- if (is.null(start)) 0 else check_numbers(start)
+  start <- matrix(values, ncol = NCOL(start))
+  if (!nrow(start) %in% c(1, paths)) {
     abort(
-      "`start` must hold one number, or one for each of the ", paths,
-      " `paths`; it holds ", length(start), "."
+      "`start` must hold one position, or one for each of the ", paths,
+      " `paths`; it holds ", nrow(start), "."
     )
   }
   if (!is.null(inner)) {
     inner <- check_count(inner, most = simulation_limits$inner)
   }
   list(
-    start = rep_len(start, paths), points = points, dt = dt,
+    start = start[rep_len(seq_len(nrow(start)), paths), , drop = FALSE],
+    points = points, dt = dt,
     inner = if (is.null(inner)) 0 else inner,
     most_inner = simulation_limits$inner + 1,
     most_steps = simulation_limits$steps

@@ -145,6 +145,15 @@ line_table <- function(model, x, spacing, detail) {
   c(table, list(detail = setdiff(table$x, c(grid, x))))
 }
 
+check_not_exploding <- function(x, time) {
+  if (!isTRUE(all(abs(x) < simulation_limits$size))) {
+    abort(
+      "The path explodes: it passes ", simulation_limits$size, " in size at ",
+      "time ", format(time), ". Check the sign of `drift`, or lower `duration`."
+    )
+  }
+}
+
 # The function that C calls for a table that holds x and `wanted`: once on a
 # circle, and on the line whenever a path leaves its table.
 new_tabulator <- function(model, period, dt) {
@@ -154,13 +163,7 @@ new_tabulator <- function(model, period, dt) {
   spacing <- NULL
   detail <- NULL
   function(x, wanted, time) {
-    if (!isTRUE(abs(wanted) < simulation_limits$size)) {
-      abort(
-        "The path explodes: it passes ", simulation_limits$size, " in size at ",
-        "time ", format(time), ". Check the sign of `drift`, or lower ",
-        "`duration`."
-      )
-    }
+    check_not_exploding(wanted, time)
     here <- evaluate_knots(model, x)
     check_knots_finite(here, "Choose a `start` at which it is finite.")
     if (is.null(spacing)) {

@@ -1,29 +1,17 @@
 # Adding up the summaries of several paths; see R/statistics-pass.R.
 
 merge_statistics <- function(parts) {
-  each <- function(name) {
-    vapply(parts, function(part) as.double(part[[name]]), 1)
-  }
-  periods <- each("period")
-  if (!isTRUE(all.equal(min(periods), max(periods)))) {
+  periods <- unique(lapply(parts, `[[`, "period"))
+  if (!all(vapply(periods, function(x) isTRUE(all.equal(x, periods[[1]])), NA))) {
     abort(
-      "The statistics have different periods: ", toString(unique(periods)), "."
+      "The statistics have different periods: ",
+      paste(vapply(periods, toString, ""), collapse = "; "), "."
     )
   }
-  merged <- unclass(parts[[1]])
-  for (name in c(
-    "duration", "squared_steps", "log_steps", "steps", "dropped", "stuck",
-    "wild"
-  )) {
-    merged[[name]] <- sum(each(name))
+  if (length(periods[[1]]) == 2) {
+    return(merge_field_statistics(parts))
   }
-  for (name in c("highest", "longest_move", "rounding")) {
-    merged[[name]] <- max(each(name))
-  }
-  merged$lowest <- min(each("lowest"))
-  merged$jumps <- any(each("jumps") > 0)
-  merged$spread <- sqrt(stats::weighted.mean(each("spread")^2, each("steps")))
-
+  merged <- merge_summaries(parts)
   frame <- shared_frame(merged$lowest, merged$highest, merged$period)
   nodes <- lapply(parts, `[[`, "nodes")
   if (is.finite(merged$period)) {
@@ -40,17 +28,52 @@ merge_statistics <- function(parts) {
     merged$triples[[lag]] <- unname(t(rowsum(t(sums), cell)))
   }
   tables <- do.call(c, lapply(parts, `[[`, "moves"))
-  steps <- pluck_numbers(tables, "duration") / pluck_numbers(tables, "pairs")
-  class <- paste(pluck_numbers(tables, "lag"), round(4 * log2(steps)))
-  merged$moves <- unname(lapply(split(tables, class), merge_tables, frame))
+  merged$moves <- unname(
+    lapply(split(tables, duration_classes(tables)), merge_tables, frame)
+  )
   merged
 }
 
-merge_windows <- function(merged, parts) {
+# The first of the `parts`, with the counts and the times of them all.
+merge_totals <- function(parts) {
+  merged <- unclass(parts[[1]])
+  for (name in c(
+    "duration", "squared_steps", "log_steps", "steps", "dropped", "stuck",
+    "wild"
+  )) {
+    merged[[name]] <- sum(vapply(parts, function(part) part[[name]] + 0, 1))
+  }
+  merged
+}
+
+# The same for all that summarise_paths() gives but the nodes.
+merge_summaries <- function(parts) {
+  each <- function(name) vapply(parts, function(part) part[[name]] + 0, 1)
+  merged <- merge_totals(parts)
+  for (name in c("highest", "longest_move", "rounding")) {
+    merged[[name]] <- max(each(name))
+  }
+  merged$lowest <- min(each("lowest"))
+  merged$jumps <- any(each("jumps") > 0)
+  merged$spread <- sqrt(stats::weighted.mean(each("spread")^2, each("steps")))
+  merged
+}
+
+duration_classes <- function(tables) {
+  steps <- pluck_numbers(tables, "duration") / pluck_numbers(tables, "pairs")
+  paste(pluck_numbers(tables, "lag"), round(4 * log2(steps)))
+}
+
+shared_thermal <- function(parts) {
   thermal <- unique(unlist(lapply(parts, `[[`, "kT")))
   if (length(thermal) > 1) {
     abort("The statistics have different `kT`: ", toString(thermal), ".")
   }
+  thermal
+}
+
+merge_windows <- function(merged, parts) {
+  thermal <- shared_thermal(parts)
   windows <- lapply(parts, function(part) {
     part$windows %||% as_one_window(part)$windows
   })

@@ -23,6 +23,7 @@ summarise_paths <- function(paths, frame, cells) {
     ],
     list(
       period = paths$period, steps = paths$steps,
+      longest_move = paths$extent$longest_move,
       dropped = sum(paths$dropped), stuck = sum(paths$stuck),
       jumps = jumps,
       wild = if (jumps) .Call(C_path_outliers, paths, ordinary)$spikes else 0,
@@ -117,8 +118,7 @@ sum_triples <- function(paths, lag, frame) {
   if (is.null(moves) || moves$spread == 0) {
     return(matrix(0, 9, 0))
   }
-  # An odd stride does not lock onto a pattern in the sampling.
-  stride <- max(lag %/% 4, 2 * floor(paths$steps / 1e6) + 1)
+  stride <- triple_stride(lag, paths$steps)
   plan <- c(
     new_grid(1024, frame$origin, frame$span),
     list(
@@ -131,6 +131,9 @@ sum_triples <- function(paths, lag, frame) {
   sums[2, ] <- sums[1, ] * frame$origin + sums[2, ] * plan$width
   rbind(sums, sums[1, ] * min(1, 1.5 * stride / lag))
 }
+
+# An odd stride does not lock onto a pattern in the sampling.
+triple_stride <- function(lag, steps) max(lag %/% 4, 2 * floor(steps / 1e6) + 1)
 
 # Tables of one lag, from the path if it is at hand and else from its summary.
 moves_at <- function(data, lag, frame, least_cells) {

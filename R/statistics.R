@@ -42,8 +42,7 @@ drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
   if (is.list(x) && all(vapply(x, is.character, NA))) x <- unlist(x)
   if (!is.character(x) || length(x) == 0) {
     check_dots_empty(...)
-    paths <- as_paths(x, dt, time, period, bias, thermal)
-    return(path_statistics(paths, thermal))
+    return(path_statistics(x, dt, time, period, bias, thermal))
   }
   reading <- list(..., time = time, period = period)
   if (is.list(bias) && length(bias) != length(x)) {
@@ -60,10 +59,14 @@ drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
 
 stored_lags <- 2^(0:9)
 
-path_statistics <- function(paths, thermal) {
+path_statistics <- function(x, dt, time, period, bias, thermal) {
+  if (count_axes(x, bias) == 2) {
+    paths <- as_field_paths(x, dt, time, period, bias, thermal)
+    return(field_statistics(paths, thermal))
+  }
+  paths <- as_paths(x, dt, time, period, bias, thermal)
   frame <- shared_frame(paths$extent$lowest, paths$extent$highest, paths$period)
   data <- summarise_paths(paths, frame, 2048)
-  data$longest_move <- paths$extent$longest_move
   windows <- lapply(window_paths(paths), function(paths) {
     moves <- lapply(stored_lags, function(lag) {
       count_moves(paths, data, lag, frame, if (lag == 1) 256 else 128)
@@ -105,10 +108,10 @@ file_statistics <- function(task, dt, reading, thermal) {
     final <- chunk[nrow(chunk), ]
     if (continues) chunk <- prepend_row(last, chunk)
     last <<- final
-    runs <- .Call(C_find_runs, chunk$x, chunk[["path"]], c(-Inf, Inf))$runs
+    values <- if (is.matrix(chunk$x)) rowSums(chunk$x) else chunk$x
+    runs <- .Call(C_find_runs, values, chunk[["path"]], c(-Inf, Inf))$runs
     if (length(runs) > 0) {
-      paths <- as_paths(chunk, dt, NULL, NULL, bias, thermal)
-      found <- path_statistics(paths, thermal)
+      found <- path_statistics(chunk, dt, NULL, NULL, bias, thermal)
       total <<- if (is.null(total)) found else c(total, found)
     }
     cli::cli_progress_update(set = min(bytes, file.size(file) - 1), id = bar)
@@ -118,6 +121,9 @@ file_statistics <- function(task, dt, reading, thermal) {
   if (!is.function(task$bias)) {
     return(total)
   }
+  if (count_axes(total) == 2) {
+    return(with_field_bias(total, task$bias, thermal))
+  }
   table <- tabulate_bias(task$bias, total, total$period, thermal)
   as_one_window(total, table, thermal)
 }
@@ -125,7 +131,8 @@ file_statistics <- function(task, dt, reading, thermal) {
 prepend_row <- function(row, chunk) {
   path <- chunk[["path"]]
   new_trajectory(
-    c(row$x, chunk$x), c(row[["time"]], chunk[["time"]]), c(path[1], path),
+    (if (is.matrix(row$x)) rbind else c)(row$x, chunk$x),
+    c(row[["time"]], chunk[["time"]]), c(path[1], path),
     attr(chunk, "period"), attr(chunk, "labels"), attr(chunk, "frames"),
     if (!is.null(chunk[["bias"]])) c(row[["bias"]] %||% 0, chunk$bias)
   )
@@ -149,7 +156,8 @@ c.seriesbayes_statistics <- function(...) {
 print.seriesbayes_statistics <- function(x, ...) {
   writeLines(paste0(
     "Statistics of ", format_count(x$steps), " steps of a diffusion, duration ",
-    format(x$duration, digits = 4), ", period ", format(x$period, digits = 4)
+    format(x$duration, digits = 4), ", period ",
+    toString(vapply(x$period, format, "", digits = 4))
   ))
   invisible(x)
 }
@@ -161,19 +169,23 @@ stored_request <- function(statistics, request, thermal) {
     abort("With statistics, give `bias` and `kT` to drift_statistics().")
   }
   request$kT <- own %||% request$kT
-  request$bias <- statistics[["windows"]]
+  request$bias <- if (!is.null(own)) statistics[["windows"]]
   request
 }
 
 # A summary as the data of a fit.
 stored_data <- function(statistics, dt, time, period, request) {
   data <- unclass(upgrade(statistics))
-  same <- function(given, own) is.null(given) || isTRUE(all.equal(given, own))
+  same <- function(given, own) {
+    is.null(given) || isTRUE(all.equal(given + 0 * seq_along(own), own))
+  }
   if (!is.null(time) || !same(dt, data$duration / data$steps) ||
         !same(period, data$period)) {
     abort("Statistics carry their own times and period. Leave those out.")
   }
-  check_motion(data$longest_move, data$steps, request$sigma)
+  for (axis in data[["axes"]] %||% list(data)) {
+    check_motion(axis$longest_move, data$steps, request$sigma)
+  }
   data$longest_lag <- max(stored_lags) / 2
   if (!is.null(request$lag) && !request$lag %in% (stored_lags[-1] / 2)) {
     abort("With statistics, `lag` must be one of 1, 2, 4, ..., 256.")

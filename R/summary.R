@@ -21,15 +21,7 @@
 #' @export
 summary.seriesbayes_fit <- function(object, ...) {
   fit <- upgrade(object)
-  tuned <- hyperparameters(fit)
-  out <- list(
-    model = model_name(fit), nobs = fit$data$nobs,
-    prior = fit$prior, smoothness = sum(tuned$weight * tuned$smoothness),
-    scale = exp(sum(tuned$weight * log(tuned$scale))),
-    terms = length(series_terms(fit)),
-    effective_terms = fit$tuning$effective_df,
-    log_evidence = fit$tuning$log_evidence, edge = fit$tuning$edge
-  )
+  out <- tuning_summary(fit)
   out$sigma <- fit$observation$sigma
   if (!is.null(fit$prior$truncation)) {
     components <- fit$posterior$components
@@ -59,12 +51,27 @@ summary.seriesbayes_fit <- function(object, ...) {
   structure(out, class = "summary.seriesbayes_fit")
 }
 
+tuning_summary <- function(fit) {
+  tuned <- hyperparameters(fit)
+  list(
+    model = model_name(fit), nobs = fit$data$nobs,
+    prior = fit$prior, smoothness = sum(tuned$weight * tuned$smoothness),
+    scale = exp(sum(tuned$weight * log(tuned$scale))),
+    terms = length(series_terms(fit)),
+    effective_terms = fit$tuning$effective_df,
+    log_evidence = fit$tuning$log_evidence, edge = fit$tuning$edge
+  )
+}
+
 mean_velocity <- function(fit) {
   process <- estimated_process(fit)
   sum((process$drift * process$density)[-1]) * process$spacing * fit$domain$span
 }
 
 brief <- function(x) format(signif(x, 3), big.mark = ",")
+
+# A number for each axis.
+each_brief <- function(x) paste(vapply(x, brief, ""), collapse = " and ")
 
 tuning_notes <- function(fit) {
   tuning <- fit$tuning
@@ -137,8 +144,8 @@ is_distorted <- function(observation) {
 
 observation_notes <- function(observation) {
   c(
-    if (observation$rounding > 0) {
-      paste0("Rounding to ", brief(observation$rounding), " was allowed for.")
+    if (any(observation$rounding > 0)) {
+      paste("Rounding to", each_brief(observation$rounding), "was allowed for.")
     },
     if (observation$dither > 0) {
       "Each value was taken as an average over an exposure (motion blur)."
@@ -151,9 +158,9 @@ observation_notes <- function(observation) {
         if (observation$lag == 1) " Give `exposure` if it is known."
       )
     },
-    if (observation$noise > 0) {
+    if (any(observation$noise > 0)) {
       paste0(
-        "Measurement noise of sd ", brief(observation$noise),
+        "Measurement noise of sd ", each_brief(observation$noise),
         " was allowed for."
       )
     },
@@ -186,6 +193,9 @@ observation_notes <- function(observation) {
 }
 
 summary_heading <- function(x) {
+  if (!is.null(x$axes)) {
+    return(field_heading(x))
+  }
   size <- format_count(x$nobs)
   switch(x$model,
     sequence = paste("Sequence of", size, "normal means"),
@@ -214,17 +224,16 @@ print.summary.seriesbayes_fit <- function(x, ...) {
     ),
     sigma = if (!is.null(x[["sigma"]])) {
       paste0(
-        brief(x$sigma), if (isTRUE(x$sigma_varies)) {
+        each_brief(x$sigma), if (isTRUE(x$sigma_varies)) {
           paste(", varying with", if (x$model == "drift") "the state" else "x")
         }
       )
     },
     "mean velocity" = if (!is.null(x$velocity)) brief(x$velocity),
-    correlation = if (isTRUE(x$correlation > 0)) brief(x$correlation),
+    correlation = if (isTRUE(x$correlation != 0)) brief(x$correlation),
+    flux = if (!is.null(x$flux)) paste("probability", round(x$flux, 3)),
     features = x$features,
-    noise = if (isTRUE(x$noise > 0)) {
-      paste("measurement sd", brief(x$noise))
-    },
+    noise = if (any(x$noise > 0)) paste("measurement sd", each_brief(x$noise)),
     "log evidence" = format(round(x$log_evidence, 2), nsmall = 2)
   )
   writeLines(c(

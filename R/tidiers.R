@@ -63,7 +63,7 @@ glance.seriesbayes_fit <- function(x, ...) {
   found <- unclass(summary(x))
   data.frame(
     found[c("model", "smoothness", "scale", "terms", "effective_terms")],
-    sigma = found[["sigma"]] %||% NA_real_,
+    sigma = if (length(found[["sigma"]]) == 1) found$sigma else NA_real_,
     likelihood = found$likelihood %||% NA_character_,
     logLik = c(stats::logLik(x)), nobs = found$nobs
   )
@@ -82,6 +82,12 @@ augment.seriesbayes_fit <- function(x, newdata = NULL, conf.int = FALSE,
     x, newdata, what, se.fit = check_flag(se_fit), interval = interval,
     level = check_number(conf.level, 0, 1)
   )
+  if (is_field(x) && has_components(what)) {
+    abort(
+      "augment() is for one value a row. Use credible_band() for the ", what,
+      "."
+    )
+  }
   values <- unname(as.matrix(if (se_fit) found$fit else found))
   table <- newdata %||% data %||% own_data(x, what)
   if (!is.data.frame(table)) table <- data.frame(x = table)
@@ -126,7 +132,7 @@ as_draws.seriesbayes_fit <- function(x, n = 1000, at = NULL, what = NULL, ...) {
   colnames(draws) <- if (is.null(at)) {
     term_names(x)
   } else {
-    paste0(check_what(x, what), "[", seq_along(at), "]")
+    paste0(check_what(x, what), "[", seq_len(ncol(draws)), "]")
   }
   posterior::as_draws_matrix(draws)
 }
@@ -168,7 +174,12 @@ term_names <- function(fit) {
 own_data <- function(fit, what) {
   if (model_name(fit) == "signal") {
     frame <- stats::model.frame(fit)
-    return(frame[c(2, 1, seq_along(frame)[-(1:2)])])
+    first <- c(1 + seq_len(NCOL(fit$data$x)), 1)
+    return(frame[union(first, seq_along(frame))])
+  }
+  if (is_field(fit)) {
+    points <- point_axes(new_points(fit, NULL))
+    return(list2DF(stats::setNames(points, axis_names(fit))))
   }
   x <- new_positions(fit, NULL, what)
   if (is.null(x)) new_frame(x = seq_along(fit$data$y), y = fit$data$y) else x

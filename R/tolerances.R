@@ -120,8 +120,8 @@ tolerances <- list(
   # The posterior keeps at most this many states of the sampler, at least that
   # many, and about this many features in all; its cost grows as their square.
   most_states = 64, least_states = 16, kept_features = 640,
-  # One pursuit adds at most this many features before the noise is learnt again.
-  # Beside a series of this smoothness, a kink stands out.
+  # One pursuit adds at most this many features before the noise is learnt
+  # again. Beside a series of this smoothness, a kink stands out.
   pursued = 16, pursuit_smoothness = 3,
   # It tries this many of the periodogram's peaks, if they are this far above
   # the highest that noise would give, in units of the mean power.
@@ -142,5 +142,53 @@ tolerances <- list(
   band_places = 25,
   # A long sequence's standardised values are counted in cells this wide, and
   # this many leading ones are searched alone for a lone large coordinate.
-  score_cell = 1 / 128, leading = 128
+  score_cell = 1 / 128, leading = 128,
+
+  # Two axes. A line's span is this many times the data's range. Sums are kept
+  # on so many nodes a side, and a bias on so many.
+  field_padding = 1.25, field_nodes = 128, bias_nodes = 129,
+  # Each series' highest frequency, at first and at most. A frequency brings a
+  # whole ring of waves, so the last ring may matter more than a last wave.
+  first_field_waves = c(energy = 4, stream = 3, scale = 2),
+  field_waves = c(energy = 14, stream = 10, scale = 6), last_field_wave = 0.25,
+  # The test of the lag regresses the moves on at most so many terms.
+  markov_terms = 120,
+  # Fisher scoring stops when the log variances change by less than this. A
+  # rotation may explain at most this share of the squared moves, and beyond
+  # this correlation two coordinates are one.
+  scoring_change = 0.05, most_rotation = 0.99, largest_correlation = 0.995,
+  # Log odds that no evidence of interest overturns.
+  certain_odds = 50,
+  # A lattice has so many cells to a move and to the shortest wave, and so many
+  # a side. Its error falls as the square of their width, so the least number
+  # grows as the fourth root of the moves beyond `lattice_moves`. It is laid
+  # again if the fit asks for this many times more cells.
+  field_cells_per_move = 2.5, cells_per_wave = 3,
+  field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
+  lattice_change = 1.3, field_window_size = 2^21, stored_cells = c(64, 128),
+  # Starts are followed together in groups of at most this share of a move's
+  # standard deviation, which loses a twelfth of its square in information.
+  start_group = 0.85,
+  # A move is wild if the pairs would hold one like it once in so many data
+  # sets, and at most this share is.
+  wild_margin = 100, most_wild = 0.05,
+  # The information takes so many starts to the shortest wave, and so many
+  # functions of the end for each term. It stands until the law of a move
+  # changes by this Kullback-Leibler divergence.
+  starts_per_wave = 3, information_functions = 8, information_change = 1e-3,
+  # The score's variance is estimated from so many blocks of so many pairs.
+  field_blocks = 8, field_block_pairs = 4000,
+  # Rates follow from a lattice of so many cells a side, on which no energy is
+  # more than so many kT above the lowest. A basin is this many kT deep.
+  generator_cells = c(48, 96), highest_energy = 100, basin_depth = 1,
+  # An equilibrium lies within this share of the span of some data, and exists
+  # in a draw that has it within the second.
+  equilibrium_reach = 0.02, equilibrium_radius = 0.1,
+  # A band's and a map's points a side; the points that set a band's multiple of
+  # the standard deviation; and the free energy's at which a map starts to fade.
+  band_grid = 25, map_grid = 65, band_points = 1100, sure_energy = 0.5,
+  # A simulation's table has so many nodes a side, which cubics must follow to
+  # this relative error. A step is this share of the fastest local time.
+  simulation_nodes = c(least = 128, most = 512), simulation_error = 1e-3,
+  simulation_step = 0.1
 )

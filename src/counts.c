@@ -30,11 +30,9 @@ bool counts_score(const count_table *table, const observed_chain *chain,
   bool any = false;
   chain_clear(&work->window, work->weight);
   for (int lane = 0; lane < window->starts; lane++) {
-    const int column = law_start(window, lane, 0);
-    const int line = law_start(window, lane, 1);
-    if (column >= shape->cells[0] || line >= shape->cells[1])
+    const int cell = counts_start(window, shape, lane);
+    if (cell < 0)
       continue;
-    const int cell = lattice_cell(shape, column, line);
     const wild_mixture mixture = counts_mixture(table, chain, cell);
     for (ptrdiff_t k = table->first[cell]; k < table->first[cell + 1]; k++) {
       if (table->moves.block && (int)table->moves.block[k] != block + 1)

@@ -5,6 +5,9 @@
 
 #include "law.h"
 
+/* Sums over windows are kept by part, so as not to depend on the threads. */
+enum { COUNT_PARTS = 4 };
+
 /* `from` is the first cell of a group of starts, in rising order. On one axis
  * `move` counts cells; on two it is the cell in which the move ends. */
 typedef struct {
@@ -22,6 +25,17 @@ typedef struct {
 
 /* Main thread only. */
 count_table counts_index(counted_moves moves, int cells, double wild);
+
+/* The cell at which a lane's entries start, or -1 if it is beyond the lattice.
+ */
+INLINE int counts_start(const law_window *window, const lattice_shape *shape,
+                        int lane) {
+  const int column = law_start(window, lane, 0);
+  const int line = law_start(window, lane, 1);
+  return column < shape->cells[0] && line < shape->cells[1]
+             ? lattice_cell(shape, column, line)
+             : -1;
+}
 
 /* The places at which the move of an entry ends. */
 INLINE void counts_end(const count_table *table, const lattice_shape *shape,

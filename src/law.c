@@ -60,6 +60,11 @@ static void blur_lattice(const observed_chain *chain, double *values,
   }
 }
 
+/* With Nesterov's momentum in the logs, until a step gains less than this log
+ * likelihood. A heavy error would take a thousand plain steps. */
+enum { MOST_DECONVOLUTIONS = 120 };
+static const double least_rise = 0.5;
+
 void law_find_origins(observed_chain *chain, const double blur[AXES]) {
   const int cells = lattice_size(&chain->shape);
   const size_t bytes = (size_t)cells * sizeof(double);
@@ -68,16 +73,30 @@ void law_find_origins(observed_chain *chain, const double blur[AXES]) {
   if (!law_prepare(chain, blur, INFINITY))
     return;
   const void *const kept = vmaxget();
-  double *ratio = numbers(2 * cells), *spare = ratio + cells;
+  double *ratio = numbers(3 * cells), *spare = ratio + cells;
+  double *last = memcpy(spare + cells, density, bytes), before = -INFINITY;
   /* An error within a cell leaves little to undo. */
-  for (int step = 0; step < (fmax(blur[0], blur[1]) > 0.5 ? 40 : 4); step++) {
+  const int steps = fmax(blur[0], blur[1]) > 0.5 ? MOST_DECONVOLUTIONS : 3;
+  for (int step = 0; step < steps; step++) {
     blur_lattice(chain, memcpy(ratio, density, bytes), spare);
-    for (int i = 0; i < cells; i++)
-      ratio[i] = chain->observed[i] > 0 ? chain->observed[i] / ratio[i] : 0;
+    double log_likelihood = 0;
+    for (int i = 0; i < cells; i++) {
+      const double seen = chain->observed[i];
+      log_likelihood += (seen > 0 ? seen * log(ratio[i]) : 0) - ratio[i];
+      ratio[i] = seen > 0 ? seen / ratio[i] : 0;
+    }
+    if (!(log_likelihood > before + least_rise))
+      break;
+    before = log_likelihood;
     blur_lattice(chain, ratio, spare);
-    for (int i = 0; i < cells; i++)
-      density[i] *= ratio[i];
+    for (int i = 0; i < cells; i++) {
+      const double next = density[i] * ratio[i];
+      density[i] =
+          last[i] > 0 ? next * pow(next / last[i], step / (step + 3.0)) : 0;
+      last[i] = next;
+    }
   }
+  memcpy(density, last, bytes);
   vmaxset(kept);
 }
 

@@ -4,9 +4,6 @@
 
 #include <R_ext/BLAS.h>
 
-/* Sums are kept by part, so that they do not depend on the threads. */
-enum { PARTS = 4 };
-
 /* The information neglects probabilities below exp(-information_depth), and the
  * likelihood those exp(-margin) times a wild observation's. */
 static const double information_depth = 14, margin = 4;
@@ -123,7 +120,7 @@ static void score_part(const void *context, ptrdiff_t part, int thread) {
   sums->counts = (count_sums){0, 0};
   memset(sums->slopes, 0,
          (size_t)(t->model.blocks * slope_count(t)) * sizeof(double));
-  for (ptrdiff_t k = part; k < t->count; k += PARTS) {
+  for (ptrdiff_t k = part; k < t->count; k += COUNT_PARTS) {
     const law_work w =
         law_forward(&t->now->chain.observed, t->windows + k, &t->room, thread);
     for (int block = 0; block < t->model.blocks; block++)
@@ -143,7 +140,7 @@ static void add_gradient(const transition *t, int block, double *gradient) {
       memset(by_variance + 2 * cells, 0, (size_t)cells * sizeof(double));
   for (int k = 0; k < 2 * cells; k++) {
     double by_log_rate = 0;
-    for (int part = 0; part < PARTS; part++)
+    for (int part = 0; part < COUNT_PARTS; part++)
       by_log_rate += t->parts[part].slopes[first + k] * rates->rate[k];
     by_drift[k] = by_log_rate * rates->by_drift[k];
     by_variance[k] = by_log_rate * rates->by_log_variance[k];
@@ -155,7 +152,7 @@ static void add_gradient(const transition *t, int block, double *gradient) {
            gradient);
   multiply("T", 3 * cells, t->model.sigma_terms, s->data->sigma_design,
            by_variance, weight, gradient + drifts + t->model.timed);
-  for (int part = 0; t->model.noisy && part < PARTS; part++)
+  for (int part = 0; t->model.noisy && part < COUNT_PARTS; part++)
     gradient[t->directions] +=
         weight * s->noise * t->parts[part].slopes[first + 2 * cells];
 }
@@ -183,10 +180,11 @@ static bool score(void *context, const double *x, double *log_likelihood,
                                     t->count, 0, t->model.largest);
     if (size == 0)
       return false;
-    machine_run(score_part, t, PARTS, (2 + 4 * t->model.blocks) * size / PARTS);
+    machine_run(score_part, t, COUNT_PARTS,
+                (2 + 4 * t->model.blocks) * size / COUNT_PARTS);
     for (int block = 0; block < t->model.blocks; block++)
       add_gradient(t, block, gradient + block * terms);
-    for (int part = 0; part < PARTS; part++) {
+    for (int part = 0; part < COUNT_PARTS; part++) {
       *log_likelihood += s->data->weight * t->parts[part].counts.log_likelihood;
       t->outliers += t->parts[part].counts.outliers;
     }
@@ -269,7 +267,7 @@ static void window_information(const transition *t, int index, int thread,
 
 static void information_part(const void *context, ptrdiff_t part, int thread) {
   const transition *t = context;
-  for (int k = (int)part; k < t->count; k += PARTS)
+  for (int k = (int)part; k < t->count; k += COUNT_PARTS)
     window_information(t, k, thread, t->parts[part].information);
 }
 
@@ -305,7 +303,7 @@ static void place_representatives(transition *t) {
 static bool information(void *context, const double *x, double *matrix) {
   transition *t = context;
   const size_t order = (size_t)t->directions + t->model.noisy;
-  for (int part = 0; part < PARTS; part++)
+  for (int part = 0; part < COUNT_PARTS; part++)
     memset(t->parts[part].information, 0, order * order * sizeof(double));
   for (lattice_state *s = t->lattices; s < t->lattices + t->model.count; s++) {
     if (!set_rates(t, s, x, information_depth))
@@ -316,13 +314,14 @@ static bool information(void *context, const double *x, double *matrix) {
     if (size == 0)
       return false;
     fill_slopes(t);
-    machine_run_blas(information_part, t, PARTS, size * t->padded / 2 / PARTS);
+    machine_run_blas(information_part, t, COUNT_PARTS,
+                     size * t->padded / 2 / COUNT_PARTS);
   }
   double check = 0;
   for (size_t j = 0; j < order; j++)
     for (size_t i = 0; i <= j; i++) {
       double sum = 0;
-      for (int part = 0; part < PARTS; part++)
+      for (int part = 0; part < COUNT_PARTS; part++)
         sum += t->parts[part].information[j * order + i];
       check += matrix[j * order + i] = matrix[i * order + j] = sum;
     }
@@ -366,8 +365,8 @@ likelihood transition_likelihood(const transition_model *model,
   t->moves = workspace(cells, sizeof(double));
   t->slopes = workspace(2 * cells * (size_t)t->padded, sizeof(double));
   t->by_curve = workspace(5 * cells, sizeof(double));
-  t->parts = workspace(PARTS, sizeof(part_sums));
-  for (int part = 0; part < PARTS; part++) {
+  t->parts = workspace(COUNT_PARTS, sizeof(part_sums));
+  for (int part = 0; part < COUNT_PARTS; part++) {
     t->parts[part].slopes =
         workspace((2 * cells + 1) * (size_t)t->model.blocks, sizeof(double));
     t->parts[part].information = workspace(terms * terms, sizeof(double));

@@ -7,6 +7,8 @@
 #include "cells.h"
 #include "counts.h"
 #include "generator.h"
+#include "laplace.h"
+#include "paths.h"
 #include "posterior.h"
 
 /* The element called `name`, or R_NilValue. */
@@ -34,5 +36,9 @@ series_model read_model(SEXP model);      /* R/engine-model.R */
 const scale_range *read_scales(SEXP set); /* R/engine-evidence.R */
 generator read_generator(SEXP lattice);   /* R/generator-law.R */
 counted_moves read_moves(SEXP table);     /* R/likelihood-lattice.R */
+path_set read_paths(SEXP paths);          /* R/input-paths.R */
+lattice_shape read_shape(SEXP lattice);   /* R/domain-field.R */
+/* R/likelihood-field-transition.R */
+likelihood read_field(SEXP settings, const double *start);
 
 #endif

@@ -1,6 +1,7 @@
 /* From R's likelihoods and priors (see R/engine-laplace.R) to the engine. */
 #include <string.h>
 
+#include "likelihood_field.h"
 #include "likelihood_gaussian.h"
 #include "likelihood_transition.h"
 #include "likelihood_variance.h"
@@ -67,6 +68,8 @@ static likelihood read_gaussian(SEXP settings) {
 static likelihood read_likelihood(SEXP settings, const double *start) {
   if (Rf_inherits(settings, "transition"))
     return read_transition(settings, start);
+  if (Rf_inherits(settings, "field"))
+    return read_field(settings, start);
   return Rf_inherits(settings, "gaussian") ? read_gaussian(settings)
                                            : read_variance(settings);
 }
@@ -150,6 +153,8 @@ SEXP r_laplace(SEXP settings, SEXP priors, SEXP start, SEXP tolerances) {
     *new_reals(out, 9, 1) = summary.outliers;
     *new_reals(out, 10, 1) = summary.peclet;
   }
+  if (Rf_inherits(settings, "field"))
+    *new_reals(out, 9, 1) = field_outliers(&model);
   UNPROTECT(1);
   return status == LAPLACE_FAILED ? R_NilValue : out;
 }

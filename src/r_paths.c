@@ -9,7 +9,7 @@
 #include "r_glue.h"
 #include "r_routines.h"
 
-static path_set read_paths(SEXP paths) {
+path_set read_paths(SEXP paths) {
   SEXP values = list_element(paths, "values");
   SEXP times = list_element(paths, "times");
   const double *table = list_reals(paths, "runs");

@@ -38,6 +38,14 @@ SEXP r_feature_products(SEXP choice, SEXP matrix, SEXP sizes, SEXP resolution);
 SEXP r_pursue_features(SEXP choices, SEXP start, SEXP plan);
 SEXP r_sample_features(SEXP choices, SEXP start, SEXP plan);
 
+/* r_field.c */
+SEXP r_field_steps(SEXP axes, SEXP lattice, SEXP limit);
+SEXP r_field_triples(SEXP axes, SEXP lattice, SEXP settings);
+SEXP r_field_moves(SEXP axes, SEXP lattice, SEXP settings);
+SEXP r_field_margins(SEXP settings, SEXP x);
+SEXP r_field_rates(SEXP lattice, SEXP fields);
+SEXP r_field_solve(SEXP lattice, SEXP matrix, SEXP values);
+
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);
 SEXP r_fourier_values(SEXP coefficients, SEXP polynomial, SEXP u);
@@ -84,6 +92,7 @@ SEXP r_copy_ranges(SEXP file, SEXP from, SEXP to, SEXP copy);
 
 /* r_simulate.c */
 SEXP r_simulate(SEXP settings, SEXP tabulate);
+SEXP r_simulate_field(SEXP settings, SEXP tabulate);
 
 /* r_tracks.c */
 SEXP r_track_steps(SEXP time, SEXP track, SEXP tracks);

@@ -1,8 +1,5 @@
 #include "simulate.h"
 
-/* The share of an interval that is put down to rounding of the steps. */
-#define CLOCK_SLACK 1e-13
-
 void simulate_begin(simulate_path *path, double start, random_stream stream,
                     double *out) {
   out[0] = start;
@@ -71,16 +68,12 @@ simulate_status simulate_advance(simulate_path *path,
   simulate_status status = SIMULATE_PAUSED;
   int steps = *budget;
   for (; steps > 0 && status == SIMULATE_PAUSED; steps--) {
-    if (path->used == SIMULATE_BATCH) {
-      random_normals(&path->stream, SIMULATE_BATCH, path->normal);
-      path->used = 0;
-    }
     const table_cell *const cell = table_find(table, x);
     const double step = smaller(cell->step, remaining);
     const double root_step = smaller(cell->root_step, sqrt(remaining));
     double next;
     /* The normal is kept for the retry: a new one would favour staying in. */
-    if (!take_step(table, cell, x, step, root_step, path->normal[path->used],
+    if (!take_step(table, cell, x, step, root_step, *simulate_normals(path),
                    &next)) {
       path->wanted = next;
       status = SIMULATE_OUTSIDE;
@@ -97,15 +90,8 @@ simulate_status simulate_advance(simulate_path *path,
       }
     }
     remaining -= step;
-    if (remaining <= CLOCK_SLACK * path->interval) {
-      path->out[path->written++] = x + path->turns * table->upper;
-      remaining = path->interval;
-      path->inner = 0;
-      if (path->written == path->points)
-        status = SIMULATE_DONE;
-    } else if (++path->inner > path->most_inner) {
-      status = SIMULATE_TOO_STIFF;
-    }
+    path->out[path->written] = x + path->turns * table->upper;
+    status = simulate_tick(path, &remaining);
   }
   path->x = x;
   path->remaining = remaining;

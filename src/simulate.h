@@ -33,6 +33,31 @@ typedef struct {
  * first point. `out` takes `points` values, `interval` apart in time. */
 void simulate_begin(simulate_path *path, double start, random_stream stream,
                     double *out);
+
+/* The next normals; the caller adds those that it takes to `used`. */
+static inline const double *simulate_normals(simulate_path *path) {
+  if (path->used == SIMULATE_BATCH) {
+    random_normals(&path->stream, SIMULATE_BATCH, path->normal);
+    path->used = 0;
+  }
+  return path->normal + path->used;
+}
+
+/* The share of an interval that is put down to rounding of the steps. */
+#define CLOCK_SLACK 1e-13
+
+/* Counts a step that leaves this time `remaining`. If it ends the interval, the
+ * value last written stands. */
+static inline simulate_status simulate_tick(simulate_path *path,
+                                            double *remaining) {
+  if (*remaining > CLOCK_SLACK * path->interval)
+    return ++path->inner > path->most_inner ? SIMULATE_TOO_STIFF
+                                            : SIMULATE_PAUSED;
+  *remaining = path->interval;
+  path->inner = 0;
+  return ++path->written == path->points ? SIMULATE_DONE : SIMULATE_PAUSED;
+}
+
 /* Takes at most *budget steps and subtracts their number from it. */
 simulate_status simulate_advance(simulate_path *path,
                                  const diffusion_table *table, int *budget);

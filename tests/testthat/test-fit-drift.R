@@ -191,7 +191,7 @@ test_that("bad input is refused with its cause", {
   expect_refused(fit(letters), "numeric")
   expect_refused(fit(1:3e9), "2e9")
   expect_refused(fit(factor(x)), "numeric")
-  expect_refused(fit(cbind(x, x)), "2 columns")
+  expect_refused(fit(cbind(x, x)), "in step")
   expect_refused(fit(x[1:3]), "too few")
   expect_refused(fit(x + 1e12), "too many periods")
   expect_refused(fit_drift(x * 1e70, 1, period = Inf), "extreme")

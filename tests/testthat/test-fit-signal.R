@@ -118,6 +118,6 @@ test_that("bad input is refused with its cause", {
   expect_refused(fit_signal(1:9, weights = -1:7), "negative")
   expect_refused(fit_signal(Nile, period = -1), "`period`")
   expect_refused(fit_signal(Nile, prior = waaij_prior()), "not defined")
-  expect_refused(fit_signal(mpg ~ wt + hp, mtcars), "one predictor")
+  expect_refused(fit_signal(mpg ~ wt + hp + am, mtcars), "limit is two")
   expect_refused(fit_signal(mpg ~ absent, mtcars), "absent")
 })

@@ -1,0 +1,263 @@
+# The likelihood of pairs of observations on two axes under the diffusion's
+# transition law; see src/law_field.h. The search starts from the `pilot` of
+# fit_field_continuous(). NULL if no lattice resolves that law.
+fit_field_transition <- function(data, request, markov, pilot) {
+  task <- field_task(data, request, markov, pilot)
+  if (is.null(task)) {
+    return(NULL)
+  }
+  found <- grow_terms(
+    c(task$size, cells = task$cells),
+    function(size, last) field_mode(task, size, last),
+    function(found) {
+      size <- found$size
+      if (found$converged) size <- field_wants(found, size, request$prior)
+      wanted <- field_cells(task, found_process(found, data$domain), size)
+      finer <- any(wanted > tolerances$lattice_change * size[4:5])
+      replace(size, 4:5, if (finer) wanted else size[4:5])
+    }
+  )
+  if (is.null(found)) {
+    return(NULL)
+  }
+  blocks <- if (!is.null(data$paths)) field_block_likelihood(task, found)
+  adjusted <- adjust_likelihood(
+    found, blocks, task$lag * length(task$lags),
+    found$terms$series %in% field_series[c("energy", "stream")]
+  )
+  grid <- found$likelihood$grid
+  adjusted$log_measure <- -found$moves * log(prod(grid$width))
+  adjusted$observation <- list(
+    likelihood = "transition", lag = task$lag, outliers = found$outliers,
+    error = task$noise * exp(adjusted$x[found$terms$kind == "noise"]),
+    rounding = task$rounding, inflation = adjusted$inflation %||% c(1, 1),
+    lattice = grid
+  )
+  adjusted
+}
+
+# What stays fixed while the likelihood is maximised.
+field_task <- function(data, request, markov, pilot) {
+  rounding <- pluck_numbers(data$axes, "rounding")
+  learnt <- is.null(request$noise) & markov$noise > 1.5 * rounding^2 / 12
+  task <- list(
+    data = data, request = request, lag = markov$lag, rounding = rounding,
+    noise = request$noise^2,
+    step = typical_step(data), nodes = pilot$nodes, learnt = learnt,
+    size = pmax(pilot$size, first_field_size(request))
+  )
+  if (is.null(request$noise)) {
+    task$noise <- learnt * (markov$noise - rounding^2 / 12)
+  }
+  # Moves that are short beside the finest cells are counted at a longer lag.
+  longest <- request$lag %||% max(candidate_lags(data))
+  repeat {
+    task$start <- pilot_at_lag(task, pilot, markov$test)
+    task$cells <- field_cells(task, found_process(task$start, data$domain))
+    spread <- min(move_spread(task, task$start$metric) * task$cells)
+    wanted <- tolerances$field_cells_per_move
+    if (spread >= 0.8 * wanted || 2 * task$lag > longest) break
+    task$lag <- 2 * task$lag
+  }
+  # Noise shows in how the moves' variance grows from one lag to its double.
+  task$lags <- task$lag * seq_len(1 + any(learnt))
+  if (spread >= tolerances$cells_per_move[["least"]]) task
+}
+
+typical_step <- function(data) {
+  if (is.null(data$paths$times)) {
+    return(data$duration / data$steps)
+  }
+  stats::median(field_pairs(data$paths)$duration)
+}
+
+# The pilot with the diffusion matrix that the moves have at the task's lag. The
+# energy stays as it is, and the rotation keeps its velocity.
+pilot_at_lag <- function(task, pilot, test) {
+  variance <- function(lag) pluck_numbers(test(lag), "variance")
+  if (is.numeric(task$request$sigma) || task$lag == 1 && all(task$noise == 0)) {
+    return(pilot)
+  }
+  moved <- variance(task$lag)
+  ratio <- pmax(moved - 2 * task$noise, moved / 5) / variance(1) / task$lag
+  ratio <- ifelse(is.finite(ratio), ratio, 1)
+  pilot$metric <- pilot$metric * sqrt(tcrossprod(ratio))
+  stream <- pilot$terms$series == field_series[["stream"]]
+  pilot$x[stream] <- pilot$x[stream] / max(ratio, 1)
+  pilot
+}
+
+# The standard deviation of an observed move along each axis, given the other.
+move_spread <- function(task, diffusion, lag = task$lag) {
+  variance <- 2 * diffusion * lag * task$step
+  diag(variance) <- diag(variance) + 2 * task$noise / task$data$domain$span^2
+  1 / sqrt(diag(solve(variance)))
+}
+
+# The cells along each axis that resolve a move, the force and the waves.
+field_cells <- function(task, process, size = task$size) {
+  nodes <- task$nodes
+  diffusion <- diffusion_matrix(process)$value
+  force <- nodes$force(process, names(field_series)) - nodes$bias / nodes$time
+  steepness <- sqrt(colSums(nodes$count * force^2) / sum(nodes$count)) / 2
+  precision <- (task$data$steps / task$lag / tolerances$lattice_moves)^0.25
+  cells <- pmax(
+    tolerances$field_cells_per_move / move_spread(task, diffusion),
+    steepness / tolerances$peclet[["wanted"]],
+    tolerances$cells_per_wave * max(size[1:3]),
+    tolerances$field_cells[["least"]] * max(precision, 1)
+  )
+  cells <- carry_correlation(
+    pmin(cells, tolerances$field_cells[["most"]]), diffusion
+  )
+  4 * ceiling(pmin(cells, 2 * tolerances$field_cells[["most"]]) / 4)
+}
+
+# The result of laplace() for `size`, from the `last` one if there is any.
+field_mode <- function(task, size, last) {
+  data <- task$data
+  start <- last %||% task$start
+  timed <- diffusion_prior$time_scale * !is.numeric(task$request$sigma)
+  terms <- field_terms(
+    data$domain$periodic, size,
+    c(rep(timed, 3), diffusion_prior$noise * task$learnt)
+  )
+  sets <- field_sets(terms, task$request$prior, task$request$reversible)
+  tables <- if (identical(last$size[4:5], size[4:5])) {
+    last$likelihood$lattices
+  } else {
+    field_tables(task, size[4:5])
+  }
+  if (length(tables) == 0) {
+    abort("`lag` is ", task$lag, ", but no run of the data is that long.")
+  }
+  likelihood <- field_likelihood(task, tables, terms, task$start$metric)
+  from <- field_start(terms, sets, start)
+  found <- laplace(likelihood, terms, sets, from)
+  if (is.null(found) && is.null(last)) {
+    found <- laplace(likelihood, terms, sets, field_start(terms, sets, NULL))
+  }
+  if (!is.null(found)) {
+    moves <- pluck_numbers(tables, "weight") * pluck_numbers(tables, "pairs")
+    c(found, list(
+      size = size, metric = task$start$metric, likelihood = likelihood,
+      kind = terms$kind, moves = sum(moves)
+    ))
+  }
+}
+
+# The tables of all windows and lags, on one lattice of about so many `cells`.
+field_tables <- function(task, cells, windows = field_windows(task$data)) {
+  domain <- task$data$domain
+  grid <- if (is.null(task$data$paths)) {
+    stored_lattice(windows, task$lags, domain, cells)
+  } else {
+    domain_grid(domain, cells)
+  }
+  unlist(recursive = FALSE, Map(function(window, lag) {
+    spread <- move_spread(task, task$start$metric, lag) * domain$span / grid$width
+    tables <- if (is.null(window$paths)) {
+      stored_tables(window, lag, grid, spread, lag * task$step)
+    } else {
+      count_field_moves(
+        window$paths, lag, grid, lag * task$step, spread, task$rounding
+      )
+    }
+    energy <- if (!is.null(window$bias)) {
+      bias_on_grid(window$bias, grid_centres(grid))
+    }
+    lapply(tables, function(table) {
+      c(table, list(
+        energy = energy, time = table$duration / table$pairs,
+        weight = 1 / (lag * length(task$lags)), limit = longest_moves(table)
+      ))
+    })
+  }, windows, rep(task$lags, each = length(windows))))
+}
+
+# Along each axis, the size in cells beyond which a table's move may be wild.
+longest_moves <- function(table) {
+  grid <- table$grid
+  rows <- findInterval(
+    (1:512 - 0.5) / 512 * table$pairs, cumsum(table$count)
+  ) + 1
+  moves <- cell_places(grid, table$move[rows]) -
+    cell_places(grid, table$from[rows])
+  turn <- ifelse(grid$periodic, grid$cells, Inf)
+  moves <- cbind(short_way(moves[, 1], turn[1]), short_way(moves[, 2], turn[2]))
+  ordinary <- move_limits(moves, grid$cells, table$pairs)
+  abs(ordinary$centre) + ordinary$limit
+}
+
+# The list that src/r_field.c reads. `task` holds the data's `domain`, and the
+# variances of the `noise` and which are `learnt`, and the `rounding`.
+field_likelihood <- function(task, tables, terms, metric,
+                             domain = task$data$domain) {
+  grid <- with_jumps(tables[[1]]$grid, domain, metric)
+  centres <- grid_centres(grid, domain)
+  designs <- lapply(0:1, function(order) {
+    lapply(axis_designs(terms, domain$periodic, centres, c(order, order)), t)
+  })
+  # The information's starts are close enough to tell all the waves apart.
+  top <- exp(max(terms$log_index))
+  apart <- domain$span / grid$width / (tolerances$starts_per_wave * top)
+  tables <- lapply(tables, function(table) {
+    replace(table, "stretch", list(pmax(round(apart / table$group), 1)))
+  })
+  pairs <- sum(pluck_numbers(tables, "pairs"))
+  spread <- sqrt(2 * grid$diffusion[1:2] * tables[[1]]$time + 1)
+  # A move that so many pairs would not hold once is wild.
+  wild <- prod(grid$cells / spread) / (2 * pi) / pairs / tolerances$wild_margin
+  structure(class = "field", list(
+    grid = grid, lattices = tables, blocks = 1,
+    basis = c(terms[c("functions", "factor")], list(
+      designs = Map(list, designs[[1]], designs[[2]])
+    )),
+    series = as.double(tabulate(terms$series, 3)),
+    blur = 1 / 12 + (task$rounding / grid$width)^2 / 6,
+    noise = task$noise / grid$width^2, noisy = any(task$learnt),
+    wild = min(wild + task$data$wild / pairs, tolerances$most_wild),
+    depth = log(max(pairs, 1e4)) + 2, largest = tolerances$field_window_size,
+    functions = tolerances$information_functions * length(terms$kind),
+    divergence = tolerances$information_change
+  ))
+}
+
+# As block_likelihood().
+field_block_likelihood <- function(task, found) {
+  blocks <- tolerances$field_blocks
+  windows <- field_windows(task$data)
+  most <- ceiling(tolerances$field_block_pairs / length(windows)) * task$lag
+  stretches <- lapply(windows, function(window) {
+    path_stretches(window$paths, blocks, most)
+  })
+  steps <- pluck_numbers(stretches, "steps")
+  if (mean(steps) < 5 * blocks * max(task$lags)) {
+    return(NULL)
+  }
+  cells <- found$likelihood$grid$cells
+  tables <- unlist(recursive = FALSE, Map(function(window, paths) {
+    parts <- unlist(recursive = FALSE, lapply(seq_len(blocks), function(block) {
+      runs <- paths$runs[, paths$block == block, drop = FALSE]
+      window$paths <- with_own_runs(paths, runs)
+      lapply(field_tables(task, cells, list(window)), function(table) {
+        c(table, list(block = block + 0 * table$count))
+      })
+    }))
+    class <- paste(pluck_numbers(parts, "lag"), pluck_numbers(parts, "class"))
+    unname(lapply(split(parts, class), join_block_tables))
+  }, windows, stretches))
+  replace(
+    field_likelihood(task, tables, found$terms, found$metric),
+    c("blocks", "sampled"), list(blocks, sum(steps) / task$data$steps)
+  )
+}
+
+join_block_tables <- function(parts) {
+  entries <- bind_parts(lapply(parts, `[`, c("from", "move", "count", "block")))
+  table <- parts[[which.max(pluck_numbers(parts, "pairs"))]]
+  table[names(entries)] <- lapply(entries, `[`, order(entries$from))
+  table$observed <- Reduce(`+`, lapply(parts, `[[`, "observed"))
+  table$pairs <- sum(table$count)
+  table
+}

@@ -1,0 +1,190 @@
+#include "likelihood_field.h"
+
+#include <string.h>
+
+#include "information_field.h"
+
+typedef struct {
+  field_law *law;
+  field_control control;
+  law_room room;
+  lanes *slopes; /* for each part and block */
+  count_sums *sums;
+  double moves, outliers;
+  double *informed, *information; /* where it was last found, and what it was */
+  bool known;
+  double *margins;
+} field_state;
+
+static size_t slope_count(const field_state *f) {
+  return (size_t)f->control.blocks * (size_t)f->law->terms;
+}
+
+/* Makes a table's windows ready, and returns their size; 0 if that fails. */
+static double prepare(field_state *f, field_table *table) {
+  if (!field_prepare(f->law, table))
+    return 0;
+  return law_reserve(&f->room, &table->chain, table->windows, table->count, 0,
+                     f->law->model.largest);
+}
+
+static void score_part(const void *context, ptrdiff_t part, int thread) {
+  const field_state *f = context;
+  const field_table *table = f->law->now;
+  lanes *slopes = f->slopes + (size_t)part * slope_count(f);
+  count_sums sums = {0, 0};
+  memset(slopes, 0, slope_count(f) * sizeof(lanes));
+  for (ptrdiff_t k = part; k < table->count; k += COUNT_PARTS) {
+    const law_window *window = table->windows + k;
+    const law_work work = law_forward(&table->chain, window, &f->room, thread);
+    for (int block = 0; block < f->control.blocks; block++)
+      if (counts_score(&table->counts, &table->chain, window, &work, block,
+                       &sums))
+        field_slopes(f->law, &work, slopes + block * f->law->terms);
+  }
+  f->sums[part] = sums;
+}
+
+static bool score(void *context, const double *x, double *log_likelihood,
+                  double *gradient) {
+  field_state *f = context;
+  field_law *law = f->law;
+  memset(gradient, 0, slope_count(f) * sizeof(double));
+  double check = *log_likelihood = f->outliers = 0;
+  if (!field_set(law, x))
+    return false;
+  for (field_table *table = law->tables; table < law->tables + law->model.count;
+       table++) {
+    const double size = prepare(f, table), weight = table->data->weight;
+    if (size == 0)
+      return false;
+    machine_run(score_part, f, COUNT_PARTS,
+                (6 + 14 * f->control.blocks) * size / COUNT_PARTS);
+    for (size_t part = 0; part < COUNT_PARTS; part++) {
+      *log_likelihood += weight * f->sums[part].log_likelihood;
+      f->outliers += weight * f->sums[part].outliers;
+      for (size_t j = 0; j < slope_count(f); j++)
+        check += gradient[j] +=
+            weight * lanes_sum(f->slopes + part * slope_count(f) + j);
+    }
+  }
+  return isfinite(check + *log_likelihood);
+}
+
+static bool information(void *context, const double *x, double *matrix) {
+  field_state *f = context;
+  const size_t n = (size_t)f->law->terms;
+  double square = 0;
+  for (size_t j = 0; f->known && j < n; j++)
+    for (size_t i = 0; i < n; i++)
+      square += (x[j] - f->informed[j]) * f->information[j * n + i] *
+                (x[i] - f->informed[i]);
+  if (!f->known || square / 2 > f->control.divergence * f->moves) {
+    memcpy(f->informed, x, n * sizeof(double));
+    f->known = field_set(f->law, x) &&
+               field_information(f->law, &f->room, f->control.functions,
+                                 f->information);
+  }
+  memcpy(matrix, f->information, n * n * sizeof(double));
+  return f->known;
+}
+
+/* Of the work over a jump where there are data, and of any log variance. */
+static double largest_change(void *context, const double *step) {
+  const field_state *f = context;
+  field_law *law = f->law;
+  const lattice_shape *shape = &law->model.shape;
+  double *const *field = law->process.field, most = 0;
+  field_set(law, step);
+  for (int j = law->terms - 3 - AXES; j < law->terms; j++)
+    most = fmax(most, fabs(step[j]));
+  for (int k = 0; k < law->model.count; k++) {
+    const field_table *table = law->tables + k;
+    for (const int *cell = table->cells; cell < table->cells + table->covered;
+         cell++) {
+      most = fmax(most, fabs(field[LOG_SCALE][*cell]));
+      for (int way = 0; table->data->observed[*cell] > 0 && way < AXES; way++) {
+        const int end = lattice_neighbour(shape, *cell, 2 * way);
+        double work = end < 0 ? 0 : field[ENERGY][*cell] - field[ENERGY][end];
+        for (int axis = 0; axis < AXES; axis++)
+          work += 2 * law->model.turn[axis * MOST_WAYS + way] *
+                  field[STREAM + axis][*cell];
+        most = fmax(most, fabs(work));
+      }
+    }
+  }
+  return most;
+}
+
+likelihood field_likelihood(const field_model *model, field_control control,
+                            const double *start) {
+  field_state *f = workspace(1, sizeof(field_state));
+  *f = (field_state){field_start(model, start), control,
+                     .sums = workspace(COUNT_PARTS, sizeof(count_sums))};
+  const size_t n = (size_t)f->law->terms;
+  f->slopes = workspace(COUNT_PARTS * slope_count(f), sizeof(lanes));
+  f->informed = workspace(n * (n + 1), sizeof(double));
+  f->information = f->informed + n;
+  for (int k = 0; k < model->count; k++)
+    f->moves += model->tables[k].weight * f->law->tables[k].counts.total;
+  return (likelihood){(int)n, f, score, information, largest_change};
+}
+
+double field_outliers(const likelihood *model) {
+  const field_state *f = model->context;
+  return f->outliers / f->moves;
+}
+
+/* Writes the running sums of a lane's law along an axis, from 0 to 1. */
+static void marginal_law(const law_work *work, int lane, int axis,
+                         double *below) {
+  const chain_box *box = &work->window.box;
+  const int along = axis ? chain_stride(box) : 1;
+  const int across = axis ? 1 : chain_stride(box), width = box->width[axis];
+  below[0] = 0;
+  for (int i = 0; i < width; i++) {
+    below[i + 1] = below[i];
+    for (int k = 0; k < box->width[1 - axis]; k++)
+      below[i + 1] += fmax(work->seen[i * along + k * across].lane[lane], 0);
+  }
+  for (int i = 0; i <= width; i++)
+    below[i] /= below[width] + 1e-300;
+}
+
+static void margin_task(const void *context, ptrdiff_t index, int thread) {
+  const field_state *f = context;
+  const field_table *table = f->law->now;
+  const lattice_shape *shape = &table->chain.shape;
+  const law_window *window = table->windows + index;
+  const law_work work = law_forward(&table->chain, window, &f->room, thread);
+  double *below = (double *)work.array[0];
+  for (int lane = 0; lane < LANES; lane++) {
+    const int cell = counts_start(window, shape, lane);
+    for (int axis = 0; cell >= 0 && axis < AXES; axis++) {
+      marginal_law(&work, lane, axis, below);
+      for (ptrdiff_t k = table->counts.first[cell];
+           k < table->counts.first[cell + 1]; k++) {
+        int end[AXES];
+        counts_end(&table->counts, shape, k, end);
+        const int i = law_place(&table->chain, &window->box, axis, end[axis]);
+        double *out = f->margins + 2 * (AXES * k + axis);
+        out[0] = i < 0 ? end[axis] > window->cell[axis] : below[i];
+        out[1] = i < 0 ? out[0] : below[i + 1];
+      }
+    }
+  }
+}
+
+bool field_margins(const likelihood *model, const double *x, double *out) {
+  field_state *f = model->context;
+  field_law *law = f->law;
+  bool done = field_set(law, x);
+  f->margins = out;
+  for (int k = 0; done && k < law->model.count; k++) {
+    const double size = prepare(f, law->tables + k);
+    if ((done = size > 0))
+      machine_run(margin_task, f, law->now->count, 6 * size / law->now->count);
+    f->margins += 2 * AXES * law->tables[k].counts.moves.entries;
+  }
+  return done;
+}

@@ -1,0 +1,240 @@
+#include "moves_field.h"
+
+#include <R_ext/Utils.h>
+
+#include "random.h"
+
+INLINE int place_of(const field_grid *grid, int axis, double x) {
+  const double cells = grid->shape.cells[axis];
+  double place = (x - grid->origin[axis]) * (1 / grid->width[axis]);
+  if (grid->shape.periodic[axis])
+    place -= cells * floor(place * (1 / cells));
+  return (int)(place < 0 ? 0 : place < cells - 1 ? place : cells - 1);
+}
+
+INLINE ptrdiff_t cell_of(const field_grid *grid, double x, double y) {
+  return place_of(grid, 0, x) + grid->shape.cells[0] * place_of(grid, 1, y);
+}
+
+typedef struct {
+  path_cursor cursor[AXES];
+  run piece[AXES];
+} field_cursor;
+
+static field_cursor field_walk(const path_set paths[AXES], ptrdiff_t part,
+                               ptrdiff_t reach) {
+  return (field_cursor){.cursor = {path_walk(paths, part, reach),
+                                   path_walk(paths + 1, part, reach)}};
+}
+
+static bool field_next(field_cursor *c) {
+  return path_next(c->cursor, c->piece) &&
+         path_next(c->cursor + 1, c->piece + 1);
+}
+
+typedef struct {
+  const path_set *paths;
+  const field_grid *grid;
+  const triple_plan *plan;
+  const double *limit;
+  size_t size;  /* of one part's sums */
+  double *sums; /* the parts', end to end */
+} sum_job;
+
+/* Runs the task on each part, and adds up the first `kept` of their sums. */
+static void sum_parts(machine_task task, sum_job *job, double cost, size_t kept,
+                      double *sums) {
+  const size_t parts = (size_t)machine_parts(job->paths->points);
+  job->sums = workspace(parts * job->size, sizeof(double));
+  machine_run(task, job, (ptrdiff_t)parts, path_cost(job->paths, cost));
+  for (size_t part = 0; part < parts; part++)
+    for (size_t i = 0; i < kept; i++)
+      sums[i] += job->sums[part * job->size + i];
+}
+
+INLINE void step_part_body(const void *context, ptrdiff_t part, int thread) {
+  (void)thread;
+  const sum_job *job = context;
+  const field_grid grid = *job->grid;
+  const path_set paths[AXES] = {job->paths[0], job->paths[1]};
+  const double limit[AXES] = {pow(job->limit[0], 2), pow(job->limit[1], 2)};
+  for (field_cursor c = field_walk(paths, part, 1); field_next(&c);)
+    for (ptrdiff_t i = 0; i < c.piece->length; i++) {
+      const double *x = c.piece[0].x + i, *y = c.piece[1].x + i;
+      const double step = path_time(paths, c.piece, i, 1), rate = 1 / step;
+      const double dx = path_move(paths, x[0], x[1]);
+      const double dy = path_move(paths + 1, y[0], y[1]);
+      if (dx * dx * rate > limit[0] || dy * dy * rate > limit[1])
+        continue;
+      double *sums = job->sums + (size_t)part * job->size +
+                     STEP_SUMS * cell_of(&grid, *x, *y);
+      *(quad *)sums += (quad){1, step, dx, dy};
+      sums[4] += dx * dx * rate;
+      sums[5] += dx * dy * rate;
+      sums[6] += dy * dy * rate;
+    }
+}
+VECTORISED_TASK(step_part)
+
+void field_steps(const path_set paths[AXES], const field_grid *grid,
+                 const double limit[AXES], double *sums) {
+  const size_t size = STEP_SUMS * (size_t)lattice_size(&grid->shape);
+  sum_parts(step_part, &(sum_job){paths, grid, .limit = limit, .size = size},
+            12, size, sums);
+}
+
+/* A part's sums end with its fourth moments. */
+INLINE void triple_part_body(const void *context, ptrdiff_t part, int thread) {
+  (void)thread;
+  const sum_job *job = context;
+  const ptrdiff_t lag = job->plan->lag, stride = job->plan->stride;
+  double *all = job->sums + (size_t)part * job->size;
+  for (field_cursor c = field_walk(job->paths, part, 2 * lag); field_next(&c);)
+    for (ptrdiff_t i = lag + (stride - c.piece->before % stride) % stride;
+         i < lag + c.piece->length; i += stride) {
+      double a[AXES], b[AXES];
+      bool wild = false;
+      for (int axis = 0; axis < AXES; axis++) {
+        const double *x = c.piece[axis].x + i, centre = job->plan[axis].centre;
+        a[axis] = path_move(job->paths + axis, x[-lag] + centre, *x);
+        b[axis] = path_move(job->paths + axis, *x + centre, x[lag]);
+        wild |= fabs(a[axis]) > job->plan[axis].limit ||
+                fabs(b[axis]) > job->plan[axis].limit;
+      }
+      if (wild)
+        continue;
+      double *sums =
+          all + FIELD_TRIPLE_SUMS *
+                    cell_of(job->grid, c.piece[0].x[i], c.piece[1].x[i]);
+      *sums++ += 1;
+      for (int axis = 0; axis < AXES; axis++, sums += 5) {
+        const double product = a[axis] * b[axis];
+        *(quad *)sums += (quad){a[axis], b[axis], product, a[axis] * a[axis]};
+        sums[4] += b[axis] * b[axis];
+        all[job->size - AXES + (size_t)axis] += product * product;
+      }
+    }
+}
+VECTORISED_TASK(triple_part)
+
+void field_triples(const path_set paths[AXES], const field_grid *grid,
+                   const triple_plan plan[AXES], double *sums,
+                   double fourth[AXES]) {
+  const size_t kept = FIELD_TRIPLE_SUMS * (size_t)lattice_size(&grid->shape);
+  sum_job job = {paths, grid, plan, .size = kept + AXES};
+  sum_parts(triple_part, &job, 25 / (double)plan->stride, kept, sums);
+  for (size_t i = 0; i < AXES * (size_t)machine_parts(paths->points); i++)
+    fourth[i % AXES] += job.sums[i / AXES * job.size + kept + i % AXES];
+}
+
+/* Counts by key, with open addressing. */
+typedef struct {
+  uint64_t key;
+  double count;
+} slot;
+
+typedef struct {
+  slot *slots;
+  int bits;
+  size_t used;
+} key_counts;
+
+INLINE void add_key(key_counts *counts, uint64_t key, double count) {
+  const size_t mask = ((size_t)1 << counts->bits) - 1;
+  size_t i = (size_t)(key * 0x9E3779B97F4A7C15u >> (64 - counts->bits));
+  while (counts->slots[i].count > 0 && counts->slots[i].key != key)
+    i = (i + 1) & mask;
+  counts->used += counts->slots[i].count == 0;
+  counts->slots[i] = (slot){key, counts->slots[i].count + count};
+}
+
+/* Makes room for another block of keys. */
+static void make_room(key_counts *counts) {
+  const size_t size = (size_t)1 << counts->bits;
+  if (4 * (counts->used + CELL_BLOCK) <= 3 * size)
+    return;
+  key_counts larger = {workspace(4 * size, sizeof(slot)), counts->bits + 2, 0};
+  for (size_t i = 0; i < size; i++)
+    if (counts->slots[i].count > 0)
+      add_key(&larger, counts->slots[i].key, counts->slots[i].count);
+  *counts = larger;
+}
+
+/* A key holds the class, the start and the end, in so many bits each. */
+enum { CELL_BITS = 24 };
+
+INLINE int rounded_place(const field_plan *plan, const run *piece, int axis,
+                         ptrdiff_t i) {
+  double x = piece[axis].x[i];
+  if (plan->rounding[axis] > 0)
+    x += plan->rounding[axis] *
+         (random_hash((uint64_t)(AXES * (piece->before + i) + axis)) - 0.5);
+  return place_of(&plan->grid, axis, x);
+}
+
+INLINE void count_block_body(const path_set *paths, const field_plan *given,
+                             const run *piece, ptrdiff_t first,
+                             field_class *classes, key_counts *counts) {
+  const field_plan plan = *given;
+  const int columns = plan.grid.shape.cells[0];
+  uint64_t keys[CELL_BLOCK];
+  int used = 0;
+  for (ptrdiff_t i = first; i < first + cell_block(piece->length - first);
+       i++) {
+    const double duration = path_time(paths, piece, i, plan.lag);
+    const int64_t k =
+        piece->time ? (int64_t)floor(2 * log2(duration / plan.shortest)) : 0;
+    if (k < 0 || k >= plan.classes)
+      continue;
+    field_class *own = classes + k;
+    const int column = rounded_place(&plan, piece, 0, i);
+    const int line = rounded_place(&plan, piece, 1, i);
+    const int from = column - column % own->group[0] +
+                     (line - line % own->group[1]) * columns;
+    const int to = rounded_place(&plan, piece, 0, i + plan.lag) +
+                   rounded_place(&plan, piece, 1, i + plan.lag) * columns;
+    own->observed[column + line * columns]++;
+    own->pairs++;
+    own->duration += duration;
+    keys[used++] =
+        ((uint64_t)k << CELL_BITS | (uint64_t)from) << CELL_BITS | (uint64_t)to;
+  }
+  for (int k = 0; k < used; k++)
+    add_key(counts, keys[k], 1);
+}
+VECTORISED(count_block,
+           (const path_set *paths, const field_plan *plan, const run *piece,
+            ptrdiff_t first, field_class *classes, key_counts *counts),
+           (paths, plan, piece, first, classes, counts))
+
+void field_count(const path_set paths[AXES], const field_plan *plan,
+                 field_class *classes) {
+  const size_t cells = (size_t)lattice_size(&plan->grid.shape);
+  for (int k = 0; k < plan->classes; k++)
+    classes[k].observed = workspace(cells, sizeof(double));
+  key_counts counts = {workspace(1 << 12, sizeof(slot)), 12, 0};
+  for (int part = 0; part < machine_parts(paths->points); part++) {
+    R_CheckUserInterrupt();
+    for (field_cursor c = field_walk(paths, part, plan->lag); field_next(&c);)
+      for (ptrdiff_t first = 0; first < c.piece->length; first += CELL_BLOCK) {
+        make_room(&counts);
+        count_block(paths, plan, c.piece, first, classes, &counts);
+      }
+  }
+  const slot *end = counts.slots + ((size_t)1 << counts.bits);
+  for (const slot *s = counts.slots; s < end; s++)
+    classes[s->key >> 2 * CELL_BITS].table.entries += s->count > 0;
+  for (int k = 0; k < plan->classes; k++) {
+    const size_t entries = (size_t)classes[k].table.entries;
+    double *all = workspace(3 * entries, sizeof(double));
+    classes[k].table = (move_table){0, all, all + entries, all + 2 * entries};
+  }
+  const uint64_t mask = (1 << CELL_BITS) - 1;
+  for (const slot *s = counts.slots; s < end; s++)
+    if (s->count > 0) {
+      move_table *table = &classes[s->key >> 2 * CELL_BITS].table;
+      table->from[table->entries] = (double)(s->key >> CELL_BITS & mask);
+      table->move[table->entries] = (double)(s->key & mask);
+      table->count[table->entries++] = s->count;
+    }
+}
