@@ -14,7 +14,7 @@ diffusion_prior <- list(
   time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
   # The log weight of a sigma that varies with the state, against a constant
   # one. Data with a constant sigma then leave it a probability of about 1/6.
-  sigma_varies = -5,
+  sigma_varies = -7.5,
   # The variance of the noise's log variance about its moment estimate.
   noise = 2,
   # The number of wild observations that is expected before any is seen.
@@ -72,8 +72,8 @@ sigma_search_set <- function(kind) {
   smoothness <- c(0.5, 1, 1.5, 2.25, 3.5)
   over_terms(
     new_search_set(
-      smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1), -smoothness / 2,
-      power = 0.5, reward = 1.5
+      smoothness, 1e-5, 0.8 * 1.5^(smoothness - 1), -smoothness / 2,
+      power = 0.5, reward = 2.5
     ),
     sigma_shape(kind), diffusion_prior$sigma_varies
   )

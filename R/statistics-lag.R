@@ -116,20 +116,39 @@ pool_tests <- function(tests) {
   pooled
 }
 
-# Moves far shorter than a cell or than the rounding step are counted at a
-# longer lag, which costs nothing while their variance still grows in step.
+# Moves far shorter than a cell are counted at a longer lag, which costs nothing
+# while their variance still grows in step. Rounded values are cells too, which
+# the moves must span wherever the data lie, while a pair retains half its
+# start.
 resolvable_lag <- function(data, markov) {
   lag <- markov$lag
-  wanted <- max(data$domain$span * tolerances$shortest_move, data$rounding)
-  spread <- function(lag) sqrt(markov$test(lag)$variance)
-  while (data$spread < wanted && 2 * lag <= max(candidate_lags(data))) {
-    now <- spread(lag)
-    sticky <- data$rounding > 0 && !isTRUE(now >= data$rounding)
-    grows <- spread(2 * lag)^2 > tolerances$diffusive_growth * now^2
-    if (!sticky && !isTRUE(now < wanted && grows)) break
-    lag <- 2 * lag
+  test <- markov$test
+  wanted <- data$domain$span * tolerances$shortest_move
+  too_short <- function(lag) {
+    max(data$spread^2, test(lag)$variance) < wanted^2 &&
+      test(2 * lag)$variance > tolerances$diffusive_growth * test(lag)$variance
   }
+  too_coarse <- function(lag) {
+    data$rounding > 0 && test(2 * lag)$retained > 1 / 2 &&
+      quiet_spread(data, lag) <
+        tolerances$cells_per_move[["least"]] * data$rounding
+  }
+  longer <- function(lag) isTRUE(too_short(lag)) || too_coarse(lag)
+  double_lag(lag, longer, max(candidate_lags(data)))
+}
+
+double_lag <- function(lag, wanted, most) {
+  while (2 * lag <= most && isTRUE(wanted(lag))) lag <- 2 * lag
   lag
+}
+
+# The root mean square move from the quietest twentieth of the data.
+quiet_spread <- function(data, lag) {
+  sums <- do.call(cbind, lapply(window_data(data), triples_at, lag))
+  if (ncol(sums) == 0) {
+    return(NA)
+  }
+  sqrt(weighted_quantile(sums[7, ] / sums[1, ], sums[1, ], 0.05))
 }
 
 # Noise shows in how the moves grow from one lag to the next. Under heavy noise
@@ -143,13 +162,9 @@ noisy_lags <- function(data, test, lag, noise) {
     further <- square(2 * last) * (1 + test(2 * last)$error) - square(last)
     isTRUE(added < noise && further > 2 / 3 * added)
   }
-  doubled <- function(from, wanted, most = Inf) {
-    most <- min(most, max(candidate_lags(data)))
-    while (2 * from <= most && isTRUE(wanted(from))) from <- 2 * from
-    from
-  }
-  last <- doubled(2 * lag, hidden)
+  most <- max(candidate_lags(data))
+  last <- double_lag(2 * lag, hidden, most)
   slow <- function(long) test(long)$retained > 2 / 3 * test(lag)$retained
-  long <- if (last > 2 * lag) doubled(last, slow, 8 * last)
+  long <- if (last > 2 * lag) double_lag(last, slow, min(8 * last, most))
   unique(c(lag, max(last / 4, lag), last, long))
 }
