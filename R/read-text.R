@@ -1,4 +1,4 @@
-# A file's text as lines and cells, which are fread()'s work, and in messages.
+# A file's text as lines and cells, and in messages.
 
 # A damaged or unreadable file is reported by a warning or by an error.
 or_unreadable <- function(expr) {

@@ -1,6 +1,6 @@
 /* Finds the header lines that stand among a file's rows, where fread() would
  * stop, and copies the rows between them. Through R's strings that takes
- * several times as long as fread() itself. */
+ * tens of times as long as fread() itself. */
 #define _FILE_OFFSET_BITS 64
 
 #include <stdint.h>
@@ -52,10 +52,9 @@ static const char *list_line(line_search *search, const char *at) {
   const R_xlen_t i = search->count++;
   if (i == XLENGTH(VECTOR_ELT(found, FROM)))
     resize(found, 2 * i + 64);
-  REAL(VECTOR_ELT(found, FROM))
-  [i] = search->offset + (double)(from - search->begin);
-  REAL(VECTOR_ELT(found, TO))
-  [i] = search->offset + (double)(next - search->begin);
+  const double before = search->offset + (double)(from - search->begin);
+  SET_REAL_ELT(VECTOR_ELT(found, FROM), i, before);
+  SET_REAL_ELT(VECTOR_ELT(found, TO), i, before + (double)(next - from));
   SET_STRING_ELT(VECTOR_ELT(found, TEXT), i,
                  Rf_mkCharLen(from, (int)(at - from)));
   return next;
