@@ -45,12 +45,13 @@ log_evidence <- function(problem, smoothness, scale = 1) {
 # scales from `lower` to `upper` with the density of src/prior.h.
 new_search_set <- function(smoothness, lower = 0, upper = Inf, log_weight = 0,
                            multiples = FALSE, power = 0, reward = 0,
-                           spare = 0) {
+                           spare = 0, absent = 0) {
   each <- function(x) rep_len(as.double(x), length(smoothness))
   list(
     smoothness = each(smoothness), lower = each(log(lower)),
     upper = each(log(upper)), log_weight = each(log_weight),
-    multiples = multiples, power = power, reward = reward, spare = spare
+    multiples = multiples, power = power, reward = reward, spare = spare,
+    absent = absent
   )
 }
 

@@ -27,15 +27,16 @@ new_features <- function(kind = character(), place = 0, log_width = 0,
 #   shape   uniform. A quarter of bumps are Gaussian and a quarter Lorentzian.
 #           A burst reaches 1 to 16 periods either way, and its frequency may
 #           fall to nothing at one end.
-#   size    normal, with an sd that is log uniform from 1 to 16 times a least
-#           one: two spreads for a peak, half for a jump or a burst, a quarter
-#           for a wave, and for a kink a slope that gains one in 1/8 of the data
+#   size    normal, with an sd that is log uniform over the sizes that give a
+#           curve such a spread: in spreads, 1.5 to 6 for a jump, 2 to 32 for a
+#           peak, 0.5 to 2 for a wave and 1 to 4 for a burst; for a kink, a
+#           slope that gains 16 to 64 over the data
 feature_prior <- function(domain, places, spread, finest = NULL) {
   range <- domain$upper - domain$lower
   gap <- range / (places - !domain$periodic)
   finest <- finest %||% gap
   k <- seq_len(min(places %/% 4, 126))
-  size <- log(spread * c(1 / 2, 8 / range, 2, 2, 1 / 4, 1 / 2))
+  size <- log(spread * c(1.5, 16 / range, 2, 2, 0.5, 1))
   burst <- feature_kinds == "burst"
   wave <- feature_kinds == "wave"
   list(
@@ -46,7 +47,7 @@ feature_prior <- function(domain, places, spread, finest = NULL) {
     ),
     upper = new_features(
       feature_kinds, replace(rep(domain$upper, 6), wave, 1),
-      c(1, 1, log(range / c(10, 10, 4, 4))), size + log(16),
+      c(1, 1, log(range / c(10, 10, 4, 4))), size + log(c(4, 4, 16, 16, 4, 4)),
       c(0, 0, 1.5, 0.5, 0, log(16)), burst, burst
     ),
     log_count = log(c(1, 1 / (k * (k + 1))) / 2),
@@ -133,9 +134,15 @@ pursue_features <- function(search) {
 sample_features <- function(search, count) {
   features <- nrow(search$start$features)
   moves <- tolerances$moves + tolerances$moves_each * features
+  # Few sites leave the features in more doubt.
+  sites <- length(search$choices[[1]]$likelihood$u)
+  effort <- clamp(
+    tolerances$effort_sites / sites / (1 + features / 4), 1,
+    tolerances$most_effort
+  )
   series_moves <- tolerances$series_moves * min(length(search$choices), 2)
   run_search(
-    C_sample_features, search, moves = moves,
+    C_sample_features, search, moves = ceiling(effort * moves),
     series_share = series_moves / moves,
     states = count, warmup = count %/% 4, seed = 1
   )

@@ -124,7 +124,9 @@ fit_coordinates <- function(prior, model) {
       abort("None of the first `terms` coordinates of `x` is observed.")
     }
   }
-  setting <- list(unit = 1, prior_unit = 1, roughest = 0.1, tilt = 0)
+  setting <- list(
+    unit = 1, prior_unit = 1, roughest = 0.1, tilt = 0, absent = absent_series
+  )
   tuner <- function(model, ...) {
     tune(prior, evidence_problem(model), setting, ...)
   }

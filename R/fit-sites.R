@@ -13,7 +13,7 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
   }
   job <- list(
     sites = sites, domain = domain, prior = prior,
-    setting = signal_setting(sites$unit),
+    setting = c(signal_setting(sites$unit), absent = absent_series),
     correlated = is.null(correlation) && !known && sites$serial,
     varying = !known && !isTRUE(sites$within$pooled),
     features = has_features(prior) &&

@@ -57,6 +57,11 @@ has_features <- function(prior) {
 
 smoothest <- 6
 
+# The prior mass of a signal that is a line and its features, or of a sequence
+# that is its features alone: about that of all series of up to ten degrees of
+# freedom.
+absent_series <- 12
+
 # With more waves than this, matrix work is most of a fit's time.
 costly_waves <- 150
 
@@ -89,7 +94,8 @@ sobolev_family <- function(prior) {
 # sqrt(f) * exp(tilt * (sqrt(f) - smoothness)), where f is the effective degrees
 # of freedom and the model sets the tilt. If the noise level is learnt, the
 # model's `spare` degrees of freedom add the factor 1 - f / spare, without which
-# a curve through every point would have infinite prior mass.
+# a curve through every point would have infinite prior mass. The model may
+# give the further mass `absent` to no series at all.
 sobolev_set <- function(prior, setting, smoothness) {
   averaged <- prior$tuning == "hierarchical"
   tilt <- averaged * setting$tilt
@@ -98,7 +104,8 @@ sobolev_set <- function(prior, setting, smoothness) {
     smoothness, scale %||% 0, scale %||% setting$largest %||% Inf,
     -tilt * smoothness,
     power = averaged / 2, reward = tilt,
-    spare = averaged * (setting$spare %||% 0)
+    spare = averaged * (setting$spare %||% 0),
+    absent = averaged * is.null(scale) * (setting$absent %||% 0)
   )
 }
 

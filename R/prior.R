@@ -64,6 +64,7 @@ check_prior <- function(prior, model) {
 #   duration    the standard length of a diffusion's path
 #   roughest    the least smoothness that suits the model
 #   tilt        how far the hyperprior is tilted towards rough curves
+#   absent      optional: the hyperprior's mass at no series
 #   near        optional: a smoothness that did well with fewer terms
 # The result holds `best`, the profile (see search_scale()) of the most probable
 # hyperparameters; `components`; `log_evidence`; `learnt`, how many

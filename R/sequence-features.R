@@ -1,11 +1,17 @@
 # Single coordinates as features. In units of its sd under the series alone, an
 # observation is the score s = d + N(0, 1). With probability 1/2 every d is 0.
-# Otherwise the odds that it is not 0 are a number that is log uniform from
-# 1 / (number observed) to 1, plus 1 / (2 i^2) for the first 16 coordinates,
-# where an offset goes. Such a d is +-size + N(0, (size / 6)^2). The sizes
-# rise by factors of 1.3 from 2.5; their logs have a t law with 3 degrees of
-# freedom, whose centre is one of them and whose scale is 0.1, 0.4 or 1.6.
-#
+# Otherwise the odds that it is not 0 are a number w from 1 / (number observed)
+# to 1, with a density of 1 / w^2 as for a signal's number of features, plus `offset` for the first coordinate,
+# where a constant goes. Such a d is +-size + N(0, (size * `blur`)^2). The sizes
+# rise by factors of `ratio`, from `faint` steps below the `least` that shows.
+# Their logs have a t law with `df` degrees of freedom, whose scale is one of
+# `scales` and whose centre is a size that shows. The last two numbers are the
+# most nodes for that centre and for the odds.
+coordinate_prior <- list(
+  offset = 0.5, blur = 1 / 6, ratio = 1.3, least = 2.5, faint = 5, df = 3,
+  scales = c(0.1, 0.4, 1.6), centres = 12, odds = 16
+)
+
 # The posterior is variational: independent between the series' hyperparameters
 # and the d. It adds to the model `coordinates`, each one's `probability` of
 # being a feature, and its `mean` and `variance` if it is.
@@ -14,25 +20,26 @@
 # and at each score what the posterior says of d. The `censored` others are
 # known only to lie below `cut`. `extra` is each score's own share of its odds.
 weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
-  size <- 2.5 * 1.3^(0:ceiling(log(max(score, 10) / 2.5, 1.3)))
-  centres <- log(size[unique(log_rows(length(size), 12))])
-  scales <- c(0.1, 0.4, 1.6)
+  prior <- coordinate_prior
+  steps <- ceiling(log(max(score / prior$least, 4), prior$ratio))
+  size <- prior$least * prior$ratio^(-prior$faint:steps)
+  centres <- size[prior$faint + log_rows(steps + 1, prior$centres)]
   shapes <- stats::dt(
-    outer(log(size), rep(centres, each = 3), `-`) /
-      repeat_each(scales, length(size)),
-    3
+    log(outer(size, repeat_each(centres, length(prior$scales)), `/`)) /
+      repeat_each(prior$scales, length(size)),
+    prior$df
   )
   shapes <- proportions(shapes, 2)
-  odds <- log_grid(1 / (sum(count) + censored), 1, 16)
+  odds <- log_grid(1 / (sum(count) + censored), 1, prior$odds)
 
   signed <- repeat_each(c(size, -size), length(score))
-  variance <- 1 + (signed / 6)^2
+  variance <- 1 + (signed * prior$blur)^2
   density <- matrix(
     stats::dnorm(score, signed, sqrt(variance)), length(score)
   ) / 2
   slab <- pmax(density %*% rbind(shapes, shapes), 1e-300)
   null <- stats::dnorm(score)
-  spread <- sqrt(1 + (size / 6)^2)
+  spread <- sqrt(1 + (size * prior$blur)^2)
   below <- (stats::pnorm(cut, size, spread) - stats::pnorm(
     -cut, size, spread
   )) %*% shapes
@@ -43,8 +50,8 @@ weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
       0
     }
     drop(count %*% log(null + (odds + extra) * slab) + lump) -
-      sum(count * log1p(odds + extra)) - censored * log1p(odds)
-  }, numeric(ncol(shapes)))
+      sum(count * log1p(odds + extra)) - censored * log1p(odds) - log(odds)
+  }, numeric(ncol(shapes))) - log(mean(1 / odds))
 
   # The posterior mean of the sizes' weights times the odds.
   mass <- matrix(normalise_logs(log_mass), nrow(log_mass))
@@ -66,7 +73,7 @@ weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
 # The same for the scores of the coordinates `index`, most of them counted in
 # cells of log(1 + score). `at(part)` gives a part of the result at each.
 weigh_many <- function(score, index, ...) {
-  first <- which(index <= 16)
+  first <- which(index == 1)
   cell <- floor(log1p(score) / tolerances$score_cell)
   cell[first] <- -1
   count <- tabulate(cell + 1, max(cell + 1, 1))
@@ -75,7 +82,7 @@ weigh_many <- function(score, index, ...) {
   centre <- sqrt(tally(cell, score^2, length(count))[used] / count[used])
   found <- weigh_scores(
     c(centre, score[first]), c(count[used], rep(1, length(first))),
-    c(0 * used, 1 / (2 * index[first]^2)), ...
+    c(0 * used, coordinate_prior$offset + 0 * first), ...
   )
   found$at <- function(part) {
     cells <- found[[part]][seq_along(used)]

@@ -133,6 +133,8 @@ tolerances <- list(
   # The sampler's moves between two states, more for each feature, and how many
   # of them go to a series of the fewest waves.
   moves = 16, moves_each = 6, series_moves = 3,
+  # With fewer sites than this it makes more, up to `most_effort` times as many.
+  effort_sites = 1000, most_effort = 8,
   # It runs only if the scan's candidates have these odds together. Below them
   # it finds no feature likelier than not.
   scan_odds = 0.1,

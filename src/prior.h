@@ -16,8 +16,9 @@ typedef struct {
   bool multiples;      /* only whole multiples of exp(lower) are allowed */
   /* With f the effective degrees of freedom, the prior density of the log
    * scale is f^power exp(reward sqrt(f)). If `spare` is positive it has the
-   * factor 1 - f / spare, and ends where that is 0.01. */
-  double power, reward, spare;
+   * factor 1 - f / spare, and ends where that is 0.01. A series that is
+   * as good as absent, with f about 0.05, has the further mass `absent`. */
+  double power, reward, spare, absent;
 } scale_range;
 
 /* Consecutive terms that share a smoothness and a scale. */

@@ -101,7 +101,8 @@ const scale_range *read_scales(SEXP set) {
     ranges[i] = (scale_range){
         list_reals(set, "lower")[i],        list_reals(set, "upper")[i],
         list_number(set, "multiples") != 0, list_number(set, "power"),
-        list_number(set, "reward"),         list_number(set, "spare")};
+        list_number(set, "reward"),         list_number(set, "spare"),
+        list_number(set, "absent")};
   return ranges;
 }
 

@@ -12,12 +12,21 @@ enum { MOST_STEPS = 2048 };
 /* Nearer to a curve through every point, the residual is lost to rounding. */
 static const double least_spare = 0.01;
 
+/* An absent series has an exponential law of degrees of freedom with this mean.
+ * They grow there as the square of the scale. */
+static const double absent_df = 0.05;
+
 double search_log_prior(const scale_range *range, double effective_df) {
   const double f = fmax(effective_df, 1e-300);
   const double left = range->spare > 0 ? 1 - f / range->spare : 1;
-  return left < least_spare
-             ? -INFINITY
-             : range->power * log(f) + range->reward * sqrt(f) + log(left);
+  if (left < least_spare)
+    return -INFINITY;
+  const double present = range->power * log(f) + range->reward * sqrt(f);
+  const double absent =
+      range->absent > 0 && f < 30 * absent_df
+          ? 2 * range->absent * f / absent_df * exp(-f / absent_df - present)
+          : 0;
+  return present + log(left * (1 + absent));
 }
 
 static double log_posterior(const scale_range *range, evidence_value value) {
