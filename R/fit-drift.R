@@ -198,7 +198,22 @@ new_drift_fit <- function(found, data, request, call) {
     ends <- series_curve(fit, basis$anchors, design = FALSE)$mean
     fit$basis$continuation <- as.double(ends[2] < ends[1])
   }
+  if (!domain$periodic && observation$noise > 0) {
+    fit$domain$visited <- visited_under_noise(fit)
+  }
   with_outside_spread(fit)
+}
+
+# Noise carries the data beyond where the path went. That is at least their
+# range less the largest error, and as far as the fitted density leaves a point.
+visited_under_noise <- function(fit) {
+  range <- fit$domain$visited
+  tail <- 1 / (fit$data$nobs + 1)
+  error <- -stats::qnorm(tail) * fit$observation$noise / fit$domain$span
+  inner <- range + c(1, -1) * min(error, diff(range) / 2)
+  process <- estimated_process(fit)
+  reached <- weighted_quantile(process$grid, process$density, c(tail, 1 - tail))
+  clamp(range(inner, reached), range[1], range[2])
 }
 
 # How a drift fit sees its data:

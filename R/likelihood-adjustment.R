@@ -22,14 +22,23 @@ adjust_likelihood <- function(found, blocks, overlap,
   # longer holds, so the likelihood itself takes that part of the adjustment.
   least <- min(inflation, 1)
   if (-log(least) > tolerances$least_adjustment) {
-    likelihood <- found$likelihood
-    likelihood$lattices <- lapply(likelihood$lattices, function(lattice) {
-      replace(lattice, "weight", lattice$weight / least)
+    found$likelihood$lattices <- lapply(found$likelihood$lattices, function(x) {
+      replace(x, "weight", x$weight / least)
     })
-    found <- refit(found, likelihood)
+    found <- refit(found, found$likelihood)
   }
-  found <- refit(found, gaussian_part(found, drift, inflation / least))
-  c(found, list(inflation = inflation))
+  adjusted <- refit(found, gaussian_part(found, drift, inflation / least))
+  # Far less information moves the mode too, and it is approximated there again.
+  x <- adjusted$x
+  there <- if (max(inflation / least) > tolerances$same_inflation) {
+    .Call(C_likelihood, found$likelihood, x, x)
+  }
+  if (!is.null(there)) {
+    there[c("x", "slope", "variance")] <-
+      list(x, drop(there$gradient), found$variance)
+    adjusted <- refit(adjusted, gaussian_part(there, drift, inflation / least))
+  }
+  c(adjusted, list(inflation = inflation))
 }
 
 # The inflation must hold at the fit that it gives. Where the blocks show a

@@ -142,13 +142,14 @@ double_lag <- function(lag, wanted, most) {
   lag
 }
 
-# The root mean square move from the quietest twentieth of the data.
+# The least root mean square move from any stretch that holds a 32nd of the
+# data, or enough of them for a test.
 quiet_spread <- function(data, lag) {
   sums <- do.call(cbind, lapply(window_data(data), triples_at, lag))
-  if (ncol(sums) == 0) {
-    return(NA)
-  }
-  sqrt(weighted_quantile(sums[7, ] / sums[1, ], sums[1, ], 0.05))
+  count <- sums[1, ]
+  size <- max(sum(count) / 32, tolerances$lag_triples)
+  stretch <- pmin(cumsum(count) - count / 2, sum(count) - size) %/% size
+  sqrt(min(rowsum(sums[7, ], stretch) / rowsum(count, stretch), Inf))
 }
 
 # Noise shows in how the moves grow from one lag to the next. Under heavy noise
