@@ -21,7 +21,10 @@ drift_data <- function(x, dt, time, period, request) {
     } else {
       line_domain(paths$extent$lowest, paths$extent$highest)
     }
-    data <- summarise_paths(paths, frame, 1024)
+    exact <- c(
+      auto = tolerances$continuous_move, continuous = Inf, transition = 0
+    )
+    data <- summarise_paths(paths, frame, 1024, exact[[request$likelihood]])
     if (counted || !is.null(request$prior$terms)) {
       data$nodes <- finer_nodes(paths, data$nodes, request)
     }

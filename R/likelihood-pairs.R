@@ -155,7 +155,11 @@ pilot_drift <- function(data, pilot, sigma, excess) {
 # pooled. Moves that keep their whole turns show the time scale in any case.
 is_resolved <- function(data, tables, pilot, markov) {
   turns <- (data$highest - data$lowest) / data$period
-  if (turns > 2 && !tables[[1]]$wraps) {
+  # Moves with a clear memory of their start need no closer look.
+  test <- markov$test(tables[[1]]$lag)
+  plain <- !data$domain$periodic || data$spread < data$period / 8
+  clear <- markov$holds && plain && test$retained > 1 / 2 + 5 * test$error
+  if (clear || turns > 2 && !tables[[1]]$wraps) {
     return(TRUE)
   }
   each <- vapply(seq_along(tables), function(i) {

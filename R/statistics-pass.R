@@ -5,13 +5,17 @@
 # A frame, list(origin, span), places the cells.
 
 # What a fit needs to know before it chooses a likelihood. `jumps` says that
-# some move is beyond wild_limit(), and `wild` counts the isolated spikes.
-summarise_paths <- function(paths, frame, cells) {
+# some move is beyond wild_limit(), and `wild` counts the isolated spikes. Only
+# the continuous likelihood needs to know where in its cell a step starts, so a
+# long path does without unless its moves are under `exact_below` spans.
+summarise_paths <- function(paths, frame, cells, exact_below = Inf) {
   pairs <- sample_pairs(paths)
   typical <- stats::median(pairs$duration)
   moves <- robust_spread(pairs$move * sqrt(typical / pairs$duration))
   nodes <- new_grid(cells, frame$origin, frame$span)
-  nodes$weights <- .Call(C_path_nodes, paths, nodes)
+  centred <- moves$spread >= exact_below * frame$span &&
+    paths$steps > tolerances$long_path
+  nodes$weights <- .Call(C_path_nodes, paths, c(nodes, centred = centred))
   ordinary <- list(
     centre = moves$centre, step = typical,
     limit = wild_limit(max(moves$spread, 1e-300), frame$span, paths$steps)

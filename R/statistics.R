@@ -48,13 +48,26 @@ drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
   if (is.list(bias) && length(bias) != length(x)) {
     abort("`bias` has ", length(bias), " functions for ", length(x), " files.")
   }
-  files <- Map(list, file = x, bias = if (is.list(bias)) bias else list(bias))
-  if (length(x) == 1) {
-    return(file_statistics(files[[1]], dt, reading, thermal))
+  # A function is added here: a file's chunks then make one window, and a worker
+  # needs nothing of the user's workspace.
+  if (is.function(bias)) bias <- list(bias)
+  column <- if (is.list(bias)) FALSE else bias
+  parts <- if (length(x) == 1) {
+    list(file_statistics(x, dt, reading, column, thermal))
+  } else {
+    run_tasks(
+      x, file_statistics, dt, reading, column, thermal, label = "Reading files"
+    )
   }
-  do.call(c, unname(run_tasks(
-    files, file_statistics, dt, reading, thermal, label = "Reading files"
-  )))
+  if (is.list(bias)) parts <- Map(with_stored_bias, parts, bias, thermal)
+  if (length(x) == 1) parts[[1]] else do.call(c, unname(parts))
+}
+
+with_stored_bias <- function(data, bias, thermal) {
+  if (count_axes(data) == 2) {
+    return(with_field_bias(data, bias, thermal))
+  }
+  as_one_window(data, tabulate_bias(bias, data, data$period, thermal), thermal)
 }
 
 stored_lags <- 2^(0:9)
@@ -98,10 +111,7 @@ new_statistics <- function(data) {
   structure(data, class = "seriesbayes_statistics")
 }
 
-# A function's bias is added at the end, so that the chunks make one window.
-file_statistics <- function(task, dt, reading, thermal) {
-  file <- task$file
-  bias <- if (is.function(task$bias)) FALSE else task$bias
+file_statistics <- function(file, dt, reading, bias, thermal) {
   bar <- cli::cli_progress_bar("Reading", total = max(file.size(file), 1))
   total <- last <- NULL
   add_chunk <- function(chunk, continues, bytes) {
@@ -118,14 +128,7 @@ file_statistics <- function(task, dt, reading, thermal) {
   }
   do.call(read_chunks, c(list(file), reading, list(each = add_chunk)))
   if (is.null(total)) abort(describe(file), " has no two consecutive values.")
-  if (!is.function(task$bias)) {
-    return(total)
-  }
-  if (count_axes(total) == 2) {
-    return(with_field_bias(total, task$bias, thermal))
-  }
-  table <- tabulate_bias(task$bias, total, total$period, thermal)
-  as_one_window(total, table, thermal)
+  total
 }
 
 prepend_row <- function(row, chunk) {

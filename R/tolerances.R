@@ -43,6 +43,9 @@ tolerances <- list(
   # share of the span, and the rounding step within this share of a move.
   continuous_bias = 0.2, continuous_move = 1 / 40, continuous_rounding = 1 / 25,
 
+  # From this many steps on, the passes over a path are most of a fit's time.
+  long_path = 1e6,
+
   # A correlation r of successive moves changes the time scale by about 2r. So
   # little is taken as none, and a faint one is borne rather than lose data to a
   # longer lag. Ornstein and Uhlenbeck's formulas give that of a double well to

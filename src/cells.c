@@ -10,8 +10,11 @@ INLINE void add_points_body(const cell_table *table, int count,
   int64_t cell[CELL_BLOCK];
   cell_locate(table->origin, table->width, count, position, cell, offset);
   const int64_t mask = table->cells - 1;
+  const bool centred = table->centred;
   quad *const sums = table->sums;
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; centred && i < count; i++)
+    sums[(cell[i] & mask) * CELL_NODES] += weight[i];
+  for (int i = 0; !centred && i < count; i++) {
     const quad u = {offset[i], offset[i], offset[i], offset[i]};
     const quad u2 = u * u, u4 = u2 * u2;
     quad *sum = sums + (cell[i] & mask) * CELL_NODES;

@@ -15,7 +15,8 @@ enum { CELL_NODES = 8, CELL_BLOCK = 256, CELL_WEIGHTS = 4 };
 typedef struct {
   int64_t cells; /* a power of two; positions wrap around */
   double origin, width;
-  quad *sums; /* cells x CELL_NODES: four weights at once */
+  quad *sums;   /* cells x CELL_NODES: four weights at once */
+  bool centred; /* each point is taken at its cell's centre, which is faster */
 } cell_table;
 
 /* How many of `left` points the next block holds. */

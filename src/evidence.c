@@ -113,8 +113,9 @@ evidence_slice evidence_allocate(const evidence_problem *problem,
     while ((double)cells * cell_width < high - low + 1)
       cells *= 2;
     nodes = (size_t)cells * CELL_NODES;
-    slice.cells = (cell_table){cells, floor(low / cell_width) * cell_width,
-                               cell_width, workspace(nodes, sizeof(quad))};
+    slice.cells =
+        (cell_table){cells, floor(low / cell_width) * cell_width, cell_width,
+                     workspace(nodes, sizeof(quad)), false};
   }
   slice.log_value = workspace(4 * nodes, sizeof(double));
   slice.value = slice.log_value + nodes;

@@ -6,7 +6,8 @@ cell_table read_cells(SEXP grid) {
   const int64_t cells = (int64_t)list_number(grid, "cells");
   return (cell_table){cells, list_number(grid, "origin"),
                       list_number(grid, "width"),
-                      workspace((size_t)cells * CELL_NODES, sizeof(quad))};
+                      workspace((size_t)cells * CELL_NODES, sizeof(quad)),
+                      Rf_asLogical(list_element(grid, "centred")) == TRUE};
 }
 
 SEXP node_weights(const cell_table *table) {

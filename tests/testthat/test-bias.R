@@ -125,3 +125,24 @@ test_that("a bad bias is refused with its cause", {
   summary <- drift_statistics(windows[[1]])
   expect_refused(fit_drift(summary, bias = biases[[1]]), "drift_statistics")
 })
+
+test_that("worker processes reduce biased files as one process does", {
+  skip_on_cran()
+  skip_if_not_installed("future")
+  files <- write_windows(7:9, function(path, i) biases[[i]](path$x))
+  statistics <- function(bias) {
+    drift_statistics(files, column = "d", period = Inf, bias = bias)
+  }
+  # A user's function may refer to the workspace, which a worker does not have.
+  assign("spring_constant", 60, globalenv())
+  withr::defer(rm("spring_constant", envir = globalenv()))
+  own <- lapply(centers[7:9], function(center) {
+    bias <- bquote(function(x) spring_constant * (x - .(center))^2 / 2)
+    eval(bias, globalenv())
+  })
+  kinds <- list(biases[7:9], own, "spring.bias")
+  alone <- lapply(kinds, statistics)
+  before <- future::plan(future::multisession, workers = 2)
+  withr::defer(future::plan(before))
+  expect_identical(lapply(kinds, statistics), alone)
+})
