@@ -15,10 +15,10 @@ scan_waves <- function(likelihood, prior, score) {
   periodic <- likelihood$periodic
   lower <- prior$lower[1, 2]
   range <- prior$upper[1, 2] - lower
-  most <- range / exp(prior$lower[feature_kinds == "wave", 3])
+  most <- round(range / exp(prior$lower[feature_kinds == "wave", 3]), 6)
   cells <- power_of_two(2 * most)
   u <- if (periodic) likelihood$u %% 1 else likelihood$u
-  cell <- pmax.int((u - lower) * (cells * (1 - 1e-12) / range), 0)
+  cell <- clamp((u - lower) * (cells / range) + 1e-6, 0, cells - 1)
   padding <- 2 - periodic
   sums <- stats::fft(tally(cell, score, padding * cells))
   frequency <- (seq_len(most * padding + 2) - 1) / padding / range

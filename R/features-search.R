@@ -49,6 +49,7 @@ update_features <- function(job, given) {
   if (nrow(features) + nrow(given$features) > 0) {
     given <- fit_given(job, given, features = features)
   }
+  given$feature_mass <- search$start$log_mass
   waves <- function(features) sum(feature_kinds[features[, 1]] == "wave")
   more <- search$start$odds == Inf ||
     waves(features) > 0 && nrow(search$also) == tolerances$scanned_waves
@@ -61,14 +62,19 @@ update_features <- function(job, given) {
 final_search <- function(job, given) {
   search <- given$search %||% feature_search(job, given)
   # Correlation can hide a feature from the scan.
-  independent <- given$noise$correlation == 0 || !job$correlated
+  independent <- given$noise$correlation == 0 || !job$correlated ||
+    given$waves > costly_waves
   faint <- (search$start$odds %||% 0) < tolerances$scan_odds
   if (nrow(given$features) == 0 && independent && faint) {
     return(NULL)
   }
   fits <- c(list(given), given$fits)
   known <- vapply(fits, function(fit) fit$noise$correlation, 1)
-  correlations <- nearby_correlations(job, known)
+  correlations <- if (job$correlated && given$waves <= costly_waves) {
+    nearby_correlations(job, known)
+  } else {
+    list(value = known[1], log_odds = 0)
+  }
   search$start$chosen <- match(known[1], correlations$value)
   search$choices <- Map(function(value, log_odds) {
     choice <- if (value %in% known) {
@@ -84,7 +90,7 @@ final_search <- function(job, given) {
 # The correlations among which the sampler moves: these `values` and their
 # neighbours, and on a short lattice all below them.
 nearby_correlations <- function(job, values) {
-  if (!job$correlated || max(values) == 0) {
+  if (max(values) == 0) {
     return(list(value = values[1], log_odds = 0))
   }
   lattice <- correlation_lattice(length(job$sites$u))

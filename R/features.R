@@ -124,9 +124,10 @@ run_search <- function(routine, search, ...) {
 
 # A likely state, with the `odds` of one more feature.
 pursue_features <- function(search) {
+  terms <- length(search$choices[[1]]$series$fixed)
   run_search(
     C_pursue_features, search, most = tolerances$pursued,
-    smoothness = tolerances$pursuit_smoothness
+    smoothness = if (terms < costly_waves) tolerances$pursuit_smoothness else 0
   )
 }
 
@@ -140,6 +141,10 @@ sample_features <- function(search, count) {
     tolerances$effort_sites / sites / (1 + features / 4), 1,
     tolerances$most_effort
   )
+  # Only a wave's moves cost time at every site.
+  if ("wave" %in% feature_kinds[search$start$features[, 1]]) {
+    effort <- effort * clamp(tolerances$wave_sites / sites, 1 / 4, 1)
+  }
   series_moves <- tolerances$series_moves * min(length(search$choices), 2)
   run_search(
     C_sample_features, search, moves = ceiling(effort * moves),

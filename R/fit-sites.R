@@ -23,10 +23,13 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
     noise = list(correlation = stated$correlation, profile = 0, known = known),
     features = new_features()
   )
+  given <- opening(
+    job, fit_given(job, first, waves = given_waves(prior) %||% wave_counts[1])
+  )
   given <- grow_terms(
-    given_waves(prior) %||% wave_counts[1],
+    given$waves,
     function(waves, last) {
-      settle(job, fit_given(job, last %||% first, waves = waves))
+      settle(job, if (is.null(last)) given else with_waves(job, last, waves))
     },
     function(given) wanted_waves(job, given)
   )
@@ -103,20 +106,47 @@ averaged_objective <- function(tuned) {
   )
 }
 
+# What the first series misses may be correlation, features or more waves, and
+# each can pass for the others at great cost. So this starts from the likeliest.
+opening <- function(job, plain) {
+  if (job$correlated && is_persistent(plain)) {
+    return(plain)
+  }
+  local <- update_features(job, plain)
+  if (nrow(local$features) < tolerances$pursued) {
+    return(local)
+  }
+  local <- update_features(job, local)
+  rough <- with_waves(job, plain, wanted_waves(job, plain))
+  likelier <- rough$log_evidence > local$log_evidence + local$feature_mass
+  if (likelier) rough else local
+}
+
+# Grows the series to at least these `waves`. As long as it has no features and
+# wants more, the correlation takes only the residuals' best guess.
+with_waves <- function(job, given, waves) {
+  grow_terms(
+    waves,
+    function(waves, last) {
+      last <- last %||% given
+      noise <- last$noise
+      if (job$correlated && noise$correlation > 0) {
+        noise$correlation <- guessed_correlation(last)
+      }
+      fit_given(job, last, waves = waves, noise = noise)
+    },
+    function(found) {
+      if (nrow(found$features) == 0) wanted_waves(job, found) else 0
+    }
+  )
+}
+
 # Updates the correlation, the features and the noise's profile in turn. Adds
 # the `fits` over the correlation, if those hold for the result.
 settle <- function(job, given) {
-  # Features that are not yet fitted would pass for correlation.
-  if (!job$correlated || !is_persistent(given)) {
-    given <- update_features(job, given)
-  }
   for (round in seq_len(tolerances$rounds)) {
     if (is_exact(job, given)) break
-    fits <- if (job$correlated) {
-      correlation_fits(given, function(r) {
-        with_noise(job, given, correlation = r)
-      })
-    }
+    fits <- if (job$correlated) correlation_fits(job, given)
     settled <- fits[[1]] %||% given
     given <- update_profile(job, update_features(job, settled))
     if (identical(given$log_evidence, settled$log_evidence)) {

@@ -1,12 +1,14 @@
 # A signal as its likelihood sees it: sites in the order of x, each one point or
 # the mean of a bin.
 #   u, y, weights  standard: y less its `centre` and `slope`, over `unit`
-#   bin, gap       a bin's length (0 for points), and the median distance
-#   gaps           the distances between sites, over that
+#   bin            each bin's length, or 0 for points
+#   gap, gaps      the median distance, and the distances over that
 #   places         how many different positions there are
 #   serial         whether the sites have an order that noise can follow
 #   within         for bins: the `squares` and `dof` about each one's own line,
 #                  which count towards the noise level if they are `pooled`
+#   split, finest  for bins: which are parts of one, and their length; see
+#                  R/likelihood-bins.R
 
 signal_sites <- function(points, domain, prior) {
   count <- length(points$y)
@@ -23,8 +25,10 @@ signal_sites <- function(points, domain, prior) {
   gaps <- diff(sites$u)
   sites$gap <- stats::median(gaps)
   sites$gaps <- gaps / sites$gap
+  split <- sites$split %||% FALSE
+  if (any(split)) sites$gaps[split[-1] | split[-length(split)]] <- 1e6
   sites$serial <- min(gaps, 1) > 0 && !isTRUE(sites$within$pooled)
-  sites$places <- if (domain$periodic) {
+  sites$places <- sites$places %||% if (domain$periodic) {
     length(unique(round(sites$u, 9) %% 1))
   } else {
     sum(gaps > 0) + 1
@@ -32,30 +36,6 @@ signal_sites <- function(points, domain, prior) {
   sites$periodic <- domain$periodic
   sites$trend <- 2 - domain$periodic
   without_trend(sites, family_of(prior)$invariant)
-}
-
-# On the line, evenly spaced points fill the bins equally.
-binned_sites <- function(points, domain, bins) {
-  grid <- list(bins = bins, origin = domain$origin, span = domain$span)
-  if (!domain$periodic) {
-    count <- length(points$y)
-    gap <- point_gap(domain, count)
-    size <- ceiling(count / bins)
-    grid <- list(
-      bins = ceiling(count / size), origin = domain$window[1] - gap / 2
-    )
-    grid$span <- grid$bins * size * gap
-  }
-  sums <- .Call(C_bin_means, points, c(grid, domain["periodic"]))
-  sums <- sums[sums[, 1] > 0, , drop = FALSE]
-  range <- grid$span / domain$span
-  list(
-    u = to_standard(domain, grid$origin) + range * sums[, 2], y = sums[, 3],
-    weights = sums[, 1], bin = range / grid$bins, within = list(
-      squares = sum(sums[, 4]), dof = sum(sums[, 5]),
-      pooled = nrow(sums) < tolerances$filled * bins
-    )
-  )
 }
 
 # The trend's prior is flat, so taking a line from y changes nothing but the
@@ -79,8 +59,10 @@ without_trend <- function(sites, invariant) {
 # The likelihood (see R/features.R) under `noise`: a `correlation`, the log of
 # each site's relative sd as `profile`, and `known` if weights are precisions.
 site_likelihood <- function(sites, noise) {
-  before <- neighbour_correlations(c(noise, sites["gap"]), sites$u)
+  r <- noise$correlation
+  before <- if (r > 0) c(0, exp(log(r) * sites$gaps)) else 0 * sites$u
   root <- sqrt(sites$weights) * exp(-noise$profile)
+  if (any(sites$split)) root <- root * sqrt(((1 - r) / (1 + r))^sites$split)
   fresh <- 1 / (1 - before^2)
   likelihood <- c(sites[c("u", "periodic", "bin", "trend")], list(
     main = root^2 * (fresh + c(fresh[-1], 1) - 1),
@@ -155,7 +137,7 @@ lagged_gram <- function(likelihood, waves, gap) {
   gram[, columns] <- gram[, columns] * by_column(cospi(turn)) +
     gram[, trend + wave_partners(waves)] * by_column(sinpi(turn) * c(1, -1))
   if (trend == 2) gram[, 2] <- gram[, 2] + gap * gram[, 1]
-  odd <- which(!even)
+  odd <- which(!even & side != 0)
   for (rows in blocks(length(odd), 1024)) {
     i <- odd[rows]
     gram <- gram + product(

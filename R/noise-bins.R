@@ -5,10 +5,10 @@
 # mean's variance, and the correlation of means that keeps the long-run
 # variance.
 site_noise <- function(sites, count, domain, correlation) {
-  if (sites$bin == 0 || correlation == 0) {
+  if (is.null(sites$within) || correlation == 0) {
     return(list(correlation = correlation, inflation = 1))
   }
-  size <- max(sites$bin * domain$span / point_gap(domain, count), 1)
+  size <- max(max(sites$bin) * domain$span / point_gap(domain, count), 1)
   long_run <- (1 + correlation) / (1 - correlation)
   inflation <- long_run -
     2 * correlation * (1 - correlation^size) / (size * (1 - correlation)^2)
@@ -26,7 +26,7 @@ describe_noise <- function(job, found, points, sigma, correlation) {
   noise <- found$noise
   variance <- found$variance * sites$unit^2
   gap <- sites$gap * job$domain$span
-  if (sites$bin > 0 && !sites$within$pooled) {
+  if (isFALSE(sites$within$pooled) && sites$within$dof > 0) {
     own <- point_noise(sites, variance, noise$correlation, length(points$y))
     variance <- own$variance
     noise$correlation <- job$correlated * own$correlation
@@ -42,7 +42,7 @@ describe_noise <- function(job, found, points, sigma, correlation) {
     profile = if (varies) {
       list(
         x = from_standard(job$domain, sites$u[rows]), y = noise$profile[rows],
-        period = if (sites$bin > 0) domain_period(job$domain) else Inf
+        period = if (max(sites$bin) > 0) domain_period(job$domain) else Inf
       )
     },
     parameters = is.null(sigma) + learnt + (attr(noise$profile, "df") %||% 0)
@@ -53,7 +53,7 @@ describe_noise <- function(job, found, points, sigma, correlation) {
 # that vary more than the points about them show correlation; if less, the curve
 # bends within a bin. Schwarz's criterion weighs each against neither.
 point_noise <- function(sites, variance, correlation, count) {
-  means <- length(sites$u)
+  means <- sites$places
   within <- sites$within
   long_run <- variance * (1 + correlation) / (1 - correlation)
   excess <- log(long_run * within$dof / within$squares)
@@ -78,7 +78,7 @@ point_noise <- function(sites, variance, correlation, count) {
 
 # The log density of the points given their bins' means, as if independent.
 within_evidence <- function(sites, points, sigma, known) {
-  if (sites$bin == 0) {
+  if (is.null(sites$within) || sites$within$dof == 0) {
     return(0)
   }
   count <- length(points$y)

@@ -17,8 +17,11 @@ correlation_lattice <- function(count) {
 }
 
 # The fits at those correlations on a lattice that hold the posterior's mass,
-# likeliest first, each with its `log_mass`. `refit(correlation)` makes one.
-correlation_fits <- function(given, refit) {
+# likeliest first, each with its `log_mass`.
+correlation_fits <- function(job, given) {
+  if (given$waves > costly_waves) {
+    return(list(likeliest_correlation(job, given)))
+  }
   count <- length(given$residuals)
   lattice <- correlation_lattice(count)
   log_odds <- lattice$log_odds
@@ -26,14 +29,14 @@ correlation_fits <- function(given, refit) {
     fit <- if (correlation == given$noise$correlation) {
       given
     } else {
-      refit(correlation)
+      with_noise(job, given, correlation = correlation)
     }
     fit$log_mass <- fit$log_evidence + log_odds
     fit
   }
   guess <- residual_evidence(given, lattice$value) + log_odds
   # With few terms fitted, the residuals tell the evidence well enough.
-  sure <- given$effective_df < count / 16
+  sure <- given$effective_df < count * tolerances$few_terms
   window <- log(tolerances$window)
   if (sure && log_sum_exp(guess) < window) {
     return(list(at(0, 0)))
@@ -51,7 +54,7 @@ correlation_fits <- function(given, refit) {
     edge <- c(min(open) - 1, max(open) + 1)
     added <- setdiff(intersect(edge, seq_along(log_odds)), tried)
   }
-  if (given$noise$correlation == 0 || min(tried) <= 8) {
+  if (given$noise$correlation == 0 || min(tried) <= tolerances$near_no_correlation) {
     fits <- c(list(at(0, 0)), fits)
   }
   mass <- pluck_numbers(fits, "log_mass")
@@ -65,9 +68,31 @@ correlation_fits <- function(given, refit) {
   )]
 }
 
+# Where each fit is costly, the residuals' guesses are followed while they gain.
+likeliest_correlation <- function(job, given) {
+  repeat {
+    guess <- guessed_correlation(given)
+    if (guess == given$noise$correlation) {
+      return(given)
+    }
+    other <- with_noise(job, given, correlation = guess)
+    gain <- other$log_evidence - given$log_evidence
+    if (gain > 0 || guess == 0 && gain > log(tolerances$window)) given <- other
+    if (gain < tolerances$feature_cost) {
+      return(given)
+    }
+  }
+}
+
+guessed_correlation <- function(given) {
+  lattice <- correlation_lattice(length(given$residuals))
+  guess <- residual_evidence(given, lattice$value) + lattice$log_odds
+  if (log_sum_exp(guess) > 0) lattice$value[which.max(guess)] else 0
+}
+
 # The log likelihood of each correlation against none, for the residuals, as in
 # restricted maximum likelihood: the fitted terms are slow ones, so each costs
-# the root of the long-run variance. Gaps within a factor of 2 count as equal.
+# the root of the spectrum there. Gaps within a factor of 2 count as equal.
 residual_evidence <- function(given, correlation) {
   e <- given$residuals * given$likelihood$root
   count <- length(e)
@@ -81,8 +106,11 @@ residual_evidence <- function(given, correlation) {
   over <- function(weight, x) drop(weight %*% x[size > 0])
   squares <- e[1]^2 + over(1 / (1 - r^2), sums((now - before)^2)) +
     over(2 / (1 + r), sums(now * before)) - sum(before^2)
+  # At the geometric mean of their frequencies.
+  slow <- cospi(given$effective_df / count / exp(1))
+  spectrum <- (1 - correlation^2) / (1 - 2 * correlation * slow + correlation^2)
   -(count * log(squares / max(sum(e^2), 1e-300)) + over(log1p(-r^2), size)) / 2 +
-    given$effective_df * atanh(correlation)
+    given$effective_df / 2 * log(spectrum)
 }
 
 # The log of each site's sd over the root mean square, or 0 if a constant level

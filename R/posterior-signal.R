@@ -5,7 +5,10 @@
 signal_posterior <- function(job, given) {
   search <- if (job$features) final_search(job, given)
   states <- if (!is.null(search)) {
-    count <- tolerances$kept_features %/% max(nrow(given$features), 1)
+    count <- min(
+      tolerances$kept_features %/% max(nrow(given$features), 1),
+      floor(tolerances$most_states * (tolerances$cheap_waves / given$waves)^2)
+    )
     sample_features(
       search, clamp(count, tolerances$least_states, tolerances$most_states)
     )
@@ -69,9 +72,7 @@ featureless_fits <- function(job, given) {
   if (!job$correlated || is_exact(job, given)) {
     return(list(given))
   }
-  given$fits %||% correlation_fits(given, function(correlation) {
-    with_noise(job, given, correlation = correlation)
-  })
+  given$fits %||% correlation_fits(job, given)
 }
 
 # Splits each component by a Gauss rule for the noise's log variance.

@@ -96,6 +96,12 @@ tolerances <- list(
   # means, of at least four points each. The noise is learnt from the means
   # alone if the share `filled` of the bins holds one.
   sites = 16384, bins = 4096, filled = 0.25,
+  # Detail is sought in the means of this many cells, against the noise of so
+  # many frequencies or bins about it. Noise alone gives this many cycles, which
+  # are costly, and splits, which are not. A cycle gets `bins_a_cycle` bins, and
+  # at most `split_bins` places keep their cells.
+  cells = 65536, periodogram_band = 256, usual_bins = 65, false_cycles = 1e-3,
+  false_splits = 0.25, bins_a_cycle = 3, split_bins = 64,
   # Noise and features are learnt in turn, until a round gains less log evidence
   # than one more feature would cost.
   feature_cost = 5,
@@ -117,12 +123,16 @@ tolerances <- list(
   # The lattice of asin(correlation) has steps of this many posterior standard
   # deviations, at most `widest_step`, and ends this far below its peak.
   correlation_step = 1.5, widest_step = 0.2, correlation_depth = 3,
+  # Within this many steps of 0, none is a rival. Residuals tell the evidence of
+  # a correlation if the fit took under this share of their degrees of freedom.
+  near_no_correlation = 8, few_terms = 1 / 8,
   # From these many degrees of freedom on, 4, 2 and 1 nodes of a Gauss rule give
   # the noise level's share of a band's width to within 1%.
   sigma_nodes = c(4, 2, 1), sigma_dof = c(0, 40, 300),
-  # The posterior keeps at most this many states of the sampler, at least that
-  # many, and about this many features in all; its cost grows as their square.
-  most_states = 64, least_states = 16, kept_features = 640,
+  # The posterior keeps at most this many states of the sampler and at least that
+  # many. Its cost grows as the square of their features, which are held to about
+  # `kept_features`, and as the cube of any waves beyond `cheap_waves`.
+  most_states = 64, least_states = 16, kept_features = 640, cheap_waves = 96,
   # One pursuit adds at most this many features before the noise is learnt
   # again. Beside a series of this smoothness, a kink stands out.
   pursued = 16, pursuit_smoothness = 3,
@@ -138,6 +148,8 @@ tolerances <- list(
   moves = 16, moves_each = 6, series_moves = 3,
   # With fewer sites than this it makes more, up to `most_effort` times as many.
   effort_sites = 1000, most_effort = 8,
+  # With more than this it makes fewer for waves, which are then in little doubt.
+  wave_sites = 4096,
   # It runs only if the scan's candidates have these odds together. Below them
   # it finds no feature likelier than not.
   scan_odds = 0.1,

@@ -1,4 +1,5 @@
-/* Weighted points reduced to one for each of some equal bins. */
+/* Weighted points reduced to one for each bin. A bin is a run of equal cells.
+ */
 #ifndef SERIESBAYES_BINS_H
 #define SERIESBAYES_BINS_H
 
@@ -9,6 +10,8 @@ typedef struct {
   const double *x, *y, *weight;
   double origin, span;
   bool periodic;
+  int cells;
+  const int *bin; /* of each cell, rising from 1 */
 } bin_points;
 
 /* A bin's total weight; its weighted means, of x as a share of the span; and

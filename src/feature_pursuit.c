@@ -8,6 +8,8 @@
  */
 enum { SWEEPS = 12, PEAKS = 2 };
 static const double least_gain = 0.5, coarse = 3;
+/* Heights this close are level, as between two sites for a jump. */
+static const double level = 1e-5;
 /* Climbing seldom multiplies a gain by more than `rival` or odds by more than
  * exp(-hopeless), so worse candidates are not climbed. */
 static const double rival = 3, hopeless = -7;
@@ -29,18 +31,18 @@ static double climb_line(double (*at)(line *, double), line *path, double step,
                          double *height) {
   const double up = at(path, step), down = at(path, -step);
   const double bend = 2 * *height - up - down, farthest = 4;
-  double best = 0, vertex = up > down ? farthest : -farthest;
-  if (isfinite(bend) && bend * 2 * farthest > fabs(up - down))
+  double best = 0, vertex = up > down + level ? farthest : -farthest;
+  if (isfinite(bend) && bend * 2 * farthest > fabs(up - down) + level)
     vertex = (up - down) / (2 * bend);
-  if (fmax(up, down) > *height) {
+  if (fmax(up, down) > *height + level) {
     *height = fmax(up, down);
-    best = up > down ? step : -step;
+    best = up > down + level ? step : -step;
   }
   const bool promising =
-      isfinite(bend) ? bend < 0 || bend * vertex * vertex > least_gain / 2
+      isfinite(bend) ? bend < -level || bend * vertex * vertex > least_gain / 2
                      : best != 0;
   const double there = promising ? at(path, vertex * step) : -INFINITY;
-  if (!(there > *height))
+  if (!(there > *height + level))
     return best;
   *height = there;
   return vertex * step;
@@ -248,7 +250,7 @@ double search_pursue(feature_search *s, int most, double smoothness) {
   scan_result scan = add_many(s, most, true);
   for (int kind = 0; kind < KINDS && s->set->count == 0; kind++) {
     const candidate *c = scan.top[kind];
-    if (c && c->gain > 0 && (kind <= KINK || kind == WAVE) &&
+    if (c && c->gain > 0 && smoothness > 0 && (kind <= KINK || kind == WAVE) &&
         try_start(s, &c->f, most, smoothness))
       scan = add_many(s, most, true);
   }

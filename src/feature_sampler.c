@@ -24,7 +24,7 @@ static double cauchy(feature_sampler *m) {
 }
 
 static bool accept(feature_sampler *m, double log_ratio) {
-  return log_ratio >= 0 || log(uniform(m)) < log_ratio;
+  return log(uniform(m)) < log_ratio;
 }
 
 static double area(const feature *lower, const feature *upper) {
@@ -154,6 +154,14 @@ static void renew(feature_sampler *m) {
   propose(m, &f, kept, log_birth(m, &old) - log_birth(m, &f) - peaks * M_LN2);
 }
 
+/* The next power of two above a parameter's error. A scale that followed the
+ * state smoothly would let the chain amplify rounding errors. */
+static double step_scale(const feature_search *s, const feature *f,
+                         int parameter, set_value value) {
+  const double error = search_error(s, f, parameter, value.signal_to_noise);
+  return error > 0 ? ldexp(2, ilogb(error * (1 + SAME_LENGTH))) : 0;
+}
+
 /* A Metropolis-Hastings step in each of the last feature's parameters. */
 static void walk(feature_sampler *m) {
   feature_search *s = m->search;
@@ -161,17 +169,17 @@ static void walk(feature_sampler *m) {
   s->value = set_evidence(s->set, &s->factor, kept + 1);
   for (int p = 0; p < PARAMETERS; p++) {
     feature f = s->set->slot[kept]->f;
-    const double scale = search_error(s, &f, p, s->value.signal_to_noise);
+    const double scale = step_scale(s, &f, p, s->value);
     if (scale == 0 || p == LOG_SIZE)
       continue;
-    const double change = 1.5 * cauchy(m) * scale;
+    const double change = cauchy(m) * scale;
     const double log_jacobian = search_shift(s, &f, p, change);
     f.at[LOG_SIZE] += between(m, -0.5, 0.5);
     if (!search_allows(s, &f))
       continue;
     const set_value value = set_offer(s->set, &s->factor, &f, kept);
-    const double back = search_error(s, &f, p, value.signal_to_noise);
-    const double square = change * change / 2.25;
+    const double back = step_scale(s, &f, p, value);
+    const double square = change * change;
     if (accept(m, value.log_evidence - s->value.log_evidence + log_jacobian +
                       log((scale + square / scale) / (back + square / back)))) {
       set_accept(s->set, &s->factor, kept);

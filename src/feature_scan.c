@@ -68,7 +68,8 @@ static void scan_breaks(scan *job, double *score, ptrdiff_t cells, double lower,
   for (int kind = JUMP; kind <= KINK; kind++) {
     accumulate(score, cells, work);
     for (int k = 0; k < BREAKS; k++) {
-      const double cell = next_peak(work, cells, cells / BREAK_GAP) + 1;
+      const double cell =
+          next_peak(work, cells, cells / BREAK_GAP) + 1 - SAME_LENGTH;
       try_feature(job, (feature){kind, {lower + range * cell / (double)cells}});
     }
   }
@@ -155,7 +156,8 @@ candidate *search_scan(feature_search *s, int each, int *count) {
   const double lower = s->prior.lower[JUMP].at[PLACE];
   const double range = s->prior.upper[JUMP].at[PLACE] - lower;
   int levels = 3;
-  while (ldexp(exp(s->prior.lower[BUMP].at[LOG_WIDTH]), levels) < range)
+  while (ldexp(exp(s->prior.lower[BUMP].at[LOG_WIDTH]), levels) <
+         (1 - SAME_LENGTH) * range)
     levels++;
   scan job = {s,
               workspace((size_t)(2 * BREAKS + KINK_GRID +
@@ -179,7 +181,7 @@ candidate *search_scan(feature_search *s, int each, int *count) {
     double along = l->sites.u[i] - lower;
     if (l->sites.periodic)
       along -= floor(along);
-    along *= (double)cells / range;
+    along = along * (double)cells / range + SAME_LENGTH;
     const ptrdiff_t cell = along <= 0              ? 0
                            : along < (double)cells ? (ptrdiff_t)along
                                                    : cells - 1;

@@ -44,7 +44,8 @@ bool search_allows(const feature_search *s, const feature *f) {
   /* Sites that go round a circle several times fill each other's gaps. */
   const bool rounds = sites->u[sites->count - 1] - sites->u[0] > 1;
   return f->kind == JUMP || f->kind == KINK || f->kind == WAVE || rounds ||
-         exp(f->at[LOG_WIDTH]) >= gap_at(sites, f->at[PLACE]);
+         exp(f->at[LOG_WIDTH]) >=
+             (1 - SAME_LENGTH) * gap_at(sites, f->at[PLACE]);
 }
 
 double search_prior(const feature_search *s, const set_factor *factor, int kept,

@@ -5,6 +5,10 @@
 
 #include "feature_evidence.h"
 
+/* Lengths this close are equal, so that rounding in the units of x decides
+ * nothing. */
+#define SAME_LENGTH 1e-6
+
 /* Given its kind, a feature is uniform between `lower` and `upper`, provided
  * that it is no narrower than the gap between the sites at its place. */
 typedef struct {
@@ -75,7 +79,8 @@ candidate *search_scan(feature_search *s, int each, int *count);
 
 /* Greedy pursuit: adds features, refits them and the series, and drops those
  * that are less likely than not. From a state with none it first tries a series
- * of at least this `smoothness`. Gives the summed odds of the candidates that
+ * of at least this `smoothness`, and likely features beside a series tuned to
+ * them; neither if that is 0. Gives the summed odds of the candidates that
  * are left, or Inf if it stopped after `most`. */
 double search_pursue(feature_search *s, int most, double smoothness);
 

@@ -16,7 +16,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(band_independent, 3),
     ROUTINE(band_quantile, 2),
     ROUTINE(normals, 2),
-    ROUTINE(bin_means, 2),
+    ROUTINE(bin_means, 3),
     ROUTINE(cell_nodes, 0),
     ROUTINE(point_nodes, 3),
     ROUTINE(tally, 3),

@@ -15,7 +15,7 @@ SEXP r_band_quantile(SEXP mixture, SEXP z);
 SEXP r_normals(SEXP count, SEXP seed);
 
 /* r_bins.c */
-SEXP r_bin_means(SEXP points, SEXP grid);
+SEXP r_bin_means(SEXP points, SEXP grid, SEXP bin);
 
 /* r_cells.c */
 SEXP r_cell_nodes(void);

@@ -183,3 +183,44 @@ test_that("smooth curves have no sure feature, and none if none is allowed", {
   expect_identical(dim(local_features(none)), c(0L, 9L))
   expect_refused(sobolev_prior(features = "jump"), "`features`")
 })
+
+test_that("features do not depend on the units", {
+  withr::local_seed(1)
+  for (n in c(129, 300)) {
+    x <- 1:n / n
+    y <- 2 * (x > 0.4) + 3 * exp(-abs(x - 0.7) / 0.02) + rnorm(n, sd = 0.5)
+    expect_equal(
+      fitted(fit_signal(7 * y + 3, 3.3 * x + 1)),
+      7 * fitted(fit_signal(y, x)) + 3, tolerance = 1e-5
+    )
+  }
+})
+
+test_that("bursts follow a chirp, and a peak's tails are covered", {
+  withr::local_seed(1)
+  x <- 1:1000 / 1000
+  chirp <- 3 * exp(-((x - 0.3) / 0.05)^2) * sin(400 * x^2)
+  fit <- fit_signal(chirp + x + rnorm(1000, sd = 0.5), x)
+  found <- local_features(fit)[1, ]
+  expect_equal(found$kind, "burst")
+  expect_equal(c(found$place, found$width) / c(0.3, pi / 120), c(1, 1), tolerance = 0.05)
+  expect_lt(root_mean_square(fitted(fit) - chirp - x), 0.08)
+  lorentzian <- function(x) 6 / (1 + ((x - 0.6) / 0.01)^2)
+  covered <- replicate(8, holds(
+    credible_band(fit_signal(lorentzian(x) + rnorm(1000, sd = 0.3), x)),
+    lorentzian
+  ))
+  expect_gte(sum(covered), 6)
+})
+
+test_that("bins keep a narrow spike, a jump's place and a daily cycle", {
+  withr::local_seed(1)
+  x <- 1:2e5
+  truth <- 2 * (x > 61234) + 4 * exp(-log(2) * ((x - 150100) / 6)^2)
+  found <- local_features(fit_signal(truth + rnorm(2e5), x))[1:2, ]
+  expect_lt(max(abs(found$place - c(61234.5, 150100))), 4)
+  expect_equal(found$size, c(2, 4), tolerance = 0.25)
+  hour <- 1:6e4
+  daily <- fit_signal(0.2 * sinpi(hour / 12) + rnorm(6e4), hour)
+  expect_equal(local_features(daily)$width[1], 24, tolerance = 1e-4)
+})

@@ -88,9 +88,8 @@ test_that("a long series is binned, and keeps its noise", {
   binned <- fit_sites(
     list(x = x, y = y, weights = 1), exact$domain, exact$prior, 1, 0
   )
-  expect_equal(
-    binned$tuned$log_evidence, summary(exact)$log_evidence, tolerance = 1e-3
-  )
+  # The squares of the bins' slopes count as their mean, with an sd of 45.
+  expect_lt(abs(binned$tuned$log_evidence - summary(exact)$log_evidence), 135)
   tied <- rep(1:5, 4000)
   expect_equal(
     sigma(fit_signal(tied^2 + rnorm(2e4), tied)), 1, tolerance = 0.02
