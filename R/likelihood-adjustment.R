@@ -20,7 +20,9 @@ adjust_likelihood <- function(found, blocks, overlap,
   }
   # More information can draw the mode to where the Gaussian approximation no
   # longer holds, so the likelihood itself takes that part of the adjustment.
-  least <- min(inflation, 1)
+  # The other terms gain no more than the drift does.
+  least <- min(inflation[1], 1)
+  inflation <- pmax(inflation, least)
   if (-log(least) > tolerances$least_adjustment) {
     found$likelihood$lattices <- lapply(found$likelihood$lattices, function(x) {
       replace(x, "weight", x$weight / least)
@@ -127,7 +129,7 @@ block_inflation <- function(blocks, found, parts, overlap, last) {
 
 # The posterior geometric mean of the ratio of the score's variance to the
 # information, in the directions that the data determine. The ratio is 1 with
-# prior probability `calibrated`, and otherwise log-normal; weights of 1 / lag
+# prior probability `calibrated`, and otherwise log-Cauchy; weights of 1 / lag
 # can understate the information at most `overlap`-fold.
 score_inflation <- function(scores, information, variances, overlap) {
   if (length(variances) == 0) {
@@ -145,7 +147,7 @@ score_inflation <- function(scores, information, variances, overlap) {
   log_ratio <- seq(-log(overlap), 10, by = 0.05)
   calibrated <- diffusion_prior$calibrated
   prior <- c(
-    calibrated, (1 - calibrated) * proportions(stats::dnorm(log_ratio))
+    calibrated, (1 - calibrated) * proportions(stats::dcauchy(log_ratio))
   )
   log_ratio <- c(0, log_ratio)
   fit <- -dof / 2 * (log_ratio + ratio * exp(-log_ratio))

@@ -57,39 +57,26 @@ net_noise <- function(data, request, error, sigma) {
 }
 
 # An exposure that is not stated can hardly be told from inertia, and in a short
-# path from neither. The pairs follow a diffusion whose drift and sigma^2 are
-# the true ones over two factors, and judge_lag() gives the moments of their
-# logs as the `distortion`. This integrates them out of the Gaussian likelihood
-# `model`, in which the drift has the coefficients `x`, and adds the factor that
-# that leaves out as `log_factor`.
-undistort <- function(model, x, distortion) {
-  series <- is_series(model$kind) * x
-  level <- model$kind == "sigma_constant"
-  # The series is the drift over sigma^2.
-  slopes <- cbind(-series, series - level)
-  offset <- drop(slopes %*% distortion$mean)
-  shift <- model$shift - drop(model$gram %*% offset)
-  axes <- eigen(distortion$covariance, symmetric = TRUE)
-  spread <- slopes %*% axes$vectors %*% diag(sqrt(pmax(axes$values, 0)))
-  pushed <- model$gram %*% spread
-  root <- chol(diag(2) + crossprod(spread, pushed))
-  pushed <- backsolve(root, t(pushed), transpose = TRUE)
-  explained <- backsolve(root, crossprod(spread, shift), transpose = TRUE)
-  model$log_factor <- sum(offset * (model$shift + shift)) / 2 +
-    sum(explained^2) / 2 - sum(log(diag(root)))
-  model$gram <- model$gram - crossprod(pushed)
-  model$shift <- shift - drop(crossprod(pushed, explained))
+# path from neither. Both shorten the time between the pairs, by a factor whose
+# log is normal with the moments `distortion`; see judge_lag(). This integrates
+# it out of the Gaussian likelihood `model`, whose log time scale it shifts, and
+# adds the factor that that leaves out as `log_factor`.
+undistort <- function(model, distortion) {
+  level <- which(model$kind == "sigma_constant")
+  column <- model$gram[, level]
+  shift <- model$shift + column * distortion$mean
+  widening <- 1 + distortion$variance * column[level]
+  share <- distortion$variance / widening
+  model$log_factor <- (share * shift[level]^2 - log(widening) -
+                         distortion$mean * (model$shift + shift)[level]) / 2
+  model$gram <- model$gram - share * tcrossprod(column)
+  model$shift <- shift - share * shift[level] * column
   model
 }
 
 # The fit of the diffusion that the observed pairs follow.
 as_observed <- function(fit) {
-  logs <- fit$observation$distortion$mean
-  if (is.null(logs)) {
-    return(fit)
-  }
-  own <- c(series_terms(fit), which(fit$posterior$model$kind == "feature"))
-  fit$posterior$mean[own] <- fit$posterior$mean[own] * exp(diff(logs))
-  fit$observation$sigma <- fit$observation$sigma * exp(-logs[[2]] / 2)
+  fit$observation$sigma <- fit$observation$sigma *
+    exp(-sum(fit$observation$distortion$mean) / 2)
   fit
 }

@@ -61,7 +61,7 @@ transition_task <- function(data, request, markov) {
   )
   task$sigma <- task$level
   # A sigma that is known leaves no time scale to take up a distortion.
-  task$clock <- exp(-sum(task$distortion$mean[2]) * !timed)
+  task$clock <- exp(-sum(task$distortion$mean) * !timed)
   with_first_size(task, request, waves)
 }
 

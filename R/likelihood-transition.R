@@ -34,8 +34,8 @@ transition_result <- function(found, task, request, markov) {
   best <- found$best[[1]]
   setting <- drift_setting(data, found$sigma)
   model <- found$whole
-  if (!is.null(task$distortion)) {
-    model <- undistort(model, found$x, task$distortion)
+  if (task$timed && !is.null(task$distortion)) {
+    model <- undistort(model, task$distortion)
     found$constant <- found$constant + model$log_factor
     model$log_factor <- NULL
   }

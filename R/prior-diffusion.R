@@ -72,7 +72,7 @@ sigma_search_set <- function(kind) {
   smoothness <- c(0.5, 1, 1.5, 2.25, 3.5)
   over_terms(
     new_search_set(
-      smoothness, 1e-5, 0.8 * 1.5^(smoothness - 1), -smoothness / 2,
+      smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1), -smoothness / 2,
       power = 0.5, reward = 2.5
     ),
     sigma_shape(kind), diffusion_prior$sigma_varies

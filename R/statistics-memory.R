@@ -122,8 +122,7 @@ correlation_nodes <- function(now, range, size = 16) {
 }
 
 # What each node means: how much of its own start a velocity retains, `fast`;
-# and the logs of the true `drift` and `variance` (sigma^2) over those that a
-# diffusion fitted to the pairs would have.
+# and the log of the true sigma^2 over that of a diffusion fitted to the pairs.
 lag_effects <- function(correlation, name, retained) {
   inertia <- name == "inertia"
   shifts <- !name %in% c("diffusion", "faint")
@@ -135,10 +134,11 @@ lag_effects <- function(correlation, name, retained) {
   fast <- ifelse(inertia, exp(-1 / (1 - 1 / effects(correlation)$speed)), 0)
   fast[!fast < 1] <- 0
   found <- effects(correlation / (1 - fast))
-  # Langevin's equation relaxes faster than its overdamped limit.
+  # Blur narrows the density. Langevin's equation leaves it alone, but relaxes
+  # faster than its overdamped limit.
   list(
-    fast = fast, drift = log(found$speed / found$amplitude^inertia),
-    variance = log(found$speed * found$amplitude^(1 - 2 * inertia))
+    fast = fast,
+    log_ratio = log(found$speed) + (1 - 2 * inertia) * log(found$amplitude)
   )
 }
 
@@ -162,14 +162,12 @@ over_memory <- function(test, expected) {
     max(uniform_density(test$correlation, test$error, -1, 1), 1e-300)
 }
 
-# The posterior `mean` and `covariance` of the two logs of lag_effects(), and
-# the `probability` that blur or inertia causes them.
+# The posterior `mean` and `variance` of the log ratio, and the `probability`
+# that blur or inertia causes it.
 distortion_moments <- function(nodes, weight) {
-  logs <- cbind(drift = nodes$drift, variance = nodes$variance)
-  mean <- drop(weight %*% logs)
-  gaps <- sqrt(weight) * (logs - repeat_each(mean, length(weight)))
+  mean <- sum(weight * nodes$log_ratio)
   list(
-    mean = mean, covariance = crossprod(gaps),
+    mean = mean, variance = sum(weight * (nodes$log_ratio - mean)^2),
     probability = sum(weight[nodes$name %in% c("blur", "inertia")])
   )
 }

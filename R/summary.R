@@ -154,7 +154,7 @@ observation_notes <- function(observation) {
       paste0(
         "Successive moves go the same way, as under inertia or motion blur. ",
         "This was allowed for, and raises sigma by ",
-        brief(100 * expm1(observation$distortion$mean[[2]] / 2)), "%.",
+        brief(100 * expm1(observation$distortion$mean / 2)), "%.",
         if (observation$lag == 1) " Give `exposure` if it is known."
       )
     },

@@ -27,15 +27,12 @@ test_that("the distortions of inertia and blur are those of their processes", {
   corrected <- function(covariance, lag, ...) {
     test <- exact_test(covariance)
     rate <- -log(test(lag)$retained) / lag
-    c(rate, 2 * rate * covariance(0)) *
-      exp(unname(judge(test, lag, ...)$distortion$mean))
+    2 * rate * covariance(0) * exp(judge(test, lag, ...)$distortion$mean)
   }
   for (lag in c(2, 4)) {
-    expect_equal(
-      corrected(langevin, lag, inertia = 1), c(0.04, 1), tolerance = 0.02
-    )
+    expect_equal(corrected(langevin, lag, inertia = 1), 1, tolerance = 0.02)
   }
-  expect_equal(corrected(blurred, 1, blur = 1), c(0.1, 1), tolerance = 0.02)
+  expect_equal(corrected(blurred, 1, blur = 1), 1, tolerance = 0.02)
   expect_false(judge(exact_test(langevin), 1, inertia = 1)$passes)
 })
 
@@ -54,12 +51,10 @@ test_that("a distortion is integrated out as dense algebra does it", {
   gram <- crossprod(matrix(rnorm(40), 10))
   kind <- c("constant", "wave", "sigma_constant", "sigma_wave")
   model <- new_model(gram, rnorm(4), kind, numeric(4), rep(1, 4))
-  x <- rnorm(4)
-  distortion <- list(mean = c(0.2, 0.3), covariance = diag(2) / 20 + 0.1)
-  slopes <- cbind(c(-x[1:2], 0, 0), c(x[1:2], -1, 0))
-  error <- solve(gram) + slopes %*% distortion$covariance %*% t(slopes)
-  estimate <- solve(gram, model$shift) - drop(slopes %*% distortion$mean)
-  found <- undistort(model, x, distortion)
+  level <- c(0, 0, 1, 0)
+  error <- solve(gram) + diag(0.2 * level)
+  estimate <- solve(gram, model$shift) + 0.3 * level
+  found <- undistort(model, list(mean = 0.3, variance = 0.2))
   expect_equal(found$gram, solve(error))
   expect_equal(found$shift, solve(error, estimate))
   expect_equal(
