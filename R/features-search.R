@@ -19,7 +19,7 @@ feature_search <- function(job, given) {
     new_search_set(start$smoothness, start$scale, start$scale)
   } else {
     family_of(job$prior)$search_set(
-      replace(given$setting, "spare", given$likelihood$dof)
+      replace(given$setting, c("spare", "absent"), c(given$likelihood$dof, 1))
     )
   }
   likelihood <- given$likelihood

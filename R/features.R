@@ -3,7 +3,7 @@
 # a list of the rising sites `u`, `periodic`, `bin` and `trend`; Q as `main` and
 # `side`, and `response`; and `residual` and `dof`, which are 0 if the noise
 # level is known. If it has a matrix `low_rank`, Q is that times its transpose,
-# and `main` its diagonal.
+# and `main` its diagonal. Any `absent` multiplies the hyperprior's.
 
 feature_kinds <- c("jump", "kink", "bump", "spike", "wave", "burst")
 

@@ -13,7 +13,7 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
   }
   job <- list(
     sites = sites, domain = domain, prior = prior,
-    setting = c(signal_setting(sites$unit), absent = absent_series),
+    setting = signal_setting(sites$unit),
     correlated = is.null(correlation) && !known && sites$serial,
     varying = !known && !isTRUE(sites$within$pooled),
     features = has_features(prior) &&
@@ -69,6 +69,7 @@ fit_given <- function(job, last, ...) {
   if (given$noise$correlation > 0) {
     setting$largest <- sqrt(tolerances$condition / sum(likelihood$main))
   }
+  setting$absent <- likelihood$absent
   tuned <- tune(job$prior, problem, setting, quick = TRUE)
   best <- tuned$best
   moments <- best_moments(widen_trend(model, best), best)
@@ -89,6 +90,8 @@ fit_given <- function(job, last, ...) {
 
 noise_choice <- function(job, noise, waves) {
   likelihood <- site_likelihood(job$sites, noise)
+  likelihood$absent <- (noise$correlation == 0) *
+    absent_series * min(length(likelihood$u) / absent_sites, 1)^2
   list(
     noise = noise, likelihood = likelihood,
     series = site_model(likelihood, job$prior, waves, job$sites$gap)

@@ -57,10 +57,12 @@ has_features <- function(prior) {
 
 smoothest <- 6
 
-# The prior mass of a signal that is a line and its features, or of a sequence
-# that is its features alone: about that of all series of up to ten degrees of
-# freedom.
+# The prior mass of the classical models with no series: a line, its features
+# and independent noise, or a sequence's features alone. It is about that of all
+# series of up to ten degrees of freedom. With fewer than `absent_sites` points a
+# line fits too easily, and the mass falls as their square.
 absent_series <- 12
+absent_sites <- 100
 
 # With more waves than this, matrix work is most of a fit's time.
 costly_waves <- 150

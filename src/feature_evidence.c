@@ -106,6 +106,7 @@ set_value set_factorise(const feature_set *set, set_factor *factor) {
     if (model->gram[j * (head + 1)] > faint * precision[j] && j >= n)
       n = j + 1;
   }
+  factor->set = set;
   factor->terms = n;
   factor->log_determinant = factor->effective_df = 0;
   for (int j = 0; j < n; j++) {

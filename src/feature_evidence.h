@@ -23,6 +23,7 @@ typedef struct {
   double residual, dof; /* as in evidence.h */
   /* The log of its prior weight and of the constant that its evidence lacks. */
   double log_weight;
+  double absent;             /* multiplies that of the series' hyperprior */
   site_hierarchy *hierarchy; /* built when it is first needed */
   feature_slot *slot[SLOTS]; /* the offer follows the `count` in the set */
   int count;
@@ -31,9 +32,10 @@ typedef struct {
 /* L, where L L' is the posterior precision at one smoothness and scale. */
 typedef struct {
   double smoothness, log_scale;
-  int terms;      /* of the series; later ones are too faint to count */
-  double **row;   /* they hold the reciprocal of the diagonal */
-  double *solved; /* L^-1 m */
+  const feature_set *set; /* the one that was factorised */
+  int terms;              /* of the series; later ones are too faint to count */
+  double **row;           /* they hold the reciprocal of the diagonal */
+  double *solved;         /* L^-1 m */
   double log_determinant, explained, effective_df; /* of the series */
   /* The mean log index of the terms that the data half determine. */
   double pivot;

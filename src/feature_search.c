@@ -60,6 +60,7 @@ double search_prior(const feature_search *s, const set_factor *factor, int kept,
     chance *= (shares[kind] + seen[kind]++) / (total + k);
   }
   scale_range scales = s->prior.scales;
+  scales.absent *= factor->set->absent;
   if (scales.spare > 0)
     scales.spare -= count;
   return s->prior.log_count[count] + log(chance) +

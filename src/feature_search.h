@@ -5,10 +5,6 @@
 
 #include "feature_evidence.h"
 
-/* Lengths this close are equal, so that rounding in the units of x decides
- * nothing. */
-#define SAME_LENGTH 1e-6
-
 /* Given its kind, a feature is uniform between `lower` and `upper`, provided
  * that it is no narrower than the gap between the sites at its place. */
 typedef struct {

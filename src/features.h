@@ -5,6 +5,10 @@
 
 #include "machine.h"
 
+/* Lengths this close are equal, so that rounding in the units of x decides
+ * nothing. */
+#define SAME_LENGTH 1e-6
+
 /* For vectors too short to repay a call of the BLAS. */
 INLINE double inner_product(ptrdiff_t size, const double *a, const double *b) {
   quad sums = {0};
@@ -77,7 +81,7 @@ INLINE bool feature_bends(const feature_curve *c, double from, double to,
                           double resolution) {
   const double length = to - from, w = c->width;
   double d = (from + to) / 2 - c->f.at[PLACE];
-  d = fabs(c->periodic ? d - rint(d) : d) - length / 2;
+  d = fabs(c->periodic ? d - rint(d) : d) - length / 2 * (1 + SAME_LENGTH);
   switch (c->f.kind) {
   case JUMP:
     return d <= c->reach;

@@ -32,6 +32,7 @@ static feature_set read_set(SEXP choice, double resolution) {
   SEXP sites = list_element(choice, "likelihood");
   SEXP root = list_element(sites, "low_rank");
   const series_model model = read_model(list_element(choice, "series"));
+  const double *absent = list_reals(sites, "absent");
   const int trend = (int)list_number(sites, "trend");
   return (feature_set){
       .likelihood = {read_sites(sites), list_reals(sites, "main"),
@@ -40,6 +41,7 @@ static feature_set read_set(SEXP choice, double resolution) {
                      Rf_isNull(root) ? 0 : Rf_ncols(root),
                      list_reals(sites, "low_rank"), resolution},
       .model = model,
+      .absent = absent ? *absent : 1,
       .residual = list_number(sites, "residual"),
       .dof = list_number(sites, "dof")};
 }
