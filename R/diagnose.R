@@ -113,8 +113,8 @@ run_checks <- function(fit, most = 1e5) {
     scored_pairs(process, own, lag, max(most * own$steps / paths$steps, 100))
   }, lag)
   score <- pairs$score
-  # Neighbouring pairs share an observation, and so its error.
-  nearest <- 1 + (process$error > 0)
+  # Neighbouring pairs share an observation, and so its error or its velocity.
+  nearest <- 1 + (process$error > 0 || is_distorted(fit$observation))
   checks <- list(
     step = test_step(fit), spread = test_spread(score),
     shape = test_shape(score),

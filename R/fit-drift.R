@@ -16,6 +16,8 @@
 #' lattice resolves its transition law. `summary()` says which was used.
 #'
 #' # What the default allows for
+#' * **Jumps, kinks, bumps and single waves**; see [local_features()]. They are
+#'   sampled if the data make them likelier than none.
 #' * **No drift, and no flux.** Both have prior mass, so a random walk gets no
 #'   sure stable point, and the free energy of an angle at equilibrium closes.
 #' * **Walls.** Each end of the data's range may be a reflecting wall.
@@ -24,8 +26,11 @@
 #'   in the data's own coordinate, but `coef()` refers to that series.
 #' * **Noise, blur and inertia.** The moves into and out of a point are
 #'   independent in a diffusion. If they are not, the fit allows for measurement
-#'   noise or an exposure, or uses all the pairs at the first lag of 2, 4, 8,
-#'   ... at which they are: a pairwise composite likelihood.
+#'   noise of up to two thirds of the variance within a well, or for the time
+#'   that blur or inertia takes off each step. Those two look alike, so the
+#'   bands allow for either; sigma is more precise, and the density free of
+#'   blur, if `exposure` is given. Failing that it uses all the pairs at the
+#'   first lag of 2, 4, 8, ... that holds: a pairwise composite likelihood.
 #' * **Faults of a sensor.** Rounding, wild values, repeats of a value that
 #'   sticks, and gaps.
 #' * **Misfit.** The likelihood is scaled to match the variance of its score
@@ -68,7 +73,7 @@
 #' @param likelihood `"auto"`, `"continuous"` or `"transition"`.
 #' @param ... Must be empty.
 #' @param lag A whole number of steps between the pairs to use, or `NULL` to
-#'   choose it.
+#'   choose it. Pairs at a given lag are taken as free of inertia.
 #' @param noise The standard deviation of the measurement noise: a number, 0 for
 #'   none, or `NULL` to learn it.
 #' @param bounds Reflecting walls on the real line: two rising numbers, with

@@ -74,9 +74,9 @@ undistort <- function(model, distortion) {
   model
 }
 
-# The fit of the diffusion that the observed pairs follow.
-as_observed <- function(fit) {
-  fit$observation$sigma <- fit$observation$sigma *
-    exp(-sum(fit$observation$distortion$mean) / 2)
-  fit
+# The time that that takes off a pair, at the fit's lag or a longer one.
+lost_time <- function(fit) {
+  observation <- fit$observation
+  -expm1(-sum(observation$distortion$mean)) * observation$lag *
+    fit$data$duration / fit$data$nobs
 }

@@ -10,8 +10,7 @@ transition_task <- function(data, request, markov) {
   learnt <- any(is.null(request$noise), !is.null(data$dither))
   noisy <- all(learnt, isTRUE(markov$noise > 1.5 * rounding))
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
-  lags <- if (noise > 0) noisy_lags(data, markov$test, lag, noise)
-  if (!noisy && length(lags) < 3) lags <- lag
+  lags <- noisy_lags(data, markov$test, lag, noise, noisy)
   tables <- window_tables(data, lags, power_of_two(max(256, 2 * waves)))
   if (length(tables) == 0) {
     abort("`lag` is ", lag, ", but no run of the data is that long.")
@@ -24,15 +23,14 @@ transition_task <- function(data, request, markov) {
   pilot <- pilot_moves(first, domain)
   timed <- !is_known(request$sigma)
   resolved <- !timed || is_resolved(data, first, pilot, markov)
-  noisy <- noisy && resolved
+  noisy <- all(noisy, resolved)
   if (!resolved) noise <- (request$noise %||% 0)^2
   if (noise == 0) check_within(user_domain(data)$window, request$bounds)
   variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
   step <- sum(pilot$count * pilot$step) / sum(pilot$count)
   # The process adds about as much as the noise does over the longest lag.
-  own <- max(
-    variance - 2 * (noise + 2 * rounding), variance / 5 / max(utils::head(lags, 3) / lag / 2, 1)
-  )
+  least <- variance / 5 / max(utils::head(lags, 3) / lag / 2, 1)
+  own <- max(variance - 2 * (noise + 2 * rounding), least)
   sigma <- sqrt(own / step)
   finest <- domain$span / min(pluck_numbers(first, "width"))
   # Neither the cells nor rounded values show waves much shorter than they are.
@@ -51,7 +49,7 @@ transition_task <- function(data, request, markov) {
       user_domain = user_domain(data),
       distortion = if (all(resolved, lag == markov$lag)) markov$distortion,
       lags = length(unique(pluck_numbers(tables, "lag"))),
-      timed = timed && resolved, resolved = resolved, noisy = noisy,
+      timed = all(timed, resolved), resolved = resolved, noisy = noisy,
       noise = noise, wild = (data$wild + diffusion_prior$wild) / data$steps,
       finest = finest * (1 + 1e-9),
       most_waves = waves %||% clamp(

@@ -13,7 +13,7 @@ diffusion_prior <- list(
   # are independent, it is known only that the process is faster than they are.
   time_scale = 4, unresolved = c(mean = 2.5, variance = 1),
   # The log weight of a sigma that varies with the state, against a constant
-  # one. Data with a constant sigma then leave it a probability of about 1/6.
+  # one. Data with a constant sigma then leave it a probability of about 1/10.
   sigma_varies = -7.5,
   # The variance of the noise's log variance about its moment estimate.
   noise = 2,

@@ -41,7 +41,6 @@ biased_process <- function(process, paths) {
 # The drift and variance on a grid, the variance of an observation's `error`,
 # and the sizes that they take where the data lie.
 fitted_process <- function(fit) {
-  fit <- as_observed(fit)
   domain <- fit$domain
   limits <- if (domain$periodic) {
     generator_limits(domain)
@@ -55,7 +54,7 @@ fitted_process <- function(fit) {
     # Rounding counts twice: once itself, once for the spreading that undoes it.
     rounding = rounding,
     error = fit$observation$error / domain$span^2 + rounding^2 / 6,
-    dither = sqrt(fit$observation$dither) / domain$span
+    dither = sqrt(fit$observation$dither) / domain$span, lost = lost_time(fit)
   )
   with_curves(
     process, drop(sample$drift), exp(drop(sample$log_variance) / 2),
@@ -110,7 +109,9 @@ standard_pairs <- function(process, pairs) {
     move <- move + spread(2) - first
   }
   if (process$domain$periodic) u <- u %% 1
-  list(u = u, move = move, duration = pairs$duration)
+  # The shortened time does not hold below the lag, where it could vanish.
+  duration <- pmax(pairs$duration - process$lost, pairs$duration / 2)
+  list(u = u, move = move, duration = duration)
 }
 
 # The chain's law is not resolved beyond a probability of 1e-10.

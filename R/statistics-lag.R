@@ -156,7 +156,11 @@ quiet_spread <- function(data, lag) {
 # the process shows only at a longer one: the first over which it adds as much
 # to a move as the `noise` does, or has surely lost a third of that growth.
 # Hops between wells show later still, once a third of the start is forgotten.
-noisy_lags <- function(data, test, lag, noise) {
+# A light noise that is not `learnt` needs only the one lag.
+noisy_lags <- function(data, test, lag, noise, learnt = TRUE) {
+  if (noise == 0) {
+    return(lag)
+  }
   square <- function(lag) 2 * test(lag)$variance / (1 + test(lag)$retained)
   hidden <- function(last) {
     added <- square(last) - square(lag)
@@ -167,5 +171,5 @@ noisy_lags <- function(data, test, lag, noise) {
   last <- double_lag(2 * lag, hidden, most)
   slow <- function(long) test(long)$retained > 2 / 3 * test(lag)$retained
   long <- if (last > 2 * lag) double_lag(last, slow, min(8 * last, most))
-  unique(c(lag, max(last / 4, lag), last, long))
+  unique(c(lag, max(last / 4, lag), if (learnt || last > 2 * lag) last, long))
 }

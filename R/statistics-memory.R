@@ -5,7 +5,7 @@
 #   diffusion  no correlation
 #   faint      a small one of no known cause, which is borne
 #   noise      an error that adds a small share to the variance
-#   heavy      an error with a large share, on a process that a step hardly moves
+#   heavy      a large error, on a process that a step hardly moves
 #   blur       an exposure, which takes from the variance as noise adds to it
 #   inertia    which leaves the variance alone and shortens the time
 #   memory     any correlations at all; the lag then fails
@@ -157,7 +157,8 @@ over_memory <- function(test, expected) {
   if (!is.finite(test$error)) {
     return(1)
   }
-  faint <- tolerances$faint_correlation + tolerances$linear_error * abs(expected)
+  faint <- tolerances$faint_correlation +
+    tolerances$linear_error * abs(expected)
   uniform_density(test$correlation - expected, test$error, -faint, faint) /
     max(uniform_density(test$correlation, test$error, -1, 1), 1e-300)
 }

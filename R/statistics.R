@@ -11,7 +11,8 @@
 #'
 #' The fit from a summary is that of the whole path up to rounding for the
 #' continuous likelihood on a circle. Otherwise the two lay their cells
-#' differently, and agree to a small part of the band's width. A summary holds
+#' differently, and agree to a small part of the band's width, or to about a
+#' fifth of it where [local features][local_features()] are sampled. It holds
 #' lags 1, 2, 4, ..., 256, resolves 128 terms under the transition likelihood,
 #' and cannot give residuals or diagnostics. Terms of [waaij_prior()] past the
 #' 2,000th are resolved only roughly, which can move the log evidence by a few
@@ -45,6 +46,10 @@ drift_statistics <- function(x, dt = NULL, time = NULL, period, ...,
     return(path_statistics(x, dt, time, period, bias, thermal))
   }
   reading <- list(..., time = time, period = period)
+  all_file_statistics(x, dt, reading, bias, thermal)
+}
+
+all_file_statistics <- function(x, dt, reading, bias, thermal) {
   if (is.list(bias) && length(bias) != length(x)) {
     abort("`bias` has ", length(bias), " functions for ", length(x), " files.")
   }

@@ -51,6 +51,26 @@ show_table(
 )
 show_table("Overall coverage", mean(plain$covered))
 
+shapes <- c(drifts, list(
+  sawtooth = function(x) 6 * ((x - 0.3) %% 1) - 3,
+  square = function(x) 3 * sign(sinpi(2 * x - 0.2)),
+  sine_and_jump = function(x) 2 * sinpi(2 * x) + 4 * ((x - 0.77) %% 1 - 0.5)
+))
+cases <- expand.grid(run = seq_len(runs), truth = names(shapes))
+local <- run_cases(cases, seed = 1500, function(case) {
+  truth <- shapes[[case$truth]]
+  path <- simulate_diffusion(truth, 1000, 0.001)
+  score <- function(features) {
+    fit <- fit_drift(path, prior = sobolev_prior(features = features))
+    score_band(credible_band(fit, u), truth(u))
+  }
+  data.frame(case, t(score(TRUE)), without = t(score(FALSE)))
+})
+show_table(
+  "With and without local features, T = 1000, dt = 0.001",
+  aggregate(local[-(1:2)], local["truth"], mean)
+)
+
 cases <- expand.grid(run = seq_len(ceiling(runs / 4)), truth = names(drifts))
 sigma <- function(x) 2^(sin(2 * pi * x + 1) / 2)
 varying <- run_cases(cases, seed = 2000, function(case) {

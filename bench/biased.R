@@ -22,6 +22,16 @@ designs <- list(
   )
 )
 
+# The error of an efficient estimator that sees the paths without a break, and
+# knows the diffusion coefficient and that the free energy is a quartic.
+oracle_error <- function(values, design, x) {
+  slopes <- outer(values, 1:4, function(x, k) k * x^(k - 1))
+  weight <- design$dt * design$system$diffusion(values) / 2
+  root <- chol(crossprod(slopes, weight * slopes))
+  errors <- outer(x, 1:4, `^`) %*% backsolve(root, matrix(rnorm(4000), 4))
+  mean(apply(errors, 2, sd))
+}
+
 one_run <- function(design) {
   system <- design$system
   windows <- do.call(simulate_windows, design)
@@ -44,7 +54,9 @@ one_run <- function(design) {
     free_energy_covered = holds(energy, centred),
     diffusion_covered = holds(diffusion, system$diffusion(x)),
     error = sd(energy$estimate - truth),
-    wham_error = sd(reference$free_energy - truth), seconds = time[["elapsed"]]
+    wham_error = sd(reference$free_energy - truth),
+    oracle = if (system$period == Inf) oracle_error(values, design, x) else NA,
+    seconds = time[["elapsed"]]
   )
 }
 

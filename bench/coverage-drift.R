@@ -17,7 +17,8 @@ results <- run_cases(cases, seed = 5000, function(case) {
   seconds <- system.time(
     fit <- suppressMessages(do.call(fit_drift, set$arguments)), gcFirst = FALSE
   )
-  at <- quantile(set$seen, seq(0.01, 0.99, length.out = 60), names = FALSE)
+  ends <- quantile(set$seen, c(0.01, 0.99), names = FALSE)
+  at <- seq(ends[1], ends[2], length.out = 61)
   covered <- function(what) {
     score_band(
       credible_band(fit, at, what = what), set[[what]](at)

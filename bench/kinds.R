@@ -70,6 +70,11 @@ kinds <- list(
       function(x) 4 * x * (1 - x^2), function(x) 1 + 0 * x, 300, 0.05, 1
     )
   },
+  jump = function() {
+    simulated(
+      function(x) 1 - x - 3 * (x > 0.2), function(x) 1 + 0 * x, 1000, 0.02, 0
+    )
+  },
   geometric = function() {
     x <- exp(cumsum(rnorm(25000, 0.055 / 250, 0.3 / sqrt(250))))
     data_set(x, 1 / 250, function(x) 0.1 * x, function(x) 0.3 * x)
@@ -100,6 +105,13 @@ kinds <- list(
   noise = function() altered(1e4, 0.05, function(x) x + rnorm(x, sd = 0.1)),
   heavy_noise = function() {
     altered(5e4, 0.02, function(x) x + rnorm(x, sd = 0.7))
+  },
+  noisy_wells = function() {
+    set <- simulated(
+      function(x) 12 * x * (1 - x^2), function(x) sqrt(2) + 0 * x, 200, 0.01, 1
+    )
+    set$arguments$x <- set$seen + rnorm(set$seen, sd = 0.2)
+    set
   },
   inertia = function() {
     velocity <- x <- numeric(2e5)

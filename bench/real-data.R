@@ -1,7 +1,7 @@
 # Default fits of every unbiased series in the folder that SERIESBAYES_DATA
-# names: their time beside that of mgcv::gam (REML) on the same increments, and
-# each fitted density over its histogram. Scripts that are given after the
-# picture's name are run too.
+# names: their time, with a band, beside that of mgcv::gam (REML) on the same
+# increments, and each fitted density over its histogram. Scripts that are given
+# after the picture's name are run too.
 #   Rscript bench/real-data.R [densities.png] [script ...]
 
 source("bench/common.R")
@@ -49,15 +49,15 @@ increments_gam <- function(x, period, dt = diff(time), time = NULL) {
 grDevices::png(c(arguments, tempfile())[1], 2000, 1600)
 graphics::par(mfrow = c(8, 8), mar = c(2, 2, 1.5, 0.5))
 table <- t(vapply(names(series), function(name) {
-  seconds <- function(f) {
-    once <- function() suppressMessages(do.call(f, series[[name]]))
+  seconds <- function(f, then = identity) {
+    once <- function() then(suppressMessages(do.call(f, series[[name]])))
     min(replicate(2, system.time(once(), gcFirst = FALSE)[["elapsed"]]))
   }
   fit <- suppressMessages(do.call(fit_drift, series[[name]]))
   plot(fit, what = "density", main = name)
   c(
     lag = summary(fit)$lag, diagnosis_passes = diagnose(fit, FALSE)$pass,
-    seconds = seconds(fit_drift), gam = seconds(increments_gam)
+    seconds = seconds(fit_drift, credible_band), gam = seconds(increments_gam)
   )
 }, numeric(4)))
 invisible(grDevices::dev.off())
@@ -66,11 +66,12 @@ show_table("Default fits", cbind(table, ratio))
 show_table("Time over gam's", quantile(ratio, c(0, 0.5, 1)))
 
 # Each angle is cut into halves, and into quarters that are compared in pairs.
-agree <- function(one) {
+agree <- function(one, same_lag) {
+  lag <- if (same_lag) summary(suppressMessages(do.call(fit_drift, one)))$lag
   parts <- function(count) {
     part <- ceiling(seq_along(one$x) / length(one$x) * count)
     lapply(split(one$x, part), function(x) {
-      suppressMessages(fit_drift(x, one$dt, period = one$period))
+      suppressMessages(fit_drift(x, one$dt, period = one$period, lag = lag))
     })
   }
   fits <- c(parts(2), parts(4))
@@ -83,7 +84,10 @@ agree <- function(one) {
   }, 1)
 }
 angles <- Filter(function(one) is.finite(one$period), series)
-show_table("Pairs of disjoint parts that agree, of 3", sapply(angles, agree))
+show_table(
+  "Pairs of disjoint parts that agree, of 3", sapply(angles, agree, FALSE)
+)
+show_table("The same at the whole run's lag", sapply(angles, agree, TRUE))
 
 for (script in arguments[-1]) {
   cat("\n", basename(script), "\n", sep = "")

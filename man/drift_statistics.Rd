@@ -46,7 +46,8 @@ current \code{\link[future:plan]{future::plan()}}, if one is set.
 
 The fit from a summary is that of the whole path up to rounding for the
 continuous likelihood on a circle. Otherwise the two lay their cells
-differently, and agree to a small part of the band's width. A summary holds
+differently, and agree to a small part of the band's width, or to about a
+fifth of it where \link[=local_features]{local features} are sampled. It holds
 lags 1, 2, 4, ..., 256, resolves 128 terms under the transition likelihood,
 and cannot give residuals or diagnostics. Terms of \code{\link[=waaij_prior]{waaij_prior()}} past the
 2,000th are resolved only roughly, which can move the log evidence by a few

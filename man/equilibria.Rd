@@ -21,7 +21,8 @@ if they state one, is its attribute \code{unit}.
 The zeros of the estimated drift, over a period or within the data. The drift
 falls through a stable one and rises through an unstable one. If sigma
 varies, or on a circle the drift has a mean, they are not the peaks and
-troughs of the density.
+troughs of the density. On an arc where no path went they are extrapolated,
+and the density leaves such wells out; see \link{drift-curves}.
 }
 \details{
 A stable point exists in a posterior draw if the draw's potential is lower

@@ -52,7 +52,7 @@ the data's range or one period when the fit is made.}
 \item{...}{Must be empty.}
 
 \item{lag}{A whole number of steps between the pairs to use, or \code{NULL} to
-choose it.}
+choose it. Pairs at a given lag are taken as free of inertia.}
 
 \item{noise}{The standard deviation of the measurement noise: a number, 0 for
 none, or \code{NULL} to learn it.}
@@ -99,6 +99,8 @@ lattice resolves its transition law. \code{summary()} says which was used.
 
 \section{What the default allows for}{
 \itemize{
+\item \strong{Jumps, kinks, bumps and single waves}; see \code{\link[=local_features]{local_features()}}. They are
+sampled if the data make them likelier than none.
 \item \strong{No drift, and no flux.} Both have prior mass, so a random walk gets no
 sure stable point, and the free energy of an angle at equilibrium closes.
 \item \strong{Walls.} Each end of the data's range may be a reflecting wall.
@@ -107,8 +109,11 @@ Lamperti's coordinate, in which sigma is roughly constant. Curves come back
 in the data's own coordinate, but \code{coef()} refers to that series.
 \item \strong{Noise, blur and inertia.} The moves into and out of a point are
 independent in a diffusion. If they are not, the fit allows for measurement
-noise or an exposure, or uses all the pairs at the first lag of 2, 4, 8,
-... at which they are: a pairwise composite likelihood.
+noise of up to two thirds of the variance within a well, or for the time
+that blur or inertia takes off each step. Those two look alike, so the
+bands allow for either; sigma is more precise, and the density free of
+blur, if \code{exposure} is given. Failing that it uses all the pairs at the
+first lag of 2, 4, 8, ... that holds: a pairwise composite likelihood.
 \item \strong{Faults of a sensor.} Rounding, wild values, repeats of a value that
 sticks, and gaps.
 \item \strong{Misfit.} The likelihood is scaled to match the variance of its score

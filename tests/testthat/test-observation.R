@@ -103,3 +103,28 @@ test_that("noise as large as the well is found", {
   expect_equal(summary(fit)$noise, 1, tolerance = 0.05)
   expect_ornstein_uhlenbeck(fit, 0.25)
 })
+
+test_that("noise wider than each of two wells leaves their barrier", {
+  withr::local_seed(9)
+  drift <- function(x) 12 * x * (1 - x^2)
+  x <- simulate_diffusion(drift, 300, 0.01, Inf, sqrt(2), start = 1)$x
+  fit <- fit_drift(x + rnorm(x, sd = 0.25), 0.01, period = Inf)
+  expect_equal(summary(fit)$noise, 0.25, tolerance = 0.05)
+  expect_equal(summary(fit)$sigma, sqrt(2), tolerance = 0.15)
+  expect_equal(barrier_height(fit, -1, 1)$estimate[1], 3, tolerance = 0.25)
+})
+
+test_that("levels that a move hardly spans leave one equilibrium", {
+  withr::local_seed(10)
+  # Wright and Fisher's model with mutation: the mean move is linear.
+  count <- Reduce(
+    function(k, i) rbinom(1, 50, 0.01 + 0.98 * k / 50), 1:3e4, 25,
+    accumulate = TRUE
+  )
+  found <- equilibria(fit_drift(count, 1, period = Inf))
+  expect_equal(found$type[found$probability > 0.95], "stable")
+
+  voter <- utils::read.csv(real_file("voter_pairwise.csv"), header = FALSE)
+  found <- equilibria(fit_drift(voter[[1]], time = voter[[2]], period = Inf))
+  expect_equal(found$type[found$probability > 0.95], "stable")
+})
