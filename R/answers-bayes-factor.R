@@ -7,7 +7,8 @@
 #' With a formula, the null curve is a combination of the formula's terms in
 #' `x`: `~ 0` asks whether there is a drift or a signal at all, `~ 1` whether it
 #' is constant and `~ x` whether it is linear. The alternative adds the fit's
-#' trend and waves, but no local features. Both use the fit's Gaussian
+#' trend and waves and, with probability 1/2, a signal's local features, by
+#' Laplace's method about the likeliest ones. Both use the fit's Gaussian
 #' likelihood. A Bayes factor needs proper priors, so the terms have Zellner's
 #' g-prior with `log(g)` uniform from 0 to `log(1e6)`, and the waves have
 #' smoothness 0.5, 1, 2 or 4 and a log scale that is uniform over as wide a
@@ -124,14 +125,26 @@ against_formula <- function(fit, null) {
     )
   }
   model <- fit$posterior$model
+  local <- model[["likeliest"]]
   if (!is_drift(fit)) {
-    # The most probable noise, and no local features.
+    # The noise is that of the likeliest features, or else the likeliest.
     components <- fit$posterior$components
     model <- variant_model(
-      model, components$variant[which.max(components$weight)]
+      model, local$variant %||% components$variant[which.max(components$weight)]
     )
-    model$fixed[model$kind == "feature"] <- 0
   }
+  plain <- model
+  plain$fixed[model$kind == "feature"] <- 0
+  without <- formula_evidences(fit, plain, null)
+  alternatives <- c(without[["series"]], if (!is.null(local)) {
+    formula_evidences(fit, model, null)[["series"]] + local$log_mass
+  })
+  log_sum_exp(alternatives) - without[["null"]] -
+    log(1 + (!is_drift(fit) && has_features(fit$prior)))
+}
+
+# The log evidence of the `null`'s terms alone, and with the `series` too.
+formula_evidences <- function(fit, model, null) {
   series <- is_series(model$kind)
   waves <- model$kind[series] == "wave"
   # The terms that are not the curve's keep their priors in both hypotheses.
@@ -141,6 +154,7 @@ against_formula <- function(fit, null) {
   shift <- likelihood$shift
   # A signal's constant is measured from the mean of its data.
   zero <- replace(0 * shift, 1, -fit$basis$centre / fit$basis$unit)
+  offset <- likelihood$offset + sum(zero * (shift - gram %*% zero / 2))
   shift <- shift - drop(gram %*% zero)
   identity <- diag(length(shift))
   own <- formula_coefficients(fit, null, length(shift))
@@ -167,9 +181,10 @@ against_formula <- function(fit, null) {
     0
   }
   with_trend <- cbind(own, identity[, !waves, drop = FALSE])
-  evidence(with_trend, waves, function(problem) {
+  whole <- evidence(with_trend, waves, function(problem) {
     over_waves(problem)$log_evidence
-  }) - simple
+  })
+  offset + c(null = simple, series = whole)
 }
 
 log_mean_exp <- function(x) log_sum_exp(x) - log(length(x))

@@ -20,16 +20,22 @@ curve_marginals <- function(posterior, components, curve, counts = NULL) {
 # the multiple of the typical standard deviation that gives it mass `level`.
 quantile_limits <- function(posterior, components, curve, level) {
   weight <- components$weight
-  # The sampler's few states leave more error than so many draws do.
   draws <- band_draws(level) / 3
   counts <- 4 * pmax(ceiling(round(weight * draws / 4, 6)), 1)
   marginals <- curve_marginals(posterior, components, curve, counts)
   limits <- marginal_limits(marginals, 1 - (1 - level) / tolerances$band_places)
   unit <- drop(marginals$deviation %*% weight)
   scale <- reciprocal(unit)
+  # Matching the draws' variance to the known one removes most of their error,
+  # so a third as many do.
+  matched <- sqrt(
+    drop(marginals$deviation^2 %*% counts) *
+      reciprocal(rowSums(marginals$draws^2))
+  )
   sample <- list(
     offsets = scale * (marginals$mean - (limits$upper + limits$lower) / 2),
-    deviations = scale * marginals$draws, counts = counts, weights = weight,
+    deviations = scale * matched * marginals$draws, counts = counts,
+    weights = weight,
     slack = ifelse(scale > 0, scale * (limits$upper - limits$lower) / 2, Inf)
   )
   # No state's share of a power of two lies half way between whole numbers.

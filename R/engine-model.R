@@ -11,6 +11,8 @@
 #   blocks       a list of the gram and shift of some leading terms, of which a
 #                variant takes the one numbered `block`
 #   features     what the terms of kind "feature" are; see R/features.R
+#   likeliest    a signal's likeliest `variant` with features, and the prior's
+#                `log_mass` about them over its mass at none
 #   coordinates  a sequence's features; see R/sequence-features.R
 #   count        the power to which each tail term's evidence is raised
 

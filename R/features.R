@@ -102,7 +102,7 @@ with_features <- function(choices, sets, chosen = 1, resolution = 0) {
 #   resolution  see src/feature_products.h
 # The states that it gives add `effective_df`, `residual`, `log_evidence` and
 # `log_mass`; see src/feature_search.h.
-run_search <- function(routine, search, ...) {
+search_plan <- function(search, ...) {
   choice <- search$choices[[search$start$chosen]]
   hyperprior <- search$hyperprior
   # Above this the prior's precision is lost to rounding.
@@ -112,23 +112,23 @@ run_search <- function(routine, search, ...) {
   )
   hyperprior$upper <- pmin(hyperprior$upper, highest)
   gap <- exp(search$prior$lower[feature_kinds == "bump", 3])
-  .Call(routine, search$choices, search$start, c(search$prior, list(
+  c(search$prior, list(
     scales = hyperprior, roughest = min(hyperprior$smoothness),
     smoothest = max(hyperprior$smoothness), tilt = hyperprior$reward,
     also = search$also %||% new_features(),
     resolution = search$resolution %||% 0,
     # A bin's mean tells where in it a jump lies.
     least_step = if (max(choice$likelihood$bin) > 0) gap / 64 else gap / 2, ...
-  )))
+  ))
 }
 
 # A likely state, with the `odds` of one more feature.
 pursue_features <- function(search) {
   terms <- length(search$choices[[1]]$series$fixed)
-  run_search(
-    C_pursue_features, search, most = tolerances$pursued,
+  .Call(C_pursue_features, search$choices, search$start, search_plan(
+    search, most = tolerances$pursued,
     smoothness = if (terms < costly_waves) tolerances$pursuit_smoothness else 0
-  )
+  ))
 }
 
 # `count` states of the sampler, after a quarter as many.
@@ -146,11 +146,11 @@ sample_features <- function(search, count) {
     effort <- effort * clamp(tolerances$wave_sites / sites, 1 / 4, 1)
   }
   series_moves <- tolerances$series_moves * min(length(search$choices), 2)
-  run_search(
-    C_sample_features, search, moves = ceiling(effort * moves),
+  .Call(C_sample_features, search$choices, search$start, search_plan(
+    search, moves = ceiling(effort * moves),
     series_share = series_moves / moves,
     states = count, warmup = count %/% 4, seed = 1
-  )
+  ))
 }
 
 # How many even points show the peaks and waves that most states have.

@@ -49,6 +49,7 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
 fit_given <- function(job, last, ...) {
   given <- last[c("noise", "features")]
   given$waves <- last$waves
+  given$feature_mass <- last$feature_mass
   given[...names()] <- list(...)
   sites <- job$sites
   same <- identical(given[c("noise", "waves")], last[c("noise", "waves")])

@@ -46,7 +46,14 @@ signal_posterior <- function(job, given) {
   components$scale <- components$scale * sqrt(variance)
 
   tuned$components <- components
-  tuned$log_evidence <- tuned$log_evidence + typical$likelihood$constant
+  # Features and none have half of the prior each. The share of those that the
+  # typical fit lacks comes from the sampler.
+  tuned$log_evidence <- tuned$log_evidence + typical$likelihood$constant +
+    if (nrow(typical$features) > 0) {
+      typical$feature_mass - log(2 * share)
+    } else {
+      -job$features * log(2 * max(1 - share, window))
+    }
   tuned$best$effective_df <- typical$effective_df - job$sites$trend
   choices <- c(search$choices, fits)
   chosen <- c(
@@ -136,6 +143,11 @@ signal_model <- function(job, choices, chosen, states, components, variance,
   if (!job$sites$periodic) model <- append_outside(model)
   model$set <- NULL
   model$features <- sampled$features
+  if (length(states) > 0) {
+    mass <- pluck_numbers(states, "log_mass")
+    top <- which.max(pluck_numbers(states, "log_evidence") + mass)
+    model$likeliest <- list(variant = top, log_mass = mass[top])
+  }
   used <- unique(chosen)
   if (length(used) > 1) {
     model$blocks <- lapply(

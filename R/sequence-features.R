@@ -1,7 +1,7 @@
 # Single coordinates as features. In units of its sd under the series alone, an
 # observation is the score s = d + N(0, 1). With probability 1/2 every d is 0.
-# Otherwise the odds that it is not 0 are a number w from 1 / (number observed)
-# to 1, with a density of 1 / w^2 as for a signal's number of features, plus `offset` for the first coordinate,
+# Otherwise the odds that it is not 0 are a number that is log uniform from
+# 1 / (number observed) to 1, plus `offset` for the first coordinate,
 # where a constant goes. Such a d is +-size + N(0, (size * `blur`)^2). The sizes
 # rise by factors of `ratio`, from `faint` steps below the `least` that shows.
 # Their logs have a t law with `df` degrees of freedom, whose scale is one of
@@ -50,8 +50,8 @@ weigh_scores <- function(score, count, extra, censored = 0, cut = 0) {
       0
     }
     drop(count %*% log(null + (odds + extra) * slab) + lump) -
-      sum(count * log1p(odds + extra)) - censored * log1p(odds) - log(odds)
-  }, numeric(ncol(shapes))) - log(mean(1 / odds))
+      sum(count * log1p(odds + extra)) - censored * log1p(odds)
+  }, numeric(ncol(shapes)))
 
   # The posterior mean of the sizes' weights times the odds.
   mass <- matrix(normalise_logs(log_mass), nrow(log_mass))
@@ -165,10 +165,12 @@ coordinate_features <- function(model, plain, tuner) {
     }
   }
   found <- if (count > 2) search_coordinates(own, plain, tuner)
-  if (!isTRUE(found$log_odds > log(tolerances$window))) {
+  share <- stats::plogis(found$log_odds %||% -Inf)
+  # A prior that allows features may still give none.
+  some <- -share * expm1(-sum(found$coordinates$probability))
+  if (!isTRUE(some > tolerances$window)) {
     return(NULL)
   }
-  share <- stats::plogis(found$log_odds)
   tuned <- tuner(found$model)
   if (found$log_odds < -log(tolerances$window)) {
     plain <- tuner(model, earlier = plain)

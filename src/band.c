@@ -142,8 +142,8 @@ static double point_weight(const marginals *m, ptrdiff_t i, int c) {
 
 /* Newton's method on the log of the mass beyond the quantile, which is nearly
  * linear, kept between the components' own quantiles. A step from this close
- * lands within about 1e-4 standard deviations. */
-static const double near_mass = 0.005;
+ * lands within about 1e-5 standard deviations. */
+static const double near_mass = 2e-4;
 
 static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
   const double side = z < 0 ? -1 : 1, wanted = mass_above(fabs(z), 0, 1);
@@ -177,7 +177,7 @@ static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
     const double next = x + side * excess * mass * sqrt(2 * M_PI) / density;
     const bool inside = next >= low && next <= high;
     x = inside ? next : (low + high) / 2;
-    if (inside && fabs(excess) < near_mass * (1 + z * z))
+    if (inside && fabs(excess) < near_mass * (1 + z * z * z * z))
       break;
   }
   /* A quantile that falls on a point mass is that point. */

@@ -224,3 +224,20 @@ test_that("bins keep a narrow spike, a jump's place and a daily cycle", {
   daily <- fit_signal(0.2 * sinpi(hour / 12) + rnorm(6e4), hour)
   expect_equal(local_features(daily)$width[1], 24, tolerance = 1e-4)
 })
+
+test_that("a Bayes factor counts the features, at their prior's cost", {
+  withr::local_seed(1)
+  x <- 1:2000 / 2000
+  noise <- rnorm(2000)
+  log_factor <- function(y, ...) attr(bayes_factor(fit_signal(y, x, ...), ~x), "log")
+  plain <- sobolev_prior(features = FALSE)
+  expect_lt(abs(log_factor(noise) - log_factor(noise, prior = plain)), 3)
+  spiked <- noise + 7 * exp(-((x - 0.4) / 0.001)^2)
+  expect_lt(log_factor(spiked, prior = plain), 3)
+  # Half the squared score of the true shape, less the cost of finding it.
+  shape <- exp(-((x - 0.4) / 0.001)^2)
+  gain <- sum(spiked * shape)^2 / sum(shape^2) / 2
+  expect_true(abs(gain - log_factor(spiked) - 15) < 7)
+  between <- bayes_factor(fit_signal(spiked, x), fit_signal(spiked, x, prior = plain))
+  expect_true(attr(between, "log") > 5 && attr(between, "log") < gain - 8)
+})
