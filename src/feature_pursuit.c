@@ -52,7 +52,7 @@ static double feature_at(line *path, double change) {
   feature_search *s = path->search;
   feature f = path->f;
   search_shift(s, &f, path->parameter, change);
-  return search_allows(s, &f)
+  return search_allows(s, &f, path->kept)
              ? set_offer(s->set, &s->factor, &f, path->kept).log_evidence
              : -INFINITY;
 }

@@ -110,7 +110,7 @@ static feature draw_birth(feature_sampler *m) {
 static void propose(feature_sampler *m, const feature *f, int kept,
                     double log_ratio) {
   feature_search *s = m->search;
-  if (kept >= s->prior.most || !search_allows(s, f))
+  if (kept >= s->prior.most || !search_allows(s, f, kept))
     return;
   const set_value value = set_offer(s->set, &s->factor, f, kept);
   if (accept(m, log_ratio + value.log_evidence - s->value.log_evidence +
@@ -175,7 +175,7 @@ static void walk(feature_sampler *m) {
     const double change = cauchy(m) * scale;
     const double log_jacobian = search_shift(s, &f, p, change);
     f.at[LOG_SIZE] += between(m, -0.5, 0.5);
-    if (!search_allows(s, &f))
+    if (!search_allows(s, &f, kept))
       continue;
     const set_value value = set_offer(s->set, &s->factor, &f, kept);
     const double back = step_scale(s, &f, p, value);

@@ -33,7 +33,7 @@ static double try_feature(scan *job, feature f) {
                     s->prior.upper[f.kind].at[LOG_SIZE]) /
                    2;
   const int kept = s->set->count;
-  if (!search_allows(s, &f))
+  if (!search_allows(s, &f, kept))
     return -INFINITY;
   job->found[job->count] =
       search_judge(s, &f, kept, set_offer(s->set, &s->factor, &f, kept));

@@ -23,29 +23,43 @@ void search_refresh(feature_search *s) {
   s->scale_error = 2 / sqrt(s->factor.effective_df + 1);
 }
 
-/* Between the sites on either side of a place; 0 beyond them. */
-static double gap_at(const feature_sites *sites, double place) {
-  ptrdiff_t low = 0, high = sites->count - 1;
-  if (place <= sites->u[low] || place >= sites->u[high])
-    return 0;
-  while (high - low > 1) {
+/* How many sites lie below a place. */
+static ptrdiff_t sites_below(const feature_sites *sites, double place) {
+  ptrdiff_t low = 0, high = sites->count;
+  while (low < high) {
     const ptrdiff_t middle = (low + high) / 2;
-    *(sites->u[middle] <= place ? &low : &high) = middle;
+    if (sites->u[middle] <= place)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return sites->u[high] - sites->u[low];
+  return low;
 }
 
-bool search_allows(const feature_search *s, const feature *f) {
+bool search_allows(const feature_search *s, const feature *f, int kept) {
   const feature_sites *sites = &s->set->likelihood.sites;
   for (int p = 0; p < PARAMETERS; p++)
     if (!(f->at[p] >= s->prior.lower[f->kind].at[p] &&
           f->at[p] <= s->prior.upper[f->kind].at[p]))
       return false;
+  if (f->kind == BURST &&
+      exp(f->at[LOG_WIDTH] + f->at[SHAPE]) > prior_range(s, JUMP, PLACE))
+    return false;
+  const ptrdiff_t next = sites_below(sites, f->at[PLACE]);
   /* Sites that go round a circle several times fill each other's gaps. */
-  const bool rounds = sites->u[sites->count - 1] - sites->u[0] > 1;
-  return f->kind == JUMP || f->kind == KINK || f->kind == WAVE || rounds ||
-         exp(f->at[LOG_WIDTH]) >=
-             (1 - SAME_LENGTH) * gap_at(sites, f->at[PLACE]);
+  if (f->kind == KINK || f->kind == WAVE || next == 0 || next == sites->count ||
+      sites->u[sites->count - 1] - sites->u[0] > 1)
+    return true;
+  const double from = sites->u[next - 1], to = sites->u[next];
+  if (f->kind != JUMP)
+    return exp(f->at[LOG_WIDTH]) >= (1 - SAME_LENGTH) * (to - from);
+  for (int k = 0; k < kept; k++) {
+    const feature *other = &s->set->slot[k]->f;
+    if (other->kind == JUMP && other->at[PLACE] >= from &&
+        other->at[PLACE] < to)
+      return false;
+  }
+  return true;
 }
 
 double search_prior(const feature_search *s, const set_factor *factor, int kept,

@@ -5,8 +5,10 @@
 
 #include "feature_evidence.h"
 
-/* Given its kind, a feature is uniform between `lower` and `upper`, provided
- * that it is no narrower than the gap between the sites at its place. */
+/* Given its kind, a feature is uniform between `lower` and `upper`. But the
+ * sites must resolve it: none is narrower than the gap at its place, and no two
+ * jumps share a gap. A burst that reached further than the data are long would
+ * be a wave. */
 typedef struct {
   const feature *lower, *upper; /* one for each kind */
   const double *log_count;      /* the log prior of 0 to `most` features */
@@ -43,7 +45,8 @@ typedef struct {
 void search_fill(feature_set *set, const feature *features, int count);
 /* Factorises the present state, and scales the moves to it. */
 void search_refresh(feature_search *s);
-bool search_allows(const feature_search *s, const feature *f);
+/* Beside the first `kept` features. */
+bool search_allows(const feature_search *s, const feature *f, int kept);
 /* Of the series, and of the number and kinds of the first `kept` features and
  * `added`, which may be NULL. */
 double search_prior(const feature_search *s, const set_factor *factor, int kept,

@@ -96,7 +96,9 @@ test_that("with no information the sampler draws from the prior", {
   )
   choice <- feature_choice(sites, 0)
   choice$likelihood$dof <- 0
+  # Bursts this short never outreach the data.
   prior <- feature_prior(domain, 24, 1)
+  prior$upper[6, 5] <- log(4)
   states <- sample_features(list(
     choices = list(choice), prior = prior, hyperprior = new_search_set(1, 1, 1),
     start = list(features = new_features(), smoothness = 1, scale = 1, chosen = 1)
