@@ -76,39 +76,63 @@ sigma_matrix <- function(sigma) {
 # A result of laplace(), with its `metric` and what the `observation` was like.
 fit_field_by_likelihood <- function(data, request) {
   paired <- any(request$lag > 1, request$noise > 0)
-  continuous <- function(...) {
-    found <- fit_field_continuous(data, request, first_field_size(request))
-    left <- 1 - sum(found$nodes$count) / data$steps
-    c(found, list(log_measure = 0, observation = list(outliers = left, ...)))
-  }
   if (request$likelihood == "continuous") {
     if (paired) abort("`lag` and `noise` need the transition likelihood.")
-    return(continuous())
+    return(continuous_field(data, request))
   }
   markov <- choose_field_lag(data, request)
-  # Sampling makes a constant sigma seem to vary, so the pilot's may not.
-  size <- replace(first_field_size(request), "scale", 0)
-  pilot <- fit_field_continuous(data, request, size)
-  if (request$likelihood == "auto" && !paired &&
-        field_may_be_continuous(data, markov, pilot)) {
-    return(continuous(markov = TRUE))
+  retained <- pluck_numbers(markov$test(1), "retained")
+  pilot <- fit_field_continuous(data, request, pilot = 2 / (1 + retained))
+  task <- field_task(data, request, markov, pilot)
+  free <- request$likelihood == "auto" && !paired
+  found <- if (free && is_plain_diffusion(data, markov)) {
+    short_step_field(data, request, pilot, task)
   }
-  found <- fit_field_transition(data, request, markov, pilot)
+  found <- found %||% fit_field_transition(task)
   if (is.null(found)) {
     check_noiseless(replace(request, "bias", list(NULL)))
-    return(continuous(noiseless = TRUE))
+    found <- continuous_field(data, request, pilot, !is_biased(request$bias))
+    found$observation$noiseless <- TRUE
   }
   found$observation[c("markov", "memory")] <- markov[c("holds", "memory")]
   found
 }
 
-field_may_be_continuous <- function(data, markov, pilot) {
+continuous_field <- function(data, request, last = NULL, expanded = FALSE) {
+  found <- fit_field_continuous(data, request, last, expanded)
+  left <- 1 - sum(found$nodes$count) / data$steps
+  likelihood <- if (expanded) "Ito-Taylor" else "continuous"
+  c(found, list(observation = list(outliers = left, likelihood = likelihood)))
+}
+
+is_plain_diffusion <- function(data, markov) {
   each <- function(name) pluck_numbers(data$axes, name)
   all(
     markov$holds, !markov$memory, markov$noise == 0,
-    each("rounding") < tolerances$continuous_rounding * each("spread"),
-    each("spread") < tolerances$continuous_move * data$domain$span
-  ) && field_sampling_bias(pilot, data) < tolerances$continuous_bias
+    each("rounding") < tolerances$continuous_rounding * each("spread")
+  )
+}
+
+# The continuous fit if sampling hardly biases it, or its expansion if that is
+# accurate and no lattice is; otherwise NULL.
+short_step_field <- function(data, request, pilot, task) {
+  short <- all(
+    pluck_numbers(data$axes, "spread") <
+      tolerances$continuous_move * data$domain$span
+  )
+  beyond <- max(task$cells) >= tolerances$field_cells[["most"]]
+  if (!short && !beyond) {
+    return(NULL)
+  }
+  expansion <- node_expansion(pilot, data)
+  small <- function(bias, limit) bias_in_deviations(pilot, bias) < limit
+  if (short && small(expansion$higher, tolerances$continuous_bias)) {
+    continuous_field(data, request, pilot)
+  } else if (beyond && !is_biased(request$bias) &&
+               small(expansion$last, tolerances$expansion_bias)) {
+    found <- continuous_field(data, request, pilot, expanded = TRUE)
+    if (found$moved < tolerances$expansion_bias) found
+  }
 }
 
 # The root mean square over the data of each coordinate's sigma.

@@ -1,39 +1,99 @@
 # The likelihood of a continuous path on two axes: a regression of the moves on
 # the force, and of their squares on the diffusion matrix, by Fisher scoring.
-# With the moves' own variance it has about the right stationary density at any
-# interval, so it is also where the transition likelihood starts.
 
-# A result of laplace(), with the `size` of the series and the `metric`.
-fit_field_continuous <- function(data, request, size) {
+# A result of laplace(), with the `size` of the series, the `metric` and the
+# `nodes`. If `expanded`, see R/likelihood-field-expansion.R.
+#
+# A `pilot` is where another fit starts. Sampling makes a constant sigma seem to
+# vary and a gradient seem to rotate, so it has no log scale and only its energy
+# gains waves. Its variances are multiplied by these factors, which give it
+# about the right stationary density at any interval.
+fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
+                                 pilot = NULL) {
+  size <- first_field_size(request) * c(1, 1, is.null(pilot))
   nodes <- standard_field_nodes(data)
   known <- known_diffusion(request$sigma, data$domain)
-  found <- NULL
-  process <- list(periodic = data$domain$periodic)
-  scale <- rep(1, length(nodes$count))
-  metric <- known %||% moves_metric(nodes, scale)
   variances <- c(rep(diffusion_prior$time_scale * is.null(known), 3), 0, 0)
+  found <- last
+  scaled <- NULL
   for (round in seq_len(tolerances$rounds)) {
-    process$terms <- field_terms(process$periodic, size, variances)
-    process$metric <- metric
+    log_scale <- nodes$log_scale(scaled)
+    own <- if (is.null(found)) nodes else residual_nodes(found, data, expanded)
+    factor <- if (is.null(pilot) || is.null(found)) {
+      1
+    } else {
+      sqrt(tcrossprod(pilot))
+    }
+    metric <- known %||% (moves_metric(own, exp(log_scale)) * factor)
+    before <- found
+    if (round > 1 && all(size == found$size) && has_settled(found, metric)) {
+      break
+    }
+    size <- pmax(size, found$size %||% 0)
+    process <- list(
+      periodic = nodes$periodic, metric = metric,
+      terms = field_terms(nodes$periodic, size, variances)
+    )
     sets <- field_sets(process$terms, request$prior, request$reversible)
-    start <- field_start(process$terms, sets, found)
-    gaussian <- continuous_gaussian(nodes, process, log(scale))
-    found <- laplace(gaussian, process$terms, sets, start) %||%
-      or_indefinite(NULL)
-    found[c("size", "metric")] <- list(size, metric)
+    found <- or_indefinite(laplace(
+      continuous_gaussian(own, process, log_scale), process$terms, sets,
+      field_start(process$terms, sets, found)
+    ))
     process$x <- found$x
+    force <- nodes$force(process, names(field_series)) - nodes$bias / nodes$time
+    drift <- exp(log_scale) * force %*% metric
+    change <- nodes$log_scale(process) - log_scale
+    found <- c(found, list(
+      size = size, metric = metric, nodes = nodes, drift = drift, scaled = scaled
+    ))
+    found$moved <- bias_in_deviations(
+      found, drift * change + if (expanded) drift - before$drift else 0
+    )
+    # The expansion's iteration diverges in waves that a step passes over.
+    if (expanded && round > 2 && found$moved > before$moved) {
+      return(before)
+    }
     # Scoring a log variance overshoots where that is far too low.
-    change <- nodes$log_scale(process) - log(scale)
-    scale <- scale * exp(pmin(change, 1 + log(pmax(change, 1))))
-    rotation <- nodes$force(process, "stream") %*% metric *
-      sqrt(scale * nodes$time)
-    metric <- known %||% moves_metric(nodes, scale, rotation)
-    moved <- sum(nodes$count * change^2) / sum(nodes$count) +
-      sum(log(diag(metric) / diag(process$metric))^2)
-    size <- field_wants(found, size, request$prior)
-    if (all(size == found$size) && moved < tolerances$scoring_change^2) break
+    from <- field_start(process$terms, sets, scaled)$x
+    scaled <- replace(
+      process, "x", list(from + (process$x - from) / max(abs(change), 1))
+    )
+    growing <- if (is.null(pilot)) names(sets) else "energy"
+    size <- field_wants(found, size, request$prior, growing)
   }
-  c(found, list(nodes = nodes))
+  found
+}
+
+# Whether the next `metric` is the last one, and the `drift` at the nodes, with
+# any bias, has `moved` little.
+has_settled <- function(found, metric) {
+  all(
+    abs(log(diag(metric) / diag(found$metric))) < tolerances$scoring_change
+  ) &&
+    found$moved < tolerances$continuous_bias
+}
+
+# The nodes with the squares of what a fit leaves of the moves. If `expanded`,
+# the moves also lose the higher terms of their mean.
+residual_nodes <- function(found, data, expanded) {
+  nodes <- found$nodes
+  velocity <- found$drift
+  expansion <- if (expanded) node_expansion(found, data)
+  if (expanded) velocity <- velocity + expansion$higher
+  rows <- function(a, b) cbind(a * b[, 1], a * b[, 2])
+  half <- nodes$move - velocity * nodes$time / 2
+  square <- nodes$square - rows(half, velocity) - rows(velocity, half)
+  if (expanded) {
+    nodes$move <- nodes$move - expansion$higher * nodes$time
+    step <- nodes$time / nodes$count
+    for (side in 1:2) {
+      square <- cbind(
+        unstretch(square[, 1:2], expansion$jacobian, step),
+        unstretch(square[, 3:4], expansion$jacobian, step)
+      )[, c(1, 3, 2, 4)]
+    }
+  }
+  replace(nodes, "square", list(square))
 }
 
 # The columns of field_nodes() in standard units, with their occupied_box(), and
@@ -43,7 +103,7 @@ standard_field_nodes <- function(data) {
   span <- data$domain$span
   box <- occupied_box(data$nodes, data$domain)
   c(box, list(
-    count = sums[, 1], time = sums[, 2],
+    periodic = data$domain$periodic, count = sums[, 1], time = sums[, 2],
     move = by_axis(sums[, 3:4, drop = FALSE], 1 / span),
     square = by_axis(
       sums[, c(5, 6, 6, 7), drop = FALSE], 1 / c(tcrossprod(span))
@@ -59,9 +119,8 @@ standard_field_nodes <- function(data) {
   ))
 }
 
-# Half the moves' covariance per unit of time and of `scale`, less what a
-# `rotation` explains. A gradient's part stays: it keeps the density right.
-moves_metric <- function(nodes, scale, rotation = 0 * nodes$move) {
+# Half the moves' covariance per unit of time and of `scale`.
+moves_metric <- function(nodes, scale) {
   raw <- matrix(colSums(nodes$square / scale), 2)
   correlation <- abs(raw[1, 2]) / prod(sqrt(diag(raw)))
   if (!isTRUE(correlation < tolerances$largest_correlation)) {
@@ -70,10 +129,7 @@ moves_metric <- function(nodes, scale, rotation = 0 * nodes$move) {
       "one of them."
     )
   }
-  explained <- crossprod(rotation)
-  share <- max(Re(eigen(solve(raw, explained, tol = 0))$values))
-  (raw - explained * min(1, tolerances$most_rotation / share)) /
-    (2 * sum(nodes$count))
+  raw / (2 * sum(nodes$count))
 }
 
 known_diffusion <- function(sigma, domain) {
@@ -158,28 +214,6 @@ variance_information <- function(nodes, process, designs) {
     cbind(tensor_gram(terms, designs, designs, count), border),
     cbind(t(border), corner)
   ))
-}
-
-# The root mean square, in posterior standard deviations, of the bias that
-# sampling causes: to first order, half a step of the generator applied to the
-# drift.
-field_sampling_bias <- function(found, data) {
-  process <- found_process(found, data$domain)
-  nodes <- found$nodes
-  rows <- even_rows(length(nodes$count), 1000)
-  u <- grid_points(nodes$centres)[nodes$index[rows], , drop = FALSE]
-  drift <- function(u) field_drift(process, point_axes(u))
-  step <- data$squared_steps / data$duration
-  here <- drift(u)
-  spread <- chol(2 * step * process$metric)
-  later <- Reduce(`+`, lapply(1:4, function(k) {
-    side <- (-1)^k * spread[(k + 1) %/% 2, ]
-    drift(u + step / 2 * here + repeat_each(side, nrow(u)))
-  })) / 4
-  bias <- later - here
-  weight <- proportions(nodes$time[rows]) * data$duration
-  square <- sum(weight * (bias %*% solve(2 * process$metric)) * bias)
-  sqrt(square / max(sum(found$choice[4, ]), 1))
 }
 
 found_process <- function(found, domain) {

@@ -1,24 +1,27 @@
 # The likelihood of pairs of observations on two axes under the diffusion's
-# transition law; see src/law_field.h. The search starts from the `pilot` of
-# fit_field_continuous(). NULL if no lattice resolves that law.
-fit_field_transition <- function(data, request, markov, pilot) {
-  task <- field_task(data, request, markov, pilot)
-  if (is.null(task)) {
+# transition law; see src/law_field.h. NULL if no lattice resolves that law.
+fit_field_transition <- function(task) {
+  if (!task$resolved) {
     return(NULL)
   }
-  found <- grow_terms(
-    c(task$size, cells = task$cells),
-    function(size, last) field_mode(task, size, last),
-    function(found) {
-      size <- found$size
-      if (found$converged) size <- field_wants(found, size, request$prior)
-      wanted <- field_cells(task, found_process(found, data$domain), size)
-      finer <- any(wanted > tolerances$lattice_change * size[4:5])
-      replace(size, 4:5, if (finer) wanted else size[4:5])
-    }
-  )
+  data <- task$data
+  request <- task$request
+  grow <- function(task) {
+    grow_terms(
+      task$size, function(size, last) field_mode(task, size, last),
+      function(found) field_transition_wants(task, found)
+    )
+  }
+  found <- grow(task)
   if (is.null(found)) {
     return(NULL)
+  }
+  # A flux is weighed at the mode without one. Its score there changes sign with
+  # time, so no misfit of a reversible process can pass for it.
+  flux <- flux_problem(found$whole)
+  if (!task$flowing && weigh_flux(flux, request$reversible)$probability > 0.5) {
+    task[c("flowing", "start", "size")] <- list(TRUE, found, found$size)
+    found <- grow(task) %||% found
   }
   blocks <- if (!is.null(data$paths)) field_block_likelihood(task, found)
   adjusted <- adjust_likelihood(
@@ -26,17 +29,41 @@ fit_field_transition <- function(data, request, markov, pilot) {
     found$terms$series %in% field_series[c("energy", "stream")]
   )
   grid <- found$likelihood$grid
-  adjusted$log_measure <- -found$moves * log(prod(grid$width))
+  adjusted$flux <- flux
+  if (!task$timed) adjusted <- without_time_scale(adjusted)
+  adjusted$log_evidence <- found$log_evidence -
+    found$moves * log(prod(grid$width))
   adjusted$observation <- list(
     likelihood = "transition", lag = task$lag, outliers = found$outliers,
     error = task$noise * exp(adjusted$x[found$terms$kind == "noise"]),
     rounding = task$rounding, inflation = adjusted$inflation %||% c(1, 1),
-    lattice = grid
+    lattice = grid, time_scale_known = task$timed
   )
   adjusted
 }
 
-# What stays fixed while the likelihood is maximised.
+# Independent samples say only that the process is faster than they are, which
+# no Gaussian describes. So the diffusion matrix keeps its prior, about the
+# mode.
+without_time_scale <- function(found) {
+  model <- found$whole
+  own <- model$kind == "sigma_matrix"
+  model$shift <- model$shift - drop(model$gram[, own] %*% found$x[own])
+  model$shift[own] <- found$x[own] / model$fixed[own]
+  model$gram[own, ] <- model$gram[, own] <- 0
+  replace(found, "whole", list(model))
+}
+
+field_transition_wants <- function(task, found) {
+  size <- found$size
+  if (found$converged) size <- field_wants(found, size, task$request$prior)
+  wanted <- field_cells(task, found_process(found, task$data$domain), size)
+  finer <- any(wanted > tolerances$lattice_change * size[4:5])
+  replace(size, 4:5, if (finer) wanted else size[4:5])
+}
+
+# What stays fixed while the likelihood is maximised, and its `start`, which is
+# from the `pilot` of fit_field_continuous().
 field_task <- function(data, request, markov, pilot) {
   rounding <- pluck_numbers(data$axes, "rounding")
   learnt <- is.null(request$noise) & markov$noise > 1.5 * rounding^2 / 12
@@ -44,7 +71,8 @@ field_task <- function(data, request, markov, pilot) {
     data = data, request = request, lag = markov$lag, rounding = rounding,
     noise = request$noise^2,
     step = typical_step(data), nodes = pilot$nodes, learnt = learnt,
-    size = pmax(pilot$size, first_field_size(request))
+    size = pmax(pilot$size, first_field_size(request)),
+    flowing = isFALSE(request$reversible) || is_rotating(pilot)
   )
   if (is.null(request$noise)) {
     task$noise <- learnt * (markov$noise - rounding^2 / 12)
@@ -61,7 +89,32 @@ field_task <- function(data, request, markov, pilot) {
   }
   # Noise shows in how the moves' variance grows from one lag to its double.
   task$lags <- task$lag * seq_len(1 + any(learnt))
-  if (spread >= tolerances$cells_per_move[["least"]]) task
+  # A pair's end depends on its start along some axis, or the time scale is
+  # lost.
+  tests <- markov$test(task$lag)
+  task$timed <- is.numeric(request$sigma) || any(
+    pluck_numbers(tests, "retained") > 3 * pluck_numbers(tests, "error"),
+    !is.finite(pluck_numbers(tests, "error"))
+  )
+  task$size <- c(task$size, cells = task$cells)
+  peclet <- field_steepness(
+    task, found_process(task$start, data$domain)
+  ) / task$cells
+  c(task, list(resolved = all(
+    spread >= tolerances$cells_per_move[["least"]],
+    peclet <= tolerances$peclet[["most"]]
+  )))
+}
+
+# Whether a process without its rotation would be no approximation to the pilot.
+is_rotating <- function(pilot) {
+  process <- c(pilot[c("terms", "x", "metric")], pilot$nodes["periodic"])
+  square <- function(series) {
+    force <- pilot$nodes$force(process, series)
+    sum(pilot$nodes$time * (force %*% pilot$metric) * force)
+  }
+  square("stream") > tolerances$strong_rotation * square("energy") +
+    2 * tolerances$certain_odds
 }
 
 typical_step <- function(data) {
@@ -94,23 +147,27 @@ move_spread <- function(task, diffusion, lag = task$lag) {
   1 / sqrt(diag(solve(variance)))
 }
 
+# The root mean square, along each axis, of half the force that the paths felt.
+field_steepness <- function(task, process) {
+  nodes <- task$nodes
+  force <- nodes$force(process, names(field_series)) - nodes$bias / nodes$time
+  sqrt(colSums(nodes$count * force^2) / sum(nodes$count)) / 2
+}
+
 # The cells along each axis that resolve a move, the force and the waves.
 field_cells <- function(task, process, size = task$size) {
-  nodes <- task$nodes
   diffusion <- diffusion_matrix(process)$value
-  force <- nodes$force(process, names(field_series)) - nodes$bias / nodes$time
-  steepness <- sqrt(colSums(nodes$count * force^2) / sum(nodes$count)) / 2
   precision <- (task$data$steps / task$lag / tolerances$lattice_moves)^0.25
   cells <- pmax(
     tolerances$field_cells_per_move / move_spread(task, diffusion),
-    steepness / tolerances$peclet[["wanted"]],
+    field_steepness(task, process) / tolerances$peclet[["wanted"]],
     tolerances$cells_per_wave * max(size[1:3]),
     tolerances$field_cells[["least"]] * max(precision, 1)
   )
   cells <- carry_correlation(
     pmin(cells, tolerances$field_cells[["most"]]), diffusion
   )
-  4 * ceiling(pmin(cells, 2 * tolerances$field_cells[["most"]]) / 4)
+  4 * round(pmin(cells, 2 * tolerances$field_cells[["most"]]) / 4)
 }
 
 # The result of laplace() for `size`, from the `last` one if there is any.
@@ -122,9 +179,10 @@ field_mode <- function(task, size, last) {
     data$domain$periodic, size,
     c(rep(timed, 3), diffusion_prior$noise * task$learnt)
   )
-  sets <- field_sets(terms, task$request$prior, task$request$reversible)
-  tables <- if (identical(last$size[4:5], size[4:5])) {
-    last$likelihood$lattices
+  sets <- field_sets(terms, task$request$prior, !task$flowing)
+  if (!task$flowing) terms$fixed[terms$kind == "flux"] <- 0
+  tables <- if (identical(start$size[4:5], size[4:5])) {
+    start$likelihood$lattices
   } else {
     field_tables(task, size[4:5])
   }
@@ -132,8 +190,13 @@ field_mode <- function(task, size, last) {
     abort("`lag` is ", task$lag, ", but no run of the data is that long.")
   }
   likelihood <- field_likelihood(task, tables, terms, task$start$metric)
+  known <- if (identical(start$size, size)) start["information"]
   from <- field_start(terms, sets, start)
-  found <- laplace(likelihood, terms, sets, from)
+  # From the pilot, the energy and the matrix are first fitted alone.
+  if (is.null(start$likelihood)) from$choice[1, 1] <- 0
+  found <- laplace(
+    structure(c(likelihood, known), class = "field"), terms, sets, from
+  )
   if (is.null(found) && is.null(last)) {
     found <- laplace(likelihood, terms, sets, field_start(terms, sets, NULL))
   }
@@ -198,11 +261,15 @@ field_likelihood <- function(task, tables, terms, metric,
   designs <- lapply(0:1, function(order) {
     lapply(axis_designs(terms, domain$periodic, centres, c(order, order)), t)
   })
-  # The information's starts are close enough to tell all the waves apart.
-  top <- exp(max(terms$log_index))
-  apart <- domain$span / grid$width / (tolerances$starts_per_wave * top)
+  noise <- task$noise / grid$width^2
+  # A cell's own width, and rounding with the spreading that undoes it. Also,
+  # the chain's moves have the excess kurtosis 1 / v for a variance of v cells,
+  # so to second order they fit normal ones best with 1 / (4 v) more than those
+  # have.
   tables <- lapply(tables, function(table) {
-    replace(table, "stretch", list(pmax(round(apart / table$group), 1)))
+    blur <- 1 / 12 + (task$rounding / grid$width)^2 / 6
+    variance <- 2 * (grid$diffusion[1:2] * table$time + blur + noise)
+    replace(table, "blur", list(blur + 1 / (8 * pmax(variance, 1))))
   })
   pairs <- sum(pluck_numbers(tables, "pairs"))
   spread <- sqrt(2 * grid$diffusion[1:2] * tables[[1]]$time + 1)
@@ -214,11 +281,12 @@ field_likelihood <- function(task, tables, terms, metric,
       designs = Map(list, designs[[1]], designs[[2]])
     )),
     series = as.double(tabulate(terms$series, 3)),
-    blur = 1 / 12 + (task$rounding / grid$width)^2 / 6,
-    noise = task$noise / grid$width^2, noisy = any(task$learnt),
+    noise = noise, noisy = any(task$learnt),
     wild = min(wild + task$data$wild / pairs, tolerances$most_wild),
     depth = log(max(pairs, 1e4)) + 2, largest = tolerances$field_window_size,
-    functions = tolerances$information_functions * length(terms$kind),
+    samples = tolerances$starts_per_wave * exp(max(terms$log_index)) *
+      grid_span(grid) / domain$span,
+    functions = tolerances$information_functions * sqrt(length(terms$kind)),
     divergence = tolerances$information_change
   ))
 }

@@ -10,10 +10,13 @@ field_mixture <- function(found, request, periodic) {
   features <- has_features(request$prior)
   if (features) found <- with_single_waves(found, "energy", periodic)
   stream <- found$terms$kind == "flux"
-  flux <- if (any(stream)) weigh_flux(found$whole, request$reversible)
-  flowing <- isTRUE(flux$probability > tolerances$least_weight)
+  flux <- weigh_flux(
+    found[["flux"]] %||% flux_problem(found$whole), request$reversible,
+    found$inflation[1] %||% 1
+  )
+  flowing <- flux$probability > tolerances$least_weight
   if (!flowing || all(found$whole$fixed[stream] == 0)) {
-    found$whole$fixed[stream] <- flowing * flux$variances
+    found$whole$fixed[stream] <- if (flowing) flux$variances else 0
   } else if (features) {
     found <- with_single_waves(found, "stream", periodic)
   }
@@ -24,7 +27,7 @@ field_mixture <- function(found, request, periodic) {
   setting <- c(field_setting(), list(near = found$best[[1]]$smoothness))
   tuned <- tune(request$prior, problem, setting)
   tuned$components <- mean_scales(tuned$components)
-  tuned$log_evidence <- tuned$log_evidence + found$constant + found$log_measure
+  tuned$log_evidence <- found$log_evidence
   tuned$best$effective_df <- tuned$best$effective_df + sum(found$single)
   tuned$marginal <- NULL
   simpler <- simpler_drifts(
@@ -52,13 +55,22 @@ with_single_waves <- function(found, name, periodic) {
   found
 }
 
+# The likelihood of the stream function's terms, if there are any, with the
+# others integrated out.
+flux_problem <- function(model) {
+  model$fixed[model$kind == "flux"] <- NA
+  if (anyNA(model$fixed)) replace(evidence_problem(model), "offset", 0)
+}
+
 # The Bayes factor for a flux under the proper prior of bayes_factor(), its
 # posterior probability at even odds, and the waves' most probable `variances`.
-weigh_flux <- function(model, reversible) {
-  model$fixed[model$kind == "flux"] <- NA
-  problem <- evidence_problem(model)
+weigh_flux <- function(problem, reversible, inflation = 1) {
+  if (is.null(problem)) {
+    return(list(log_factor = NULL, probability = 0))
+  }
+  for (part in c("gram", "shift")) problem[[part]] <- problem[[part]] / inflation
   waves <- over_waves(problem)
-  log_factor <- waves$log_evidence - problem$offset
+  log_factor <- waves$log_evidence
   list(
     log_factor = log_factor,
     probability = if (is.null(reversible)) stats::plogis(log_factor) else 1,

@@ -42,7 +42,9 @@ field_sets <- function(terms, prior, reversible) {
   flux_odds <- if (isFALSE(reversible)) tolerances$certain_odds else 0
   Filter(function(set) set$terms > 0, list(
     energy = over_terms(set, terms$kind == "wave"),
-    stream = over_terms(set, terms$kind == "flux", flux_odds),
+    stream = over_terms(
+      set, terms$kind == "flux" & !isTRUE(reversible), flux_odds
+    ),
     scale = sigma_search_set(terms$kind)
   ))
 }
@@ -87,8 +89,8 @@ more_frequencies <- function(model, own, top, smoothness, most) {
 }
 
 # The same for each series of a result of laplace().
-field_wants <- function(found, size, prior) {
-  for (name in names(found$sets)) {
+field_wants <- function(found, size, prior, growing = names(found$sets)) {
+  for (name in growing) {
     smoothness <- found$best[[match(name, names(found$sets))]]$smoothness
     if (!is.null(smoothness) && (is.null(prior$terms) || name == "scale")) {
       size[[name]] <- more_frequencies(
@@ -111,6 +113,7 @@ field_start <- function(terms, sets, last) {
   }
   key <- function(terms) drop(cbind(terms$functions, terms$series) %*% 64^(0:2))
   x <- last$x[match(key(terms), key(last$terms))]
+  x[terms$fixed %in% 0] <- 0
   choice <- last$choice[, match(names(sets), names(last$sets)), drop = FALSE]
   lapply(list(x = x, choice = choice), function(x) replace(x, is.na(x), 0))
 }

@@ -74,8 +74,18 @@ euler_scores <- function(fit, pairs, bias) {
   diffusion <- diffusion_matrix(process)$value
   variance <- 2 * outer(time, diag(diffusion)) +
     repeat_each(2 * fit$observation$error / domain$span^2, nrow(u))
-  scores <- (by_axis(pairs$move, 1 / domain$span) - time * force %*% diffusion) /
-    sqrt(variance)
+  left <- by_axis(pairs$move, 1 / domain$span) - time * force %*% diffusion
+  if (fit$observation$likelihood == "Ito-Taylor") {
+    grid <- domain_grid(domain, tolerances$field_nodes)
+    expansion <- lapply(
+      step_expansion(process, grid_centres(grid, domain), mean(pairs$duration)),
+      function(x) interpolate_cells(grid, domain, x, u)
+    )
+    left <- unstretch(
+      left - pairs$duration * expansion$higher, expansion$jacobian, pairs$duration
+    )
+  }
+  scores <- left / sqrt(variance)
   clamp(scores, -largest_score, largest_score)
 }
 

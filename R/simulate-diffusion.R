@@ -153,7 +153,7 @@ simulation_settings <- function(duration, dt, start, paths, inner) {
     )
   }
   values <- if (is.null(start)) 0 else check_numbers(start)
-  start <- matrix(values, ncol = NCOL(start))
+  start <- matrix(values, ncol = max(NCOL(start), 1))
   if (!nrow(start) %in% c(1, paths)) {
     abort(
       "`start` must hold one position, or one for each of the ", paths,

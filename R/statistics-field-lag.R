@@ -76,7 +76,8 @@ field_correlations <- function(triples, domain, least) {
     if (variance <= 1e-9 * total[own[5]]) {
       return(unknown)
     }
-    whole <- total[own[5]] - total[own[2]]^2 / total[1]
+    # The two moves' means differ by the part of the drift that turns them back.
+    whole <- left[2] + sum(explained * c(1, -1, -1, 1)) / 4
     list(
       correlation = (total[own[3]] - explained[1, 2]) / variance,
       error = sqrt(triples$fourth[axis] * total[1] / triples$effective) /

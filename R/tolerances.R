@@ -129,9 +129,9 @@ tolerances <- list(
   # From these many degrees of freedom on, 4, 2 and 1 nodes of a Gauss rule give
   # the noise level's share of a band's width to within 1%.
   sigma_nodes = c(4, 2, 1), sigma_dof = c(0, 40, 300),
-  # The posterior keeps at most this many states of the sampler and at least that
-  # many. Its cost grows as the square of their features, which are held to about
-  # `kept_features`, and as the cube of any waves beyond `cheap_waves`.
+  # The posterior keeps at most this many states of the sampler and at least
+  # that many. Its cost grows as the square of their features, which are held to
+  # about `kept_features`, and as the cube of any waves beyond `cheap_waves`.
   most_states = 64, least_states = 16, kept_features = 640, cheap_waves = 96,
   # One pursuit adds at most this many features before the noise is learnt
   # again. Beside a series of this smoothness, a kink stands out.
@@ -148,7 +148,8 @@ tolerances <- list(
   moves = 16, moves_each = 6, series_moves = 3,
   # With fewer sites than this it makes more, up to `most_effort` times as many.
   effort_sites = 1000, most_effort = 8,
-  # With more than this it makes fewer for waves, which are then in little doubt.
+  # With more than this it makes fewer for waves, which are then in little
+  # doubt.
   wave_sites = 4096,
   # It runs only if the scan's candidates have these odds together. Below them
   # it finds no feature likelier than not.
@@ -167,15 +168,16 @@ tolerances <- list(
   # Each series' highest frequency, at first and at most. A frequency brings a
   # whole ring of waves, so the last ring may matter more than a last wave.
   first_field_waves = c(energy = 4, stream = 3, scale = 2),
-  field_waves = c(energy = 14, stream = 10, scale = 6), last_field_wave = 0.25,
+  field_waves = c(energy = 14, stream = 10, scale = 6), last_field_wave = 0.4,
   # The test of the lag regresses the moves on at most so many terms.
   markov_terms = 120,
-  # Fisher scoring stops when the log variances change by less than this. A
-  # rotation may explain at most this share of the squared moves, and beyond
-  # this correlation two coordinates are one.
-  scoring_change = 0.05, most_rotation = 0.99, largest_correlation = 0.995,
-  # Log odds that no evidence of interest overturns.
-  certain_odds = 50,
+  # Fisher scoring stops when the log variances change by less than this, and
+  # beyond this correlation two coordinates are one. The Ito-Taylor expansion
+  # holds if its last term is under so many posterior standard deviations.
+  scoring_change = 0.05, largest_correlation = 0.995, expansion_bias = 1,
+  # Log odds that no evidence of interest overturns. The search starts with a
+  # rotation if its mean square is this share of the gradient's.
+  certain_odds = 50, strong_rotation = 0.25,
   # A lattice has so many cells to a move and to the shortest wave, and so many
   # a side. Its error falls as the square of their width, so the least number
   # grows as the fourth root of the moves beyond `lattice_moves`. It is laid
@@ -190,9 +192,9 @@ tolerances <- list(
   # sets, and at most this share is.
   wild_margin = 100, most_wild = 0.05,
   # The information takes so many starts to the shortest wave, and so many
-  # functions of the end for each term. It stands until the law of a move
-  # changes by this Kullback-Leibler divergence.
-  starts_per_wave = 3, information_functions = 8, information_change = 1e-3,
+  # functions of the end times the root of the terms. It stands until the law of
+  # a move changes by this Kullback-Leibler divergence.
+  starts_per_wave = 2.6, information_functions = 180, information_change = 2e-3,
   # The score's variance is estimated from so many blocks of so many pairs.
   field_blocks = 8, field_block_pairs = 4000,
   # Rates follow from a lattice of so many cells a side, on which no energy is

@@ -28,11 +28,6 @@ field_rates field_allocate(const lattice_shape *shape) {
                        rest, rest + cells, rest + 2 * cells};
 }
 
-static double energy_at(const field_process *process, int cell) {
-  return process->field[ENERGY][cell] +
-         (process->bias ? process->bias[cell] : 0);
-}
-
 /* The energy's part of a rate is exp(fall / 2), as on one axis. The rotation's
  * is about 1 +- its work, which is exact for the move's mean and variance; a
  * work near 1 or beyond keeps the mean and adds to the variance. */
@@ -53,7 +48,8 @@ void field_fill(const field_process *process, int cell,
       if (end < 0)
         continue;
       const double sign = jump % 2 ? -1 : 1;
-      const double fall = energy_at(process, cell) - energy_at(process, end);
+      const double fall =
+          field_energy(process, cell) - field_energy(process, end);
       const double gain = exp(fmax(fmin(fall, 200), -200) / 2);
       const double excess = ((gain + 1 / gain) / 2 - 1) / steepest;
       const double kept = 1 / (1 + excess * excess);

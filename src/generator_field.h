@@ -21,6 +21,11 @@ typedef struct {
   double weight[MOST_WAYS]; /* see field_weights() */
 } field_process;
 
+INLINE double field_energy(const field_process *process, int cell) {
+  return process->field[ENERGY][cell] +
+         (process->bias ? process->bias[cell] : 0);
+}
+
 /* Splits a diffusion matrix among the ways, as the rate of a jump along each.
  * `diffusion` holds its diagonal in cells^2 and Fisher's z of its correlation.
  * `slopes` takes each weight's in the diagonal's logs and in z. False if the

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include <R_ext/BLAS.h>
-#include <R_ext/Memory.h>
 
 #include "random.h"
 
@@ -12,14 +11,12 @@ enum { MOST_PASSES = 4 };
 static const int degrees[MOST_PASSES] = {2, 3, 4, 5};
 
 /* Less probable ends than this are neglected. */
-static const double least_probability = 1e-6;
+static const double least_probability = 1e-5;
 
 typedef struct {
   const field_law *law;
   const law_room *room;
-  law_window *windows; /* each with one start in all its lanes */
-  double *moves;       /* that each stands for */
-  int count, passes;
+  int passes;
   double *sums; /* for each part: a matrix, the slopes and their transpose */
 } information_job;
 
@@ -109,7 +106,7 @@ static void fill_functions(end_functions *f, int passes, uint64_t key) {
 static void add_start(const information_job *job, int index, int thread,
                       double *sums) {
   const field_law *law = job->law;
-  const law_window *window = job->windows + index;
+  const law_window *window = law->now->samples.windows + index;
   const law_work work =
       law_forward(&law->now->chain, window, job->room, thread);
   const int terms = law->terms, rows = LANES;
@@ -118,7 +115,7 @@ static void add_start(const information_job *job, int index, int thread,
   const int cell =
       lattice_cell(&law->model.shape, window->cell[0], window->cell[1]);
   const double weight =
-      law->now->data->weight * job->moves[index] *
+      law->now->data->weight * law->now->sampled[index] *
       counts_mixture(&law->now->counts, &law->now->chain, cell).kept;
   end_functions f = list_ends(&work);
   fill_functions(&f, job->passes, (uint64_t)cell << 32);
@@ -144,80 +141,25 @@ static void add_start(const information_job *job, int index, int thread,
 
 static void part_task(const void *context, ptrdiff_t part, int thread) {
   const information_job *job = context;
-  for (int k = (int)part; k < job->count; k += COUNT_PARTS)
+  for (int k = (int)part; k < job->law->now->samples.count; k += COUNT_PARTS)
     add_start(job, k, thread, job->sums + (size_t)part * part_size(job->law));
-}
-
-/* The occupied group nearest to the mean of the starts in a stretch of groups
- * stands for all of them. Returns their number. */
-static double representative(const field_table *table, const int corner[AXES],
-                             int nearest[AXES]) {
-  const lattice_shape *shape = &table->chain.shape;
-  const int *group = table->data->group, *stretch = table->data->stretch;
-  double moves = 0, sum[AXES] = {0}, least = INFINITY;
-  for (int pass = 0; pass < 2; pass++)
-    for (int k = 0; k < stretch[0] * stretch[1]; k++) {
-      const int place[AXES] = {corner[0] + k % stretch[0] * group[0],
-                               corner[1] + k / stretch[0] * group[1]};
-      if (place[0] >= shape->cells[0] || place[1] >= shape->cells[1])
-        continue;
-      const double starts =
-          table->counts.starts[lattice_cell(shape, place[0], place[1])];
-      if (pass == 0) {
-        moves += starts;
-        for (int axis = 0; axis < AXES; axis++)
-          sum[axis] += starts * place[axis];
-        continue;
-      }
-      const double distance =
-          hypot(place[0] * moves - sum[0], place[1] * moves - sum[1]);
-      if (starts > 0 && distance < least) {
-        least = distance;
-        memcpy(nearest, place, sizeof place);
-      }
-    }
-  return moves;
-}
-
-static void place_representatives(information_job *job) {
-  const field_table *table = job->law->now;
-  const int *cells = table->chain.shape.cells;
-  const int *group = table->data->group, *stretch = table->data->stretch;
-  job->count = 0;
-  for (int line = 0; line < cells[1]; line += stretch[1] * group[1])
-    for (int column = 0; column < cells[0]; column += stretch[0] * group[0]) {
-      int start[AXES] = {0};
-      const double moves = representative(table, (int[]){column, line}, start);
-      if (moves == 0)
-        continue;
-      law_window window = table->windows[field_window_of(table, start)];
-      memcpy(window.cell, start, sizeof start);
-      window.spacing[0] = window.spacing[1] = 0;
-      job->moves[job->count] = moves;
-      job->windows[job->count++] = window;
-    }
 }
 
 bool field_information(field_law *law, law_room *room, double functions,
                        double *matrix) {
-  const size_t cells = (size_t)lattice_size(&law->model.shape);
   const size_t terms = (size_t)law->terms;
   double total = 0, check = 0;
   for (int k = 0; k < law->model.count; k++)
     total += law->tables[k].counts.total;
   information_job job = {
-      law, room, workspace(cells, sizeof(law_window)),
-      workspace(cells, sizeof(double)),
-      .sums = workspace(COUNT_PARTS * part_size(law), sizeof(double))};
+      law, room, 0, workspace(COUNT_PARTS * part_size(law), sizeof(double))};
   for (field_table *table = law->tables; table < law->tables + law->model.count;
        table++) {
-    if (!field_prepare(law, table))
-      return false;
-    place_representatives(&job);
-    const double share = functions * table->counts.total / total;
-    job.passes = (int)fmin(ceil(share / (job.count * LANES)), MOST_PASSES);
-    const double size = law_reserve(room, &table->chain, job.windows, job.count,
-                                    job.passes * LANES + 5, law->model.largest);
+    const double each =
+        functions * table->counts.total / total / table->samples.count;
+    job.passes = (int)fmax(fmin(rint(each / LANES), MOST_PASSES), 1);
+    const double size = field_prepare(law, table, &table->samples, room,
+                                      job.passes * LANES + 5);
     if (size == 0)
       return false;
     machine_run_blas(part_task, &job, COUNT_PARTS,

@@ -17,9 +17,8 @@ typedef struct {
   const double *observed, *bias; /* for each cell; the second may be NULL */
   int group[AXES];
   double time, weight; /* the latter in the composite likelihood */
+  const double *blur;  /* the known part of an error's variance, in cells */
   const double *limit; /* along each axis, a longer move may be wild */
-  /* The information takes one start for this many groups along each axis. */
-  int stretch[AXES];
 } field_moves;
 
 typedef struct {
@@ -27,22 +26,28 @@ typedef struct {
   tensor_basis basis;
   int series[3];                  /* the terms of each */
   const double *turn, *diffusion; /* see generator_field.h */
-  /* Known and learnt parts of an error's variance, in cells. */
-  const double *blur, *noise;
+  const double *noise;            /* its learnt part */
   bool noisy;
   double wild, depth, largest; /* see counts.h and law.h */
+  const double *samples;       /* the information's starts along each axis */
   int count;
   const field_moves *tables;
 } field_model;
 
-/* A table's windows hold the bridges between its observed starts and ends, and
- * stay as they are while the parameters change. */
+typedef struct {
+  law_window *windows;
+  int count;
+} window_set;
+
+/* See windows_field.h. The `tiles` follow every start, and each of the
+ * `samples` one start, in all its lanes, that stands for so many `sampled`
+ * moves. */
 typedef struct {
   const field_moves *data;
   count_table counts;
   observed_chain chain;
-  law_window *windows;
-  int count;
+  window_set tiles, samples;
+  double *sampled;
   int *cells, covered; /* the cells in some window */
 } field_table;
 
@@ -56,6 +61,7 @@ typedef struct {
   double weight[MOST_WAYS], weight_slopes[MOST_WAYS][3], noise[AXES];
   field_rates rates;
   field_table *now;
+  const window_set *followed;
 } field_law;
 
 /* Lays the windows, and estimates the true starts' density, with the parameters
@@ -65,11 +71,15 @@ field_law *field_start(const field_model *model, const double *start);
 /* Evaluates the fields. False if the parameters give no chain. */
 bool field_set(field_law *law, const double *x);
 
-/* Then fills one table's rates, and sets its windows' expansions. */
-bool field_prepare(field_law *law, field_table *table);
+INLINE double field_error(const field_law *law, const field_table *table,
+                          int axis) {
+  return table->data->blur[axis] + law->noise[axis];
+}
 
-/* The index of the window that holds a start, given as its two places. */
-int field_window_of(const field_table *table, const int start[AXES]);
+/* Then fills one table's rates, and makes room for a set of its windows, with
+ * `extra` and the result as for law_reserve(). Main thread only. */
+double field_prepare(field_law *law, field_table *table, const window_set *set,
+                     law_room *room, int extra);
 
 /* After law_forward(): adds the slopes of sum(weight * seen) in the parameters
  * to `slopes`, which has an element for each. */

@@ -20,22 +20,14 @@ static size_t slope_count(const field_state *f) {
   return (size_t)f->control.blocks * (size_t)f->law->terms;
 }
 
-/* Makes a table's windows ready, and returns their size; 0 if that fails. */
-static double prepare(field_state *f, field_table *table) {
-  if (!field_prepare(f->law, table))
-    return 0;
-  return law_reserve(&f->room, &table->chain, table->windows, table->count, 0,
-                     f->law->model.largest);
-}
-
 static void score_part(const void *context, ptrdiff_t part, int thread) {
   const field_state *f = context;
   const field_table *table = f->law->now;
   lanes *slopes = f->slopes + (size_t)part * slope_count(f);
   count_sums sums = {0, 0};
   memset(slopes, 0, slope_count(f) * sizeof(lanes));
-  for (ptrdiff_t k = part; k < table->count; k += COUNT_PARTS) {
-    const law_window *window = table->windows + k;
+  for (ptrdiff_t k = part; k < table->tiles.count; k += COUNT_PARTS) {
+    const law_window *window = table->tiles.windows + k;
     const law_work work = law_forward(&table->chain, window, &f->room, thread);
     for (int block = 0; block < f->control.blocks; block++)
       if (counts_score(&table->counts, &table->chain, window, &work, block,
@@ -55,7 +47,8 @@ static bool score(void *context, const double *x, double *log_likelihood,
     return false;
   for (field_table *table = law->tables; table < law->tables + law->model.count;
        table++) {
-    const double size = prepare(f, table), weight = table->data->weight;
+    const double size = field_prepare(law, table, &table->tiles, &f->room, 0),
+                 weight = table->data->weight;
     if (size == 0)
       return false;
     machine_run(score_part, f, COUNT_PARTS,
@@ -125,6 +118,10 @@ likelihood field_likelihood(const field_model *model, field_control control,
   f->slopes = workspace(COUNT_PARTS * slope_count(f), sizeof(lanes));
   f->informed = workspace(n * (n + 1), sizeof(double));
   f->information = f->informed + n;
+  if ((f->known = control.information)) {
+    memcpy(f->informed, start, n * sizeof(double));
+    memcpy(f->information, control.information, n * n * sizeof(double));
+  }
   for (int k = 0; k < model->count; k++)
     f->moves += model->tables[k].weight * f->law->tables[k].counts.total;
   return (likelihood){(int)n, f, score, information, largest_change};
@@ -155,7 +152,7 @@ static void margin_task(const void *context, ptrdiff_t index, int thread) {
   const field_state *f = context;
   const field_table *table = f->law->now;
   const lattice_shape *shape = &table->chain.shape;
-  const law_window *window = table->windows + index;
+  const law_window *window = table->tiles.windows + index;
   const law_work work = law_forward(&table->chain, window, &f->room, thread);
   double *below = (double *)work.array[0];
   for (int lane = 0; lane < LANES; lane++) {
@@ -181,10 +178,12 @@ bool field_margins(const likelihood *model, const double *x, double *out) {
   bool done = field_set(law, x);
   f->margins = out;
   for (int k = 0; done && k < law->model.count; k++) {
-    const double size = prepare(f, law->tables + k);
+    field_table *table = law->tables + k;
+    const double size = field_prepare(law, table, &table->tiles, &f->room, 0);
     if ((done = size > 0))
-      machine_run(margin_task, f, law->now->count, 6 * size / law->now->count);
-    f->margins += 2 * AXES * law->tables[k].counts.moves.entries;
+      machine_run(margin_task, f, table->tiles.count,
+                  6 * size / table->tiles.count);
+    f->margins += 2 * AXES * table->counts.moves.entries;
   }
   return done;
 }

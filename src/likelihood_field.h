@@ -12,6 +12,7 @@ typedef struct {
   /* The information is found again once a move's law has changed by this
    * Kullback-Leibler divergence. */
   double divergence;
+  const double *information; /* at the start, if it is known */
 } field_control;
 
 /* Main thread only. */

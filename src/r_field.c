@@ -6,6 +6,7 @@
 #include "banded.h"
 #include "likelihood_field.h"
 #include "moves_field.h"
+#include "r_field.h"
 #include "r_glue.h"
 #include "r_routines.h"
 
@@ -126,27 +127,27 @@ likelihood read_field(SEXP settings, const double *start) {
                               list_reals(one, "energy"),
                               .time = list_number(one, "time"),
                               .weight = list_number(one, "weight"),
+                              .blur = list_reals(one, "blur"),
                               .limit = list_reals(one, "limit")};
     read_integers(one, "group", AXES, tables[k].group);
-    read_integers(one, "stretch", AXES, tables[k].stretch);
   }
   SEXP lattice = list_element(settings, "grid");
   field_model model = {read_shape(lattice),
                        read_tensor(list_element(settings, "basis")),
                        .turn = list_reals(lattice, "turn"),
                        .diffusion = list_reals(lattice, "diffusion"),
-                       .blur = list_reals(settings, "blur"),
                        .noise = list_reals(settings, "noise"),
                        .noisy = list_number(settings, "noisy") != 0,
                        .wild = list_number(settings, "wild"),
                        .depth = list_number(settings, "depth"),
                        .largest = list_number(settings, "largest"),
+                       .samples = list_reals(settings, "samples"),
                        .count = LENGTH(all),
                        .tables = tables};
   read_integers(settings, "series", 3, model.series);
-  const field_control control = {(int)list_number(settings, "blocks"),
-                                 list_number(settings, "functions"),
-                                 list_number(settings, "divergence")};
+  const field_control control = {
+      (int)list_number(settings, "blocks"), list_number(settings, "functions"),
+      list_number(settings, "divergence"), list_reals(settings, "information")};
   return field_likelihood(&model, control, start);
 }
 

@@ -7,7 +7,6 @@
 #include "cells.h"
 #include "counts.h"
 #include "generator.h"
-#include "laplace.h"
 #include "paths.h"
 #include "posterior.h"
 
@@ -38,7 +37,5 @@ generator read_generator(SEXP lattice);   /* R/generator-law.R */
 counted_moves read_moves(SEXP table);     /* R/likelihood-lattice.R */
 path_set read_paths(SEXP paths);          /* R/input-paths.R */
 lattice_shape read_shape(SEXP lattice);   /* R/domain-field.R */
-/* R/likelihood-field-transition.R */
-likelihood read_field(SEXP settings, const double *start);
 
 #endif

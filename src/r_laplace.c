@@ -5,6 +5,7 @@
 #include "likelihood_gaussian.h"
 #include "likelihood_transition.h"
 #include "likelihood_variance.h"
+#include "r_field.h"
 #include "r_glue.h"
 #include "r_routines.h"
 

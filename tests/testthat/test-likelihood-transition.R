@@ -1,6 +1,8 @@
 # The result of the Laplace loop on a path, with its likelihood.
 transition_fit <- function(x, dt, period, noise = NULL) {
-  request <- list(prior = sobolev_prior(), bounds = no_walls)
+  request <- list(
+    prior = sobolev_prior(), bounds = no_walls, likelihood = "transition"
+  )
   data <- drift_data(x, dt, NULL, period, request)
   markov <- list(lag = 1, holds = TRUE, noise = noise)
   task <- transition_task(data, replace(request, "lag", 1), markov)
