@@ -1,5 +1,6 @@
 # Choosing how many waves a regression needs, and fitting them.
 
+# Each costs about three times the last, so all those before cost half as much.
 wave_counts <- c(32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
 enough_waves <- function(wanted) {
@@ -40,13 +41,13 @@ grow_terms <- function(size, fit, wanted) {
 # information.
 more_waves <- function(waves, snr, smoothness, most, wanted = 0) {
   factor <- (snr / tolerances$last_wave)^(1 / (2 * smoothness + 1))
-  wanted <- max(wanted, min(waves * min(factor, 3), most))
+  wanted <- max(wanted, min(waves * min(factor, tolerances$most_growth), most))
   if (wanted <= waves) waves else enough_waves(wanted)
 }
 
 # The last wave beyond the head at which the residuals show a clear pattern; 0
-# if there is none. A whole octave counts up to 512 waves, or 1024 if most of
-# the head is in use (`effective_df`); a lone peak counts anywhere.
+# if there is none. A whole octave counts up to `signal_waves`, or twice that if
+# most of the head is in use (`effective_df`); a lone peak counts anywhere.
 last_pattern <- function(moments, mean, variance, effective_df) {
   head <- length(mean) - moments$trend
   if (head >= moments$waves) {
@@ -62,12 +63,15 @@ last_pattern <- function(moments, mean, variance, effective_df) {
   size <- tabulate(octave)
   excess <- (rowsum(square, octave)[, 1] / size - 1) / sqrt(2 * tied / size)
   typical <- stats::median(square)
-  strong <- square > max(50, 200 * typical, max(square) / 8)
-  broad <- head * 2^utils::head(which(excess > 8), 1)
+  peak <- tolerances$lone_peak
+  strong <- square > max(
+    peak[["noise"]], peak[["typical"]] * typical, peak[["highest"]] * max(square)
+  )
+  broad <- head * 2^which(excess > tolerances$clear_octave)[1]
+  in_use <- effective_df > tolerances$head_in_use * head
   max(
-    0, 1.1 * wave[strong],
-    min(broad, if (effective_df > 0.55 * head) 1024 else 512) *
-      (length(broad) > 0)
+    0, tolerances$beyond_peak * wave[strong],
+    min(broad, tolerances$signal_waves * (1 + in_use)), na.rm = TRUE
   )
 }
 
@@ -133,8 +137,9 @@ all_waves <- function(prior, head, smoothness) {
   if (!is.null(prior$terms)) {
     return(head)
   }
-  most <- max(wave_counts)
-  head * max(min(round(10^(0.5 / smoothness)), 6, most %/% head), 2)
+  # Beyond wave k lies a share of k^(-2 * smoothness).
+  wanted <- round(tolerances$tail_variance^(-0.5 / smoothness))
+  head * max(min(wanted, tolerances$most_tail, max(wave_counts) %/% head), 2)
 }
 
 noise_variance <- function(tuned, problem) {
@@ -145,7 +150,8 @@ noise_variance <- function(tuned, problem) {
 widen_trend <- function(model, components) {
   flat <- which(model$fixed == Inf)
   alone <- model$shift[flat] / diag(model$gram)[flat]
-  model$fixed[flat] <- 1e4 * (max(components$scale)^2 + alone^2) +
-    1e12 / model$gram[1, 1]
+  wide <- tolerances$flat_variance
+  model$fixed[flat] <- wide[["curve"]] * (max(components$scale)^2 + alone^2) +
+    wide[["error"]] / model$gram[1, 1]
   model
 }

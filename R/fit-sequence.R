@@ -72,8 +72,8 @@ fit_sequence <- function(x, n, prior = sobolev_prior(), ..., se = NULL) {
   )
 }
 
-# How many leading coordinates the data move by over a thousandth of a standard
-# deviation, and at least 2048. Bands and balls take the rest from the prior.
+# How many leading coordinates the data move noticeably. Bands and balls take
+# the rest from the prior.
 moved_coordinates <- function(posterior) {
   size <- length(posterior$mean)
   if (!is.null(posterior$model$coordinates)) {
@@ -84,10 +84,12 @@ moved_coordinates <- function(posterior) {
     variance <- posterior$variance[rows]
     snr <- variance *
       if (length(information) > 1) information[rows] else information
-    moved <- rows[snr > 1e-6 | posterior$mean[rows]^2 > 1e-6 * variance]
+    least <- tolerances$unmoved
+    moved <- rows[snr > least | posterior$mean[rows]^2 > least * variance]
     if (length(moved) > 0) break
   }
-  min(2048 * ceiling(max(moved, 1) / 2048), size)
+  block <- tolerances$moved_block
+  min(block * ceiling(max(moved, 1) / block), size)
 }
 
 # The coordinates' means and precisions; an unobserved one has precision 0.

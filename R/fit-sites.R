@@ -187,10 +187,10 @@ wanted_waves <- function(job, given) {
   sites <- job$sites
   best <- given$tuned$best
   likelihood <- given$likelihood
-  resolved <- enough_waves(1.5 * sites$places)
+  resolved <- enough_waves(tolerances$waves_a_place * sites$places)
   most <- min(tolerances$signal_waves, resolved)
-  # Fast single waves are features, if there are any.
-  reach <- min(resolved, if (job$features) min(4 * waves, 2 * most) else Inf)
+  # Fast single waves are features, if there are any, so two octaves will do.
+  reach <- min(resolved, if (job$features) 2 * min(2 * waves, most) else Inf)
   score <- times_precision(likelihood, given$residuals)
   moments <- site_moments(sites$u, likelihood$root^2, score, 0, reach)
   moments$shift <- moments$shift /

@@ -4,8 +4,9 @@
 # mean, which conjugate gradients find. The mean and the evidence's quadratic
 # part are then exact; the covariance and the determinant lack E.
 
+# Up to `exact_terms` a dense head is cheap. The larger ones take seconds.
 exact_terms <- 500
-most_joint_terms <- 1500
+joint_terms <- c(1000, 1500)
 
 # The model with a head of `head` waves, linearised at `mean`.
 split_model <- function(moments, prior, head, mean) {
@@ -54,6 +55,7 @@ split_error <- function(moments, component, head) {
 fit_long_series <- function(moments, prior, setting) {
   waves <- moments$waves
   mean <- numeric(waves)
+  errors <- tolerances$split_error
   relinearise <- function(head, component) {
     model <- split_model(moments, prior, head, mean)
     if (head < waves) {
@@ -72,7 +74,7 @@ fit_long_series <- function(moments, prior, setting) {
   first <- regression_model(moments, prior, min(64, waves), NULL)
   start <- tune(prior, evidence_problem(first), setting, quick = TRUE)
   wanted <- function(tuned) {
-    tolerance <- if (waves > exact_terms) 1e-2 else 1e-4
+    tolerance <- errors[[if (waves > exact_terms) "search" else "exact"]]
     head_for(tuned$components, c(64, 128, 256, exact_terms), tolerance)
   }
   tuned <- grow_terms(wanted(start), wanted = wanted, function(head, last) {
@@ -83,13 +85,14 @@ fit_long_series <- function(moments, prior, setting) {
       tuned <- tune(prior, problem, setting)
       gain <- tuned$log_evidence -
         log_evidence(problem, before$smoothness, before$scale)
-      if (head == waves || gain < 1e-4 || wanted(tuned) > head) break
+      settled <- head == waves || gain < errors[["exact"]]
+      if (settled || wanted(tuned) > head) break
     }
     tuned
   })
 
   found <- tuned$components
-  head <- head_for(found, c(exact_terms, 1000, most_joint_terms), 0.05)
+  head <- head_for(found, c(exact_terms, joint_terms), errors[["final"]])
   model <- relinearise(head, found)
   tuned$log_evidence <- model$offset +
     drop(log_evidence(evidence_problem(model), found$smoothness, found$scale))

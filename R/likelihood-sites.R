@@ -26,6 +26,7 @@ signal_sites <- function(points, domain, prior) {
   sites$gap <- stats::median(gaps)
   sites$gaps <- gaps / sites$gap
   split <- sites$split %||% FALSE
+  # No correlation reaches this far.
   if (any(split)) sites$gaps[split[-1] | split[-length(split)]] <- 1e6
   sites$serial <- min(gaps, 1) > 0 && !isTRUE(sites$within$pooled)
   sites$places <- sites$places %||% if (domain$periodic) {

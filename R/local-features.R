@@ -1,20 +1,26 @@
 #' The jumps, kinks, bumps and waves of a fit
 #'
 #' Beside its series, [sobolev_prior()] allows a signal or a drift a few local
-#' features, and a sequence single coordinates that stand out. They are part of the one
-#' posterior, so every estimate and band allows for them. This lists those with
-#' a posterior probability of at least 0.05, and so answers "is there a change
-#' point, and where?".
+#' features, and a sequence single coordinates that stand out. They are part of
+#' the one posterior, so every estimate and band allows for them. This lists
+#' those with a posterior probability of at least 0.05, and so answers "is there
+#' a change point, and where?".
 #'
-#' A signal's features are drawn by a reversible jump sampler with a fixed seed;
+#' A bump may be round, from a Gaussian to a Lorentzian, or pointed, from a
+#' triangle to a cusp with heavy tails. A burst is a wave that lasts a few
+#' cycles and may change its frequency. A single wave has at least four cycles
+#' over the data, or one round a drift's circle; slower ones belong to the
+#' series. The noise is normal, so a wild value shows as a narrow bump.
+#'
+#' Features are drawn by a reversible jump sampler with a fixed seed;
 #' `vignette("methods", "seriesbayes")` has their prior. A row gathers the draws
-#' of one kind that lie close together. The fit keeps 16 to 64 draws, so a
-#' probability near 1/2 is good to about 0.1. A single wave has at least four
-#' cycles over the data; slower ones belong to the series. One shape can be made
-#' in several ways, as a step is of two kinks, and then shares its probability
-#' among them.
+#' of one kind and sign that lie close together. The fit keeps 16 to 64 draws,
+#' so a probability near 1/2 is good to about 0.1, and a band has a thin spike
+#' where one draw has a narrow bump. One shape can be made in several ways, as a
+#' step is of two kinks, and then shares its probability among them.
 #'
-#' [coef()], [vcov()] and [confint()] of a signal describe its series alone. Its
+#' [coef()], [vcov()] and [confint()] of a signal describe its series alone;
+#' those of a drift include the features' projection on its leading waves. A
 #' derivative leaves out the jumps.
 #'
 #' @inheritParams credible_band
@@ -24,14 +30,14 @@
 #'
 #' | column | content |
 #' | --- | --- |
-#' | `kind` | `"jump"`, `"kink"`, `"bump"`, `"wave"` or `"coordinate"` |
+#' | `kind` | `"jump"`, `"kink"`, `"bump"`, `"wave"`, `"burst"` or `"coordinate"` |
 #' | `place`, `place_lower`, `place_upper` | where it is; `NA` for a wave |
 #' | `size`, `size_lower`, `size_upper` | how large it is |
-#' | `width` | a bump's full width at half its height, or a wave's period |
+#' | `width` | a bump's full width at half height, or the period |
 #' | `probability` | that it is there |
 #'
 #' The size is a jump's change of level, a kink's change of slope, a bump's
-#' height, a wave's amplitude or a coordinate's mean.
+#' height, a wave's or a burst's amplitude, or a coordinate's mean.
 #' @examples
 #' local_features(fit_signal(Nile))
 #' local_features(fit_signal(nottem))
@@ -102,19 +108,22 @@ feature_draws <- function(fit) {
 }
 
 # From the most crowded place on, each state gives its nearest feature of a kind
-# within reach: a tenth of the data, a bump's width, or a wave's one cycle more.
+# within reach: a bump's width, a burst's two periods or a wave's one cycle more.
+# A rise and a fall are different features.
 group_features <- function(draws, domain, least) {
   range <- (domain$upper - domain$lower) * domain$span
   wave <- draws$kind == "wave"
   where <- ifelse(wave, range / draws$width, draws$place)
-  reach <- ifelse(wave, 1, ifelse(is.na(draws$width), range / 10, draws$width))
+  reach <- ifelse(wave, 1, draws$width * ifelse(draws$kind == "burst", 2, 1))
+  reach[is.na(reach)] <- range * tolerances$break_reach
   apart <- outer(where, where, `-`)
   if (domain$periodic) {
     apart[!wave, ] <- (apart[!wave, ] + range / 2) %% range - range / 2
   }
   distance <- abs(apart) / outer(reach, reach, pmax)
-  distance[outer(draws$kind, draws$kind, `!=`)] <- Inf
-  closeness <- pmax(1 - distance, 0)^8
+  sort <- paste(draws$kind, draws$mean > 0)
+  distance[outer(sort, sort, `!=`)] <- Inf
+  closeness <- pmax(1 - distance, 0)^tolerances$crowding
   left <- seq_along(where)
   groups <- list()
   while (length(left) > 0) {

@@ -34,7 +34,7 @@ describe_noise <- function(job, found, points, sigma, correlation) {
   }
   varies <- length(noise$profile) > 1
   rows <- which(!duplicated(sites$u))
-  rows <- rows[even_rows(length(rows), 256)]
+  rows <- rows[even_rows(length(rows), tolerances$profile_rows)]
   learnt <- is.null(correlation) * (noise$correlation > 0)
   list(
     sigma = sigma %||% sqrt(variance), gap = gap,

@@ -1,7 +1,12 @@
-# Learning a signal's noise. `given` is from fit_given() in R/fit-sites.R.
+# The prior of a signal's noise, and learning its correlation. `job` and `given`
+# are those of R/fit-sites.R.
 
-# The correlation is 0 with probability 1/2, and otherwise Beta(2, 2). These are
-# positive `value`s, even in asin(value), with their `log_odds` against 0.
+# The correlation is 0 with probability 1/2, and otherwise Beta(`shape`, `shape`).
+# With probability 1/2 the log variance is constant, and otherwise a cosine series
+# in the sites' rank with sds tau * j^-`decay`, where tau is one of `scales`.
+noise_prior <- list(shape = 2, scales = c(0.5, 1, 2), decay = 1.5)
+
+# Positive correlations, even in asin(`value`), with their `log_odds` against 0.
 correlation_lattice <- function(count) {
   step <- min(
     tolerances$correlation_step / sqrt(count),
@@ -11,9 +16,8 @@ correlation_lattice <- function(count) {
     round(asin(tolerances$most_correlation) / step)
   ) - 0.5) * step
   value <- sin(angle)
-  list(
-    value = value, log_odds = log(stats::dbeta(value, 2, 2) * cos(angle) * step)
-  )
+  density <- stats::dbeta(value, noise_prior$shape, noise_prior$shape)
+  list(value = value, log_odds = log(density * cos(angle) * step))
 }
 
 # The fits at those correlations on a lattice that hold the posterior's mass,
@@ -111,86 +115,6 @@ residual_evidence <- function(given, correlation) {
   spectrum <- (1 - correlation^2) / (1 - 2 * correlation * slow + correlation^2)
   -(count * log(squares / max(sum(e^2), 1e-300)) + over(log1p(-r^2), size)) / 2 +
     given$effective_df / 2 * log(spectrum)
-}
-
-# The log of each site's sd over the root mean square, or 0 if a constant level
-# is likelier. With probability 1/2 the log variance is a cosine series in the
-# sites' rank, with sds tau * j^-1.5 and tau one of 1/2, 1 and 2. This is its
-# posterior mode, and the evidence a Laplace approximation.
-noise_profile <- function(given, sites) {
-  count <- length(sites$u)
-  groups <- min(count %/% 4, 64)
-  if (groups < 4) {
-    return(0)
-  }
-  before <- given$likelihood$before
-  group <- floor((seq_len(count) - 1) / count * groups)
-  size <- tally(group, rep(1, count), groups)
-  mean_of <- function(x) tally(group, x, groups) / size
-  # The expected squares add the curve's own variance to the residuals'.
-  design <- series_design(mean_of(sites$u), sites$trend, given$waves)
-  if (nrow(given$features) > 0) {
-    design <- cbind(
-      design, feature_values(given$features, mean_of(sites$u), sites$periodic)
-    )
-  }
-  unsure <- rowSums((design %*% given$moments$covariance) * design) *
-    given$variance * mean_of(sites$weights * (1 - before) / (1 + before))
-  squares <- mean_of(
-    innovations(given$residuals * sqrt(sites$weights), before)^2
-  )
-  squares <- squares + pmin(pmax(unsure, 0), mean(squares))
-  squares <- pmax(squares / max(mean(squares), 1e-300), 1e-8)
-
-  j <- seq_len(min(groups - 1, 24))
-  middle <- (seq_len(groups) - 0.5) / groups
-  basis <- sqrt(2) * cospi(outer(middle, j))
-  information <- count / 2
-  fits <- lapply(c(0.5, 1, 2), function(tau) {
-    precision <- j^3 / tau^2
-    slope <- function(working) {
-      drop(crossprod(basis, working)) * information / groups
-    }
-    series <- slope(log(squares)) / (information + precision)
-    for (round in 1:12) {
-      ratio <- squares * exp(-drop(basis %*% series))
-      change <- (slope(ratio / mean(ratio) - 1) - precision * series) /
-        (information + precision)
-      series <- series + change / max(1, sqrt(sum(change^2)))
-      if (information * sum(change^2) < 0.01) break
-    }
-    log_variance <- drop(basis %*% series)
-    list(
-      log_variance = log_variance,
-      df = sum(information / (information + precision)),
-      gain = -information * log(mean(squares * exp(-log_variance))) -
-        sum(precision * series^2 + log1p(information / precision)) / 2
-    )
-  })
-  gain <- pluck_numbers(fits, "gain")
-  if (log_sum_exp(gain) < log(length(gain))) {
-    return(0)
-  }
-  best <- fits[[which.max(gain)]]
-  rank <- (seq_len(count) - 0.5) / count
-  profile <- stats::approx(middle, best$log_variance, rank, rule = 2)$y
-  structure((profile - log(mean(exp(profile)))) / 2, df = best$df)
-}
-
-# The Gauss rule of log(residual / chi-square), the log variance's posterior,
-# for a residual of 1.
-variance_rule <- function(dof) {
-  size <- tolerances$sigma_nodes[findInterval(
-    dof, tolerances$sigma_dof
-  )]
-  if (size == 1) {
-    return(list(node = -log(dof - 2), weight = 1))
-  }
-  node <- seq(
-    log(stats::qchisq(1e-9, dof)),
-    log(stats::qchisq(1e-9, dof, lower.tail = FALSE)), length.out = 64
-  )
-  gauss_rule(-node, normalise_logs((dof * node - exp(node)) / 2), size)
 }
 
 # Whether the residuals are correlated nearly everywhere, and not just round a

@@ -20,6 +20,24 @@ tolerances <- list(
   signal_waves = 512, continuous_waves = 256, transition_waves = 128,
   sigma_waves = 48,
 
+  # The last wave's variance is a rough guide, so one step multiplies the waves
+  # by at most this. There are at most so many for each different position, as
+  # the data fill two thirds of the period.
+  most_growth = 3, waves_a_place = 1.5,
+  # The residuals show a pattern in an octave whose mean power is this many
+  # standard errors too high, or at a frequency whose power is these multiples of
+  # the noise's, the typical and the highest. The waves then go `beyond_peak`
+  # times as far. A head with this share of degrees of freedom is fully in use:
+  # all that the data's two thirds of a period allow, less a sixth.
+  clear_octave = 8, lone_peak = c(noise = 50, typical = 200, highest = 1 / 8),
+  beyond_peak = 1.1, head_in_use = 0.55,
+  # Further waves keep their prior until this share of its variance beyond the
+  # head is left, or they are `most_tail` times the head.
+  tail_variance = 0.1, most_tail = 6,
+  # A flat prior becomes one of these many times the variances of the curve and
+  # of the constant's error, which shrinks nothing by as much as a digit shows.
+  flat_variance = c(curve = 1e4, error = 1e12),
+
   # The chain's error grows as the square of a cell's width over a move's
   # standard deviation, and of its Peclet number. Cells are refined to reach the
   # first of each pair, and are of no use beyond the second. The longest wave
@@ -140,9 +158,9 @@ tolerances <- list(
   # the highest that noise would give, in units of the mean power.
   scanned_waves = 6, clear_peak = 3,
   # The search sees features as polygons that miss the whole curve by this many
-  # of the noise's sds, with sides of at most `coarsest_polygon` of the scale on
+  # of the noise's sds, mostly in the sizes, which are free. They have sides of at most `coarsest_polygon` of the scale on
   # which they bend. The posterior's have sides `final_polygon` times as long.
-  polygon_error = 1, coarsest_polygon = 0.5, final_polygon = 0.25,
+  polygon_error = 4, coarsest_polygon = 0.5, final_polygon = 0.25,
   # The sampler's moves between two states, more for each feature, and how many
   # of them go to a series of the fewest waves.
   moves = 16, moves_each = 6, series_moves = 3,
@@ -156,11 +174,27 @@ tolerances <- list(
   scan_odds = 0.1,
   # The fewest different positions at which a feature is told from the series.
   feature_places = 16,
+  # local_features() gathers breaks within this share of the data, and starts
+  # from where they crowd, by a kernel that falls as this power.
+  break_reach = 0.1, crowding = 8,
+  # The noise's profile is fitted to at most this many groups of at least so many
+  # sites, with at most so many cosines, until a step is below this squared
+  # number of standard errors. A fit keeps it at so many positions.
+  profile_groups = 64, group_sites = 4, profile_terms = 24, profile_step = 0.01,
+  profile_rows = 256,
   # A band's quantiles are those that would serve this many independent places.
   band_places = 25,
   # A long sequence's standardised values are counted in cells this wide, and
   # this many leading ones are searched alone for a lone large coordinate.
   score_cell = 1 / 128, leading = 128,
+  # A coordinate stands out beyond this many sds of so many neighbours.
+  outstanding = 3, neighbours = 9,
+  # Bands and balls take from the prior the coordinates that the data move by less
+  # than this squared number of sds, after a whole number of these blocks.
+  unmoved = 1e-6, moved_block = 2048,
+  # A long series treats jointly as many leading terms as hold the log evidence's
+  # error below these: in a search, with all terms in reach, and at the end.
+  split_error = c(search = 1e-2, exact = 1e-4, final = 0.05),
 
   # Two axes. A line's span is this many times the data's range. Sums are kept
   # on so many nodes a side, and a bias on so many.
