@@ -1,20 +1,21 @@
 #' Smooth a noisy signal
 #'
 #' Fits `y = f(x) + noise`. The curve is a Fourier series plus a few
-#' [local features][local_features()]: jumps, kinks, bumps and single waves. The
-#' design may be regular or scattered, with ties. A signal that is not periodic
-#' is embedded in a longer period and given a straight line, so that its ends
-#' need not meet.
+#' [local features][local_features()]: jumps, kinks, bumps, bursts and single
+#' waves. The design may be regular or scattered, with ties. A signal that is
+#' not periodic is embedded in a longer period and given a straight line, so
+#' that its ends need not meet.
 #'
 #' The noise is normal, and its level is integrated out. Its serial correlation
 #' and a smooth change of its level along `x` are learnt, each against even odds
 #' that there is none. With a given `sigma`, a given `scale` or one of the
 #' papers' priors neither is learnt.
 #'
-#' The number of terms follows the data, up to 512 (2048 without features, where
-#' the residuals show a fast oscillation). Time beyond one pass over the data
-#' grows as the cube of that number. Over 16,384 points are reduced to their
-#' means in 4096 bins, which resolves 2048 cycles over the data.
+#' The number of terms follows the data, up to 512 (1024 where the residuals
+#' clearly ask for it, and 2048 for a fast oscillation without features). Time
+#' beyond the passes over the data grows as the cube of that number. Over 16,384
+#' points are reduced to their means in about 4096 bins. Bins are finer round a
+#' jump or a spike, and all are for a fast cycle, down to 1/65,536 of the data.
 #'
 #' @param y A numeric vector, a `ts`, `zoo` or `xts` series, or a formula such
 #'   as `accel ~ times`. Rows with `NA` are left out.
@@ -143,7 +144,7 @@ fit_white_noise <- function(points, domain, prior, sigma) {
   places <- sum(nodes$weights[, 1] != 0) / nrow(nodes$weights) * nodes$cells
   moments <- regression_moments(
     nodes, nodes$weights[, 1], nodes$weights[, 2] / unit, trend,
-    given_waves(prior) %||% enough_waves(1.5 * places)
+    given_waves(prior) %||% enough_waves(tolerances$waves_a_place * places)
   )
   residual <- drop(crossprod(response, y)) / unit^2
   fit <- function(prior, noise = NULL) {

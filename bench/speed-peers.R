@@ -1,6 +1,8 @@
 # Each call beside a peer's on the same data. `ratio` is the peer's time over
 # ours.
 
+source("bench/truths.R")
+
 side_by_side <- function(job, ours, peer) {
   ours <- measure(substitute(ours), parent.frame())
   peer <- measure(substitute(peer), parent.frame())
@@ -78,7 +80,7 @@ time_signal <- function(n) {
   )
 }
 
-# Each call alone beside gam(), on the small inputs that cost the package most.
+# A drift's fit alone beside gam(), on the small inputs that cost most.
 time_hard <- function(n) {
   job <- function(text) paste0(text, " : gam, n = ", n)
   drift <- function(text, x, time) {
@@ -92,18 +94,42 @@ time_hard <- function(n) {
   }
   coarse <- path(n, 0.1)
   uneven <- path(10 * n, 0.001)[sort(sample(10 * n, n)), ]
-  x <- runif(n)
-  signal <- function(text, truth) {
-    y <- truth + rnorm(n, sd = 0.3)
-    side_by_side(
-      job(text), fit_signal(y, x), mgcv::gam(y ~ s(x), method = "REML")
-    )
-  }
   rbind(
     drift("fit, dt = 0.1", coarse$x, coarse$time),
-    drift("fit, random times", uneven$x, uneven$time),
-    signal("fit, kink", 6 * abs(x - 0.6)), signal("fit, step", 2 * (x > 0.3)),
-    signal("fit, Doppler", 6 * sqrt(x - x^2) * sin(6.6 / (x + 0.05)))
+    drift("fit, random times", uneven$x, uneven$time)
+  )
+}
+
+# Fit and band of the `shapes` that cost a signal most, beside `peer(y, x)`.
+time_shapes <- function(n, shapes, name, peer) {
+  x <- runif(n)
+  truths <- alist(
+    kink = 6 * abs(x - 0.6), step = 2 * (x > 0.3),
+    spike = x + 3 / (1 + ((x - 0.7) / 0.01)^2),
+    rough = rough_curve(1, 1, 3)(x),
+    Doppler = 6 * sqrt(x - x^2) * sin(6.6 / (x + 0.05))
+  )
+  do.call(rbind, lapply(shapes, function(shape) {
+    y <- eval(truths[[shape]]) + rnorm(n, sd = 0.3)
+    side_by_side(
+      paste0("signal, ", shape, " : ", name, ", n = ", n),
+      credible_band(fit_signal(y, x)), peer(y, x)
+    )
+  }))
+}
+
+time_signals <- function() {
+  shapes <- c("kink", "step", "spike", "rough", "Doppler")
+  gam <- function(y, x) mgcv::gam(y ~ s(x), method = "REML")
+  rbind(
+    do.call(rbind, lapply(10^(6:3), time_signal)),
+    time_shapes(1e3, shapes, "gam", gam), time_shapes(1e4, shapes, "gam", gam),
+    time_shapes(2000, "step", "adaptive gam", function(y, x) {
+      mgcv::gam(y ~ s(x, bs = "ad"), method = "REML")
+    }),
+    time_shapes(1e6, c("step", "rough"), "smooth.spline", function(y, x) {
+      smooth.spline(x, y)
+    })
   )
 }
 
@@ -133,7 +159,7 @@ time_peers <- function() {
       time_drift, c(1e7, 1e7, 1e6, 1e6, 1e5, 1e4, 1e3),
       c(1e-4, 0.01, 1e-4, 0.01, 0.01, 0.01, 0.01)
     )),
-    do.call(rbind, lapply(10^(6:3), time_signal)),
+    time_signals(),
     time_hard(1e4), time_hard(1e3),
     side_by_side(
       "signal : gam, treering", credible_band(fit_signal(y ~ x, treering)),

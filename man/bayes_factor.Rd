@@ -24,7 +24,8 @@ evidence for the fit, and below 1 as evidence for the null.
 With a formula, the null curve is a combination of the formula's terms in
 \code{x}: \code{~ 0} asks whether there is a drift or a signal at all, \code{~ 1} whether it
 is constant and \code{~ x} whether it is linear. The alternative adds the fit's
-trend and waves, but no local features. Both use the fit's Gaussian
+trend and waves and, with probability 1/2, a signal's local features, by
+Laplace's method about the likeliest ones. Both use the fit's Gaussian
 likelihood. A Bayes factor needs proper priors, so the terms have Zellner's
 g-prior with \code{log(g)} uniform from 0 to \code{log(1e6)}, and the waves have
 smoothness 0.5, 1, 2 or 4 and a log scale that is uniform over as wide a

@@ -12,15 +12,15 @@ entropy_production(fit, level = 0.95)
 \item{level}{The posterior mass of each interval, a number between 0 and 1.}
 }
 \value{
-A data frame of one row, with columns \code{estimate}, \code{lower}, \code{upper} and
-\code{unit}: Boltzmann's constant per unit of the data's time.
+A data frame of one row, with columns \code{estimate}, \code{lower}, \code{upper}
+and \code{unit}: Boltzmann's constant per unit of the data's time.
 }
 \description{
 How far a stationary diffusion is from equilibrium: the mean over its density
 of \verb{v' D^-1 v}, where \code{v} is the probability current over the density and \code{D}
 the diffusion matrix. It is zero under detailed balance, and so always on the
-real line. Motion that the coordinates or the lag do not show adds nothing, so
-for a real system it is a lower bound.
+real line. Motion that the coordinates or the lag do not show adds nothing,
+so for a real system it is a lower bound.
 }
 \details{
 The estimate is that of the mean coefficients. The interval has equal tails,

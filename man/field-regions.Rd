@@ -15,8 +15,8 @@ in free energy is between whole basins; a passage and a committor end in a
 basin's core, the part within 1 kT of its lowest point. A passage starts at
 the point itself.
 \item \strong{A box}, \code{list(c(x1, x2), c(y1, y2))}, or a 2 by 2 matrix with the lower
-corner in its first row. On a circle an interval runs up from its first end,
-so it may cross the period's end.
+corner in its first row. On a circle an interval runs up from its first
+end, so it may cross the period's end.
 \item \strong{A function} that is \code{TRUE} inside. It takes a matrix with a row for each
 point, or the two coordinates as two vectors.
 }

@@ -52,10 +52,10 @@ A \link[=seriesbayes_fit]{fit}, for \code{\link[=credible_band]{credible_band()}
 }
 \description{
 Fits \code{y = f(x) + noise}. The curve is a Fourier series plus a few
-\link[=local_features]{local features}: jumps, kinks, bumps and single waves. The
-design may be regular or scattered, with ties. A signal that is not periodic
-is embedded in a longer period and given a straight line, so that its ends
-need not meet.
+\link[=local_features]{local features}: jumps, kinks, bumps, bursts and single
+waves. The design may be regular or scattered, with ties. A signal that is
+not periodic is embedded in a longer period and given a straight line, so
+that its ends need not meet.
 }
 \details{
 The noise is normal, and its level is integrated out. Its serial correlation
@@ -63,10 +63,11 @@ and a smooth change of its level along \code{x} are learnt, each against even od
 that there is none. With a given \code{sigma}, a given \code{scale} or one of the
 papers' priors neither is learnt.
 
-The number of terms follows the data, up to 512 (2048 without features, where
-the residuals show a fast oscillation). Time beyond one pass over the data
-grows as the cube of that number. Over 16,384 points are reduced to their
-means in 4096 bins, which resolves 2048 cycles over the data.
+The number of terms follows the data, up to 512 (1024 where the residuals
+clearly ask for it, and 2048 for a fast oscillation without features). Time
+beyond the passes over the data grows as the cube of that number. Over 16,384
+points are reduced to their means in about 4096 bins. Bins are finer round a
+jump or a spike, and all are for a fast cycle, down to 1/65,536 of the data.
 }
 \examples{
 fit <- fit_signal(Nile)

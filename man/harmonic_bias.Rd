@@ -7,14 +7,14 @@
 harmonic_bias(center, stiffness)
 }
 \arguments{
-\item{center}{A numeric vector: each window's centre, in the data's units. For
-two coordinates, a matrix of two columns with a row for each window.}
+\item{center}{A numeric vector: each window's centre, in the data's units.
+For two coordinates, a matrix of two columns with a row for each window.}
 
 \item{stiffness}{A numeric vector, one for all windows or one each: energy,
 in the units of \code{kT}, per squared unit of the data. For data in degrees,
 multiply a constant per squared radian by \code{(pi / 180)^2}. For two
-coordinates it may also be a matrix with a column for each, and one row or a
-row for each window.}
+coordinates it may also be a matrix with a column for each, and one row or
+a row for each window.}
 }
 \value{
 A function of the state and the period, or for several windows a

@@ -15,34 +15,40 @@ there: a number between 0 and 1.}
 \value{
 A data frame with a row for each feature, likeliest first.\tabular{ll}{
    column \tab content \cr
-   \code{kind} \tab \code{"jump"}, \code{"kink"}, \code{"bump"}, \code{"wave"} or \code{"coordinate"} \cr
+   \code{kind} \tab \code{"jump"}, \code{"kink"}, \code{"bump"}, \code{"wave"}, \code{"burst"} or \code{"coordinate"} \cr
    \code{place}, \code{place_lower}, \code{place_upper} \tab where it is; \code{NA} for a wave \cr
    \code{size}, \code{size_lower}, \code{size_upper} \tab how large it is \cr
-   \code{width} \tab a bump's full width at half its height, or a wave's period \cr
+   \code{width} \tab a bump's full width at half height, or the period \cr
    \code{probability} \tab that it is there \cr
 }
 
 
 The size is a jump's change of level, a kink's change of slope, a bump's
-height, a wave's amplitude or a coordinate's mean.
+height, a wave's or a burst's amplitude, or a coordinate's mean.
 }
 \description{
 Beside its series, \code{\link[=sobolev_prior]{sobolev_prior()}} allows a signal or a drift a few local
-features, and a sequence single coordinates that stand out. They are part of the one
-posterior, so every estimate and band allows for them. This lists those with
-a posterior probability of at least 0.05, and so answers "is there a change
-point, and where?".
+features, and a sequence single coordinates that stand out. They are part of
+the one posterior, so every estimate and band allows for them. This lists
+those with a posterior probability of at least 0.05, and so answers "is there
+a change point, and where?".
 }
 \details{
-A signal's features are drawn by a reversible jump sampler with a fixed seed;
-\code{vignette("methods", "seriesbayes")} has their prior. A row gathers the draws
-of one kind that lie close together. The fit keeps 16 to 64 draws, so a
-probability near 1/2 is good to about 0.1. A single wave has at least four
-cycles over the data; slower ones belong to the series. One shape can be made
-in several ways, as a step is of two kinks, and then shares its probability
-among them.
+A bump may be round, from a Gaussian to a Lorentzian, or pointed, from a
+triangle to a cusp with heavy tails. A burst is a wave that lasts a few
+cycles and may change its frequency. A single wave has at least four cycles
+over the data, or one round a drift's circle; slower ones belong to the
+series. The noise is normal, so a wild value shows as a narrow bump.
 
-\code{\link[=coef]{coef()}}, \code{\link[=vcov]{vcov()}} and \code{\link[=confint]{confint()}} of a signal describe its series alone. Its
+Features are drawn by a reversible jump sampler with a fixed seed;
+\code{vignette("methods", "seriesbayes")} has their prior. A row gathers the draws
+of one kind and sign that lie close together. The fit keeps 16 to 64 draws,
+so a probability near 1/2 is good to about 0.1, and a band has a thin spike
+where one draw has a narrow bump. One shape can be made in several ways, as a
+step is of two kinks, and then shares its probability among them.
+
+\code{\link[=coef]{coef()}}, \code{\link[=vcov]{vcov()}} and \code{\link[=confint]{confint()}} of a signal describe its series alone;
+those of a drift include the features' projection on its leading waves. A
 derivative leaves out the jumps.
 }
 \examples{

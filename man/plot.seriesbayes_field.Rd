@@ -22,19 +22,20 @@ autoplot.seriesbayes_field(
 
 \item{type}{\code{"simultaneous"} or \code{"pointwise"}.}
 
-\item{...}{For \code{plot()}, passed to \code{\link[=plot.default]{plot.default()}}, as \code{xlab}, \code{main} or \code{asp}
-are. For \code{autoplot()} it must be empty.}
+\item{...}{For \code{plot()}, passed to \code{\link[=plot.default]{plot.default()}}, as \code{xlab}, \code{main} or
+\code{asp} are. For \code{autoplot()} it must be empty.}
 
-\item{x, object}{A fit of two coordinates from \code{\link[=fit_drift]{fit_drift()}} or \code{\link[=fit_signal]{fit_signal()}}.}
+\item{x, object}{A fit of two coordinates from \code{\link[=fit_drift]{fit_drift()}} or
+\code{\link[=fit_signal]{fit_signal()}}.}
 }
 \value{
 \code{plot()} returns the numbers drawn, invisibly, and \code{autoplot()} a
 \code{ggplot}.
 }
 \description{
-Draws a map. A diffusion's fades to white where the data say little: where the
-free energy's posterior standard deviation grows from 0.5 to 2 kT. On a line
-the map covers the data's range, and on a circle one period.
+Draws a map. A diffusion's fades to white where the data say little: where
+the free energy's posterior standard deviation grows from 0.5 to 2 kT. On a
+line the map covers the data's range, and on a circle one period.
 }
 \details{
 \tabular{lll}{
