@@ -87,8 +87,12 @@ check_not_times <- function(columns) {
   for (axis in 1:2) {
     rises <- function(x) {
       if (is_trajectory(x)) x <- x$x
-      NCOL(x) == 1 && is.atomic(x) && !is.unsorted(unclass(x), na.rm = TRUE) &&
-        length(unique(x[even_rows(length(x), 99)])) > 2
+      if (NCOL(x) > 1 || !is.atomic(x)) {
+        return(FALSE)
+      }
+      some <- unclass(x[even_rows(length(x), 99)])
+      !is.unsorted(some, na.rm = TRUE) && length(unique(some)) > 2 &&
+        !is.unsorted(unclass(x), na.rm = TRUE)
     }
     own <- columns[[axis]]
     if (sum(vapply(own, NROW, 1)) > 8 && all(vapply(own, rises, NA))) {

@@ -23,6 +23,11 @@ fit_field_transition <- function(task) {
     task[c("flowing", "start", "size")] <- list(TRUE, found, found$size)
     found <- grow(task) %||% found
   }
+  # Many moves show the lattice's error, so the last steps are on a finer one.
+  cells <- precise_cells(task, found$size[4:5])
+  if (any(cells > found$size[4:5])) {
+    found <- field_mode(task, replace(found$size, 4:5, cells), found) %||% found
+  }
   blocks <- if (!is.null(data$paths)) field_block_likelihood(task, found)
   adjusted <- adjust_likelihood(
     found, blocks, task$lag * length(task$lags),
@@ -157,17 +162,26 @@ field_steepness <- function(task, process) {
 # The cells along each axis that resolve a move, the force and the waves.
 field_cells <- function(task, process, size = task$size) {
   diffusion <- diffusion_matrix(process)$value
-  precision <- (task$data$steps / task$lag / tolerances$lattice_moves)^0.25
   cells <- pmax(
     tolerances$field_cells_per_move / move_spread(task, diffusion),
     field_steepness(task, process) / tolerances$peclet[["wanted"]],
     tolerances$cells_per_wave * max(size[1:3]),
-    tolerances$field_cells[["least"]] * max(precision, 1)
+    least_cells(task, tolerances$search_cells)
   )
   cells <- carry_correlation(
     pmin(cells, tolerances$field_cells[["most"]]), diffusion
   )
-  4 * round(pmin(cells, 2 * tolerances$field_cells[["most"]]) / 4)
+  ceiling(pmin(cells, 2 * tolerances$field_cells[["most"]]))
+}
+
+least_cells <- function(task, most = Inf) {
+  moves <- max(task$data$steps / task$lag / tolerances$lattice_moves, 1)
+  min(tolerances$field_cells[["least"]] * moves^tolerances$lattice_growth, most)
+}
+
+precise_cells <- function(task, cells) {
+  factor <- min(least_cells(task) / min(cells), tolerances$field_cells[["most"]] / max(cells))
+  if (factor > tolerances$lattice_change) ceiling(factor * cells) else cells
 }
 
 # The result of laplace() for `size`, from the `last` one if there is any.
@@ -190,7 +204,7 @@ field_mode <- function(task, size, last) {
     abort("`lag` is ", task$lag, ", but no run of the data is that long.")
   }
   likelihood <- field_likelihood(task, tables, terms, task$start$metric)
-  known <- if (identical(start$size, size)) start["information"]
+  known <- if (identical(start$size[1:3], size[1:3]) && !is.null(start$likelihood)) start["information"]
   from <- field_start(terms, sets, start)
   # From the pilot, the energy and the matrix are first fitted alone.
   if (is.null(start$likelihood)) from$choice[1, 1] <- 0
@@ -303,7 +317,8 @@ field_block_likelihood <- function(task, found) {
   if (mean(steps) < 5 * blocks * max(task$lags)) {
     return(NULL)
   }
-  cells <- found$likelihood$grid$cells
+  cells <- field_cells(task, found_process(found, task$data$domain), found$size)
+  cells <- pmin(cells, found$size[4:5])
   tables <- unlist(recursive = FALSE, Map(function(window, paths) {
     parts <- unlist(recursive = FALSE, lapply(seq_len(blocks), function(block) {
       runs <- paths$runs[, paths$block == block, drop = FALSE]

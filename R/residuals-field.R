@@ -96,7 +96,7 @@ lattice_scores <- function(fit, pairs, bias, variance) {
   observation <- fit$observation
   grid <- observation$lattice
   to <- pairs$from + pairs$move
-  group <- start_groups(sqrt(variance))
+  group <- start_groups(sqrt(variance), grid$cells)
   from <- grid_cell(grid, pairs$from, group)
   sorted <- order(from, method = "radix")
   table <- list(

@@ -58,9 +58,14 @@ stored_moves <- function(paths, lag, data) {
   if (min(spread / grid$width) >= tolerances$cells_per_move[["least"]]) {
     count_field_moves(
       paths, lag, grid, stats::median(pairs$duration), spread / grid$width,
-      pluck_numbers(data$axes, "rounding")
+      pluck_numbers(data$axes, "rounding"), nested_groups
     )
   }
+}
+
+# Groups whose edges other data share.
+nested_groups <- function(spread, cells) {
+  2^pmin(floor(log2(start_groups(spread, cells))), 2)
 }
 
 merge_field_statistics <- function(parts) {
@@ -149,7 +154,7 @@ stored_tables <- function(window, lag, grid, spread, typical) {
     own <- spread * sqrt(table$duration / table$pairs / typical)
     usable <- min(own) >= tolerances$cells_per_move[["least"]] / sqrt(2)
     if (table$lag == lag && usable) {
-      group <- pmax(stored_group(list(table), grid), start_groups(own))
+      group <- pmax(stored_group(list(table), grid), nested_groups(own, grid$cells))
       regrid_moves(list(table), grid, group)
     }
   })

@@ -131,13 +131,14 @@ field_triples <- function(paths, lag, grid) {
 # The tables of src/counts.h for pairs `lag` steps apart, one for each class of
 # durations half an octave wide whose moves the cells resolve. `spread` is a
 # move's standard deviation in cells at the `typical` duration.
-count_field_moves <- function(paths, lag, grid, typical, spread, rounding) {
+count_field_moves <- function(paths, lag, grid, typical, spread, rounding,
+                              groups = start_groups) {
   least <- (tolerances$cells_per_move[["least"]] / min(spread))^2
   limits <- lag * c(paths$extent$shortest, paths$extent$longest) / typical
   longest <- tolerances$longest_jumps / max(spread)^2
   limits <- round(2 * log2(clamp(limits, min(least, 1), max(longest, 1))))
   relative <- 2^((limits[1]:limits[2]) / 2)
-  group <- start_groups(outer(spread, sqrt(relative)))
+  group <- groups(outer(spread, sqrt(relative)), grid$cells)
   tables <- .Call(C_field_moves, axis_paths(paths), grid, list(
     lag = lag, rounding = rounding, group = group,
     shortest = typical * relative[1] / 2^0.25
@@ -150,10 +151,10 @@ count_field_moves <- function(paths, lag, grid, typical, spread, rounding) {
   Filter(function(table) table$pairs > 0, tables)
 }
 
-# Starts that differ by a small part of a move are followed together. Lattices
-# have a multiple of four cells.
-start_groups <- function(spread) {
-  2^clamp(floor(log2(spread * tolerances$start_group)), 0, 2)
+# Starts that differ by a small part of a move are followed together, in groups
+# that are no wider than the drift's features are.
+start_groups <- function(spread, cells) {
+  clamp(floor(spread * tolerances$start_group), 1, ceiling(cells / tolerances$least_groups))
 }
 
 # A table on a grid whose cells, and groups, are unions of its own.

@@ -244,6 +244,8 @@ static void set_start(const observed_chain *chain, const law_window *window,
     for (int k = 0; k < members; k++) {
       const int cell[AXES] = {first[0] + k % chain->group[0],
                               first[1] + k / chain->group[0]};
+      if (cell[0] >= chain->shape.cells[0] || cell[1] >= chain->shape.cells[1])
+        continue;
       const double starts =
           chain->observed[lattice_cell(&chain->shape, cell[0], cell[1])];
       if (pass == 0)

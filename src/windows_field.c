@@ -143,7 +143,8 @@ static double representative(const field_table *table, const int first[AXES],
 static void place_samples(const field_law *law, field_table *table) {
   int groups[AXES], count[AXES];
   for (int axis = 0; axis < AXES; axis++) {
-    groups[axis] = law->model.shape.cells[axis] / table->data->group[axis];
+    groups[axis] =
+        (law->model.shape.cells[axis] - 1) / table->data->group[axis] + 1;
     count[axis] = (int)fmin(ceil(law->model.samples[axis]), groups[axis]);
   }
   const size_t most = (size_t)(count[0] * count[1]);
