@@ -114,9 +114,11 @@ surface_sites <- function(points, domain, sigma) {
 tune_surface <- function(sites, domain, prior, top, shape) {
   shape <- shape %||% c(aspect = 1, interaction = 1)
   periodic <- domain$periodic
+  trend <- tensor_trend(periodic, 0:2)
+  square <- rowSums(trend == 3) > 0
   terms <- bind_terms(
-    tensor_terms(tensor_trend(periodic, 0:1), "line", fixed = Inf),
-    tensor_terms(tensor_trend(periodic, 2), "wave"),
+    tensor_terms(trend[!square, , drop = FALSE], "line", fixed = Inf),
+    tensor_terms(trend[square, , drop = FALSE], "wave"),
     wave_terms(top, "wave", aspect = shape[["aspect"]])
   )
   root <- sqrt(sites$weights)

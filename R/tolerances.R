@@ -212,16 +212,20 @@ tolerances <- list(
   # Log odds that no evidence of interest overturns. The search starts with a
   # rotation if its mean square is this share of the gradient's.
   certain_odds = 50, strong_rotation = 0.25,
-  # A lattice has so many cells to a move and to the shortest wave, and so many
-  # a side. Its error falls as the square of their width, so the least number
-  # grows as the fourth root of the moves beyond `lattice_moves`. It is laid
-  # again if the fit asks for this many times more cells.
+  # A lattice has so many cells to a move and to the shortest wave, and so many a
+  # side. Its error falls as the square of their width, so beyond `lattice_moves`
+  # the least number grows as this power of the moves, which keeps that error
+  # under the posterior's up to 1e8 of them. Beyond `search_cells` only the
+  # search's last steps use them. A lattice is laid again only for this many times
+  # more cells.
   field_cells_per_move = 2.5, cells_per_wave = 3,
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
-  lattice_change = 1.3, field_window_size = 2^21, stored_cells = c(64, 128),
+  lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
+  field_window_size = 2^21, stored_cells = c(64, 128),
   # Starts are followed together in groups of at most this share of a move's
-  # standard deviation, which loses a twelfth of its square in information.
-  start_group = 0.85,
+  # standard deviation, which loses a twelfth of its square in information. An
+  # axis has at least so many groups.
+  start_group = 0.85, least_groups = 12,
   # A move is wild if the pairs would hold one like it once in so many data
   # sets, and at most this share is.
   wild_margin = 100, most_wild = 0.05,

@@ -71,3 +71,31 @@ simulate_path <- function(field, duration, dt) {
     field$sigma, start = field$start
   )
 }
+
+# The peer: for each component, REML on the mean moves in 32 by 32 bins, weighted
+# by the time spent, with 10 by 10 terms and known scale.
+field_gam <- function(x, dt, period = c(1, 1), sigma = 1) {
+  torus <- all(is.finite(period))
+  last <- nrow(x)
+  from <- x[-last, ]
+  move <- x[-1, ] - from
+  if (torus) {
+    from <- from %% 1
+    move <- move - round(move)
+  }
+  ends <- if (torus) cbind(0:1, 0:1) else apply(from, 2, range)
+  place <- function(axis) {
+    as.integer((from[, axis] - ends[1, axis]) * (31.999 / diff(ends[, axis])))
+  }
+  sums <- rowsum(cbind(1, from, move), place(1) + 32L * place(2))
+  bins <- data.frame(x = sums[, 2] / sums[, 1], y = sums[, 3] / sums[, 1])
+  time <- sums[, 1] * dt
+  lapply(4:5, function(column) {
+    mgcv::gam(
+      rate ~ te(x, y, bs = if (torus) "cc" else "cr", k = 10),
+      data = cbind(bins, rate = sums[, column] / time, time = time),
+      weights = time, scale = sigma^2, method = "REML",
+      knots = if (torus) list(x = 0:1, y = 0:1)
+    )
+  })
+}
