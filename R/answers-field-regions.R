@@ -17,7 +17,7 @@
 #'   point, or the two coordinates as two vectors.
 #'
 #' A passage from a box or a function starts from the stationary density within
-#' it. The equations are solved on a lattice of 48 to 96 cells a side, with the
+#' it. The equations are solved on a lattice of 48 to 160 cells a side, with the
 #' regions' edges placed between the cells, so a region must be wider than a
 #' cell. The intervals are those of the logarithm of a time or a probability, or
 #' the logit of a committor, linearised in the posterior's terms.

@@ -53,7 +53,7 @@ autoplot.seriesbayes_field <- function(object, what = NULL, level = 0.95,
   check_dots_empty(...)
   picture <- field_picture(upgrade(object), what, level, type)
   cells <- picture$cells
-  limits <- map_limits(cells)
+  limits <- map_limits(cells, picture$highest)
   cells$value <- clamp(cells$value, limits[1], limits[2])
   panels <- levels(cells$panel)
   segments <- function(lines, ...) {

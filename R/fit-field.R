@@ -1,3 +1,62 @@
+#' Diffusions of two coordinates
+#'
+#' [fit_drift()] takes a matrix or data frame of two columns, a list of them, or
+#' what [read_trajectory()] returns for two columns. Each axis is a circle or a
+#' line with its own units, and `period` has an entry for each. The order of the
+#' columns, their units and an angle's zero change nothing.
+#'
+#' # The model
+#' The noise's covariance is a full 2 by 2 matrix, times a scalar field if the
+#' data ask for one. The drift is what that noise and a free energy give at
+#' equilibrium, plus a rotation. The two parts are series with their own
+#' smoothness and scale, and "no rotation" has prior probability 1/2 unless
+#' `reversible` says. Round circles, single waves may stand out from their
+#' series.
+#'
+#' Paths, gaps, uneven times, `lag`, `noise` (one number or two), wild values,
+#' `bias` and [drift_statistics()] are as for one coordinate. A `bias` function
+#' takes a matrix with a row for each point, or the two coordinates as two
+#' vectors. `sigma` may be `"constant"`, one or two numbers, or the matrix that
+#' multiplies the Wiener process. Under `likelihood = "auto"`, a drift that
+#' outweighs the noise so far that no lattice resolves a move is fitted by an
+#' Ito-Taylor expansion of third order in the step.
+#'
+#' # What a fit gives
+#' [predict()][predict.seriesbayes_fit], [credible_band()] and
+#' [posterior_draws()] take points as a matrix of two columns, and `what` is one
+#' of:
+#'
+#' * `"drift"`, `"sigma"`, `"diffusion"` or the probability `"current"`, with a
+#'   component for each axis. `predict()` gives a column for each. A band, draws
+#'   and intervals list all the points of the first component first.
+#' * The stationary `"density"` or the `"free_energy"`.
+#'
+#' All are linearised in the posterior's terms. See also
+#' [plot()][plot.seriesbayes_field], [equilibria()], [entropy_production()],
+#' [bayes_factor()], [diagnose()], [simulate_diffusion()], and for rates
+#' [regions][field-regions]. `coef()` refers to the series in the fit's own
+#' standard coordinates. `logLik()` depends on the lattice, so it does not
+#' compare fits.
+#'
+#' # Limits
+#' * The free energy has at most 612 waves, up to 14 cycles over an axis, and a
+#'   lattice 192 cells a side, or 384 along one axis if the noise is strongly
+#'   correlated.
+#' * There are no `bounds`, `exposure` or jumps, so a wall rings, and sigma
+#'   cannot span decades. Inertia and blur are met by a longer lag.
+#' * The density and the rates are refused if a rotation's work over a 160th of
+#'   the span is more than 1.2 kT.
+#'
+#' @name two-dimensions
+#' @seealso `vignette("two-dimensions", "seriesbayes")`
+#' @examples
+#' set.seed(1)
+#' spiral <- function(x, y) cbind(-x - y, x - y)
+#' fit <- fit_drift(simulate_diffusion(spiral, 200, 0.05, period = c(Inf, Inf)))
+#' credible_band(fit, rbind(c(1, 0), c(0, 1)))
+#' equilibria(fit)
+NULL
+
 # fit_drift() on two axes. Such a fit has the parts of R/fit.R and the class
 # seriesbayes_field. Its `basis` holds the process's `terms` and `metric` (see
 # R/generator-field-forces.R), and its `occupation` the standard points `u` at

@@ -36,7 +36,11 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
   }
   components <- list2DF(with_noise_level(tuned, problem))
   variance <- noise_variance(tuned, problem)
-  tuned$components$scale <- tuned$components$scale * sqrt(variance)
+  components$log_dispersion <- components$log_dispersion - log(variance)
+  components$scale <- components$scale * sqrt(variance)
+  tuned$components <- components
+  model <- found$model
+  for (part in c("gram", "shift")) model[[part]] <- model[[part]] / variance
   tuned$log_evidence <- tuned$log_evidence + sites$constant
   rest <- omitted_waves(
     wave_terms(3 * found$top, "wave"), found$top, tuned$best
@@ -48,7 +52,7 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
       centre = sites$centre, rest = variance * sum(rest$variance),
       trend = sum(found$terms$kind == "line"), shape = found$shape
     ),
-    new_posterior(widen_trend(found$model, components), components), tuned,
+    new_posterior(widen_trend(model, components), components), tuned,
     list(
       sigma = sites$unit * sqrt(variance), parameters = as.double(is.null(sigma))
     ),

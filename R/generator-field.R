@@ -2,48 +2,91 @@
 # density, current, committor and passage times follow, each with its slopes in
 # the posterior's terms.
 
-# The `grid`, its standard points `u`, and the `energy` and the rates there; see
-# src/r_field.c. The data cannot rule out a well where no path went, so the
-# energy is that of the process without one, and `fill` is what that adds.
-field_chain <- function(fit) {
-  domain <- fit$domain
+# The `grid`, its standard points `u`, the rates of src/r_field.c, the
+# `correction` of flux_correction() and each cell's stationary `mass`.
+# `log_mass` is the linear curve of the logarithm of what normalises the
+# density, in standard units.
+#
+# The data cannot rule out a well where no path went, so the chain is that of
+# the process without one: `fill` is what that adds to the energy, which in a
+# filled cell is that of its `source`.
+stationary_chain <- function(fit, design = TRUE) {
+  grid <- chain_grid(fit) %||% abort(
+    "The drift outweighs the noise so far that no lattice resolves the ",
+    "stationary density, or the rates that follow from it. Use simulate() for ",
+    "a long path of the fitted process."
+  )
   process <- fitted_field(fit)
-  diffusion <- diffusion_matrix(process)$value
-  occupation <- fit$data$occupation
-  force <- field_force(process, point_axes(occupation$u))
-  steepness <- sqrt(colSums(occupation$share * force^2)) / 2
-  limits <- tolerances$generator_cells
-  cells <- clamp(
-    2 * steepness / tolerances$peclet[["wanted"]], limits[1], limits[2]
-  )
-  cells <- carry_correlation(cells, diffusion)
-  cells <- ceiling(cells * min(limits[2] / sqrt(prod(cells)), 1))
-  grid <- with_jumps(
-    domain_grid(domain, cells), domain, process$metric, diffusion
-  )
-  centres <- grid_centres(grid, domain)
+  centres <- grid_centres(grid, fit$domain)
   at <- function(series, order = c(0, 0)) {
     series_at(process, series, centres, order, grid = TRUE)
   }
-  fields <- cbind(
-    at("energy"), at("scale"), at("stream", 1:0), at("stream", 0:1)
-  )
-  end <- .Call(C_field_rates, grid, 0 * fields)$end
-  visits <- tally(
-    grid_cell(domain_grid(list(
-      periodic = domain$periodic, origin = c(0, 0), span = c(1, 1)
-    ), cells), occupation$u),
-    occupation$share, nrow(fields)
-  )
-  energy <- fill_depressions(fields[, 1], visits > 0, end)
+  energy <- at("energy")
+  slopes <- cbind(at("stream", 1:0), at("stream", 0:1))
   chain <- list(
-    process = process, grid = grid, u = grid_points(centres), visits = visits,
-    energy = energy, fill = energy - fields[, 1], log_scale = fields[, 2],
-    source = match(energy, fields[, 1]), flux = any(fields[, 3:4] != 0)
+    process = process, grid = grid, u = grid_points(centres),
+    log_scale = at("scale"), source = seq_along(energy), flux = any(slopes != 0),
+    end = .Call(C_field_rates, grid, cbind(0 * slopes, 0, 0), NULL)$end
   )
-  fields[, 1] <- pmin(energy, min(energy) + tolerances$highest_energy)
-  chain$capped <- fields[, 1]
-  c(chain, .Call(C_field_rates, grid, fields))
+  occupation <- fit$data$occupation
+  chain$visits <- tally(
+    standard_cell(chain, fit$domain, occupation$u) - 1, occupation$share, length(energy)
+  )
+  if (chain$flux) {
+    chain$correction <- flux_correction(
+      with_rates(chain, energy, slopes), energy, design
+    )
+  }
+  free <- energy - (chain$correction$mean %||% 0)
+  filled <- fill_depressions(free, chain$visits > 0, chain$end)
+  chain[c("fill", "source", "mass")] <- list(
+    filled - free, ifelse(filled > free, match(filled, free), chain$source),
+    normalise_logs(-filled)
+  )
+  chain$log_mass <- c(
+    list(mean = log_mean_exp(-filled)),
+    if (design) list(design = mean_log_density(chain, chain$mass))
+  )
+  with_rates(chain, energy + chain$fill, slopes)
+}
+
+# The work of the rotation, whose stream function has these `slopes`, joins the
+# energy's fall, since the two may largely cancel.
+with_rates <- function(chain, energy, slopes) {
+  end <- chain$end
+  half <- tcrossprod(slopes, chain$grid$turn)[, rep(1:3, each = 2)]
+  work <- (half + half[cbind(c(end), c(col(end)))]) * c(1, -1)[2 - col(end) %% 2]
+  fields <- cbind(energy, chain$log_scale, 0, 0)
+  rates <- .Call(C_field_rates, chain$grid, fields, work)
+  replace(chain, names(rates), rates)
+}
+
+# NULL if there is a rotation, and the work over a cell is so large that the
+# chain would spread more than the diffusion does.
+chain_grid <- function(fit) {
+  process <- fitted_field(fit)
+  diffusion <- diffusion_matrix(process)$value
+  occupation <- fit$data$occupation
+  steepness <- function(series) {
+    force <- field_force(process, point_axes(occupation$u), series)
+    sqrt(colSums(occupation$share * force^2)) / 2
+  }
+  total <- steepness(names(field_series))
+  rotation <- pmin(steepness("stream"), total)
+  limits <- tolerances$generator_cells
+  wanted <- tolerances$peclet[["wanted"]]
+  cells <- pmax(
+    clamp(2 * total / wanted, limits[1], limits[2]), pmin(
+      rotation / wanted, limits[3]
+    )
+  )
+  cells <- carry_correlation(cells, diffusion)
+  cells <- ceiling(cells * min(limits[3] / sqrt(prod(cells)), 1))
+  if (all(rotation / cells <= tolerances$peclet[["most"]])) {
+    with_jumps(
+      domain_grid(fit$domain, cells), fit$domain, process$metric, diffusion
+    )
+  }
 }
 
 # Raises each cell that is not `visited`, or next to one, to the lowest level at
@@ -79,10 +122,11 @@ sum_rate_slopes <- function(chain, each) {
   Reduce(function(sum, jump) {
     way <- (jump + 1) %/% 2
     end <- chain$end[, jump]
-    turn <- chain$grid$turn[way, ]
+    turn <- chain$grid$turn[way, ] * if (jump %% 2) 1 else -1
+    half <- turn[1] * stream[[1]] + turn[2] * stream[[2]]
     slopes <- cbind(
       chain$by_energy[, jump] * (energy - energy[end, , drop = FALSE]),
-      chain$by_turn[, jump] * (turn[1] * stream[[1]] + turn[2] * stream[[2]]),
+      chain$by_energy[, jump] * (half + half[end, , drop = FALSE]),
       chain$rate[, jump] / 2 * (scale + scale[end, , drop = FALSE]),
       outer(
         chain$by_weight[, jump], chain$weight_slopes[seq_along(matrix), way]
@@ -98,19 +142,15 @@ solve_chain <- function(chain, system, values) {
     abort("The fitted process has a part that it never leaves.")
 }
 
-# The log of the stationary density over exp(-energy), with its `design`; both
-# are zero with no flux.
-flux_correction <- function(chain, design) {
-  if (!chain$flux) {
-    return(NULL)
-  }
+# The log of the stationary density over exp(-energy), with its `design`.
+flux_correction <- function(chain, energy, design) {
   # The density is pinned to 1 at the most visited cell.
   pin <- (seq_along(chain$visits) == which.max(chain$visits)) * max(chain$rate)
   system <- list(
     diagonal = rowSums(chain$rate) + pin, rates = chain$rate, transposed = TRUE
   )
-  density <- pmax(drop(solve_chain(chain, system, pin)), 1e-300)
-  found <- list(mean = log(density) + chain$capped - min(chain$capped))
+  density <- clamp(drop(solve_chain(chain, system, pin)), 1e-250, 1e250)
+  found <- list(mean = log(density) + energy)
   if (design) {
     inflow <- sum_rate_slopes(chain, function(jump, slopes) {
       flow <- density * slopes
@@ -118,24 +158,9 @@ flux_correction <- function(chain, design) {
       flow[from, , drop = FALSE] * (from != seq_along(from)) - flow
     })
     found$design <- solve_chain(chain, system, inflow) / density +
-      series_matrix(chain$process, "energy", chain$u[chain$source, ])
+      series_matrix(chain$process, "energy", chain$u)
   }
   found
-}
-
-# The chain with its `correction` from flux_correction() and the stationary
-# `mass` of each cell. `log_mass` is the linear curve of the logarithm of what
-# normalises the density, in standard units.
-stationary_chain <- function(fit, design = TRUE) {
-  chain <- field_chain(fit)
-  chain$correction <- flux_correction(chain, design)
-  log_density <- (chain$correction$mean %||% 0) - chain$energy
-  chain$mass <- normalise_logs(log_density)
-  chain$log_mass <- c(
-    list(mean = log_sum_exp(log_density) - log(length(log_density))),
-    if (design) list(design = mean_log_density(chain, chain$mass))
-  )
-  chain
 }
 
 # The slopes of the average, with these `weights` for the cells, of the log

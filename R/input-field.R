@@ -196,7 +196,7 @@ call_on_points <- function(f, x, name, columns = 1) {
   together <- tryCatch(suppressWarnings(call(x)), error = function(e) NULL)
   one_by_one <- function(rows) {
     values <- tryCatch(
-      lapply(rows, function(i) call(x[i, , drop = FALSE])),
+      suppressWarnings(lapply(rows, function(i) call(x[i, , drop = FALSE]))),
       error = function(e) {
         abort("`", name, "` fails at a point: ", conditionMessage(e))
       }

@@ -152,11 +152,17 @@ move_spread <- function(task, diffusion, lag = task$lag) {
   1 / sqrt(diag(solve(variance)))
 }
 
-# The root mean square, along each axis, of half the force that the paths felt.
+# The root mean square, along each axis, of half the force that the paths felt,
+# or of its rotational part if the other cancels some of that.
 field_steepness <- function(task, process) {
   nodes <- task$nodes
-  force <- nodes$force(process, names(field_series)) - nodes$bias / nodes$time
-  sqrt(colSums(nodes$count * force^2) / sum(nodes$count)) / 2
+  size <- function(force) {
+    sqrt(colSums(nodes$count * force^2) / sum(nodes$count))
+  }
+  pmax(
+    size(nodes$force(process, names(field_series)) - nodes$bias / nodes$time),
+    size(nodes$force(process, "stream"))
+  ) / 2
 }
 
 # The cells along each axis that resolve a move, the force and the waves.
@@ -180,7 +186,10 @@ least_cells <- function(task, most = Inf) {
 }
 
 precise_cells <- function(task, cells) {
-  factor <- min(least_cells(task) / min(cells), tolerances$field_cells[["most"]] / max(cells))
+  factor <- min(
+    least_cells(task) / min(cells),
+    tolerances$field_cells[["most"]] / max(cells)
+  )
   if (factor > tolerances$lattice_change) ceiling(factor * cells) else cells
 }
 
@@ -204,7 +213,9 @@ field_mode <- function(task, size, last) {
     abort("`lag` is ", task$lag, ", but no run of the data is that long.")
   }
   likelihood <- field_likelihood(task, tables, terms, task$start$metric)
-  known <- if (identical(start$size[1:3], size[1:3]) && !is.null(start$likelihood)) start["information"]
+  known <- if (identical(start$size[1:3], size[1:3]) && !is.null(start$likelihood)) {
+    start["information"]
+  }
   from <- field_start(terms, sets, start)
   # From the pilot, the energy and the matrix are first fitted alone.
   if (is.null(start$likelihood)) from$choice[1, 1] <- 0

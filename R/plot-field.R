@@ -13,6 +13,9 @@
 #' | `"signal"` | a surface | contours, and the data's places |
 #' | `"width"` | the width of the band of the drift or the surface | contours |
 #'
+#' Where the drift outweighs the noise so far that no lattice resolves the free
+#' energy, the streamlines are drawn over minus the log of the time spent.
+#'
 #' @param x,object A fit of two coordinates from [fit_drift()] or
 #'   [fit_signal()].
 #' @param what One of the above, or `NULL` for the drift or the surface.
@@ -53,18 +56,19 @@ field_picture <- function(fit, what, level, type) {
   axes <- default_axes(fit, tolerances$map_grid)
   x <- grid_points(axes)
   shown <- switch(what, drift = "free_energy", current = "density", what)
-  faded <- is_drift(fit) && what != "width"
-  energy <- if (faded) field_band(fit, x, level, "deviation", "free_energy")
-  value <- if (what == "width") {
-    band <- field_band(fit, x, level, type, choices[1])
-    band$upper - band$lower
-  } else if (shown == "free_energy") {
-    energy$estimate
-  } else {
-    field_values(fit, x, shown)
+  if (what == "drift" && is.null(chain_grid(fit))) shown <- "visits"
+  energy <- if (shown == "visits") {
+    visit_energy(fit, axes)
+  } else if (is_drift(fit) && what != "width") {
+    field_band(fit, x, level, "deviation", "free_energy")
   }
+  value <- switch(shown,
+    width = Reduce(`-`, field_band(fit, x, level, type, choices[1])[3:2]),
+    free_energy = , visits = energy$estimate,
+    field_values(fit, x, shown)
+  )
   opacity <- 1
-  if (faded) {
+  if (!is.null(energy)) {
     deviation <- c(energy$upper - energy$estimate) / fit$observation$kT
     sure <- max(tolerances$sure_energy, 1.5 * min(deviation))
     opacity <- clamp(1 - log(deviation / sure, 4), 0, 1)
@@ -74,8 +78,12 @@ field_picture <- function(fit, what, level, type) {
     x = rep(x[, 1], ncol(value)), y = x[, 2], value = c(value), opacity = opacity,
     panel = factor(repeat_each(names, nrow(x)), names)
   ))
-  if (shown == "free_energy") {
+  if (shown %in% c("free_energy", "visits")) {
     picture$cells$value <- c(value) - min(value[opacity >= max(opacity) / 2])
+  }
+  picture$highest <- if (shown == "free_energy") {
+    # No state much higher than this was seen.
+    fit$observation$kT * (log(fit$data$nobs / fit$observation$lag) + 1)
   }
   if (what %in% c("drift", "current")) {
     picture$lines <- streamlines(axes, field_values(fit, x, what), opacity)
@@ -84,6 +92,28 @@ field_picture <- function(fit, what, level, type) {
     picture$points <- fit$data$x[even_rows(nrow(fit$data$x), 2000), ]
   }
   picture
+}
+
+# As a band of the free energy: minus the log of the steps taken near each point
+# of the map, with a Poisson count's error.
+visit_energy <- function(fit, axes) {
+  domain <- fit$domain
+  occupation <- fit$data$occupation
+  near <- lapply(1:2, function(column) {
+    axis <- domain$order[column]
+    u <- to_standard(domain_axis(domain, axis), axes[[column]])
+    period <- if (domain$periodic[axis]) 1 else Inf
+    exp(
+      -(short_way(
+        outer(u, occupation$u[, axis], `-`), period
+      ) / (u[2] - u[1]))^2
+    )
+  })
+  steps <- fit$data$nobs * c(
+    near[[1]] %*% (occupation$share * t(near[[2]]))
+  ) + 1e-3
+  energy <- -fit$observation$kT * as.matrix(log(steps))
+  list(estimate = energy, upper = energy + fit$observation$kT / sqrt(steps))
 }
 
 field_axis_labels <- function(fit) {
@@ -98,7 +128,8 @@ map_titles <- function(fit, what) {
   names <- axis_names(fit)
   switch(what,
     free_energy = with_unit("Free energy", energy_unit(fit)),
-    density = "Stationary density", signal = fit$data$labels$name,
+    visits = "Minus log of the time spent", density = "Stationary density",
+    signal = fit$data$labels$name,
     sigma = paste("Sigma of", names), diffusion = paste("Diffusion of", names),
     width = if (is_drift(fit)) {
       paste("Band's width, drift of", names)
@@ -109,21 +140,19 @@ map_titles <- function(fit, what) {
 }
 
 # The values that the colours span: those of the cells that are not faded.
-map_limits <- function(cells) {
+map_limits <- function(cells, highest = NULL) {
   limits <- range(
     cells$value[cells$opacity >= max(cells$opacity) / 4], finite = TRUE
   )
-  if (diff(limits) > 1e-9 * max(abs(limits))) {
-    limits
-  } else {
-    limits + c(-1, 1) * max(abs(limits), 1e-300) / 100
-  }
+  limits[2] <- min(limits[2], highest)
+  size <- max(abs(limits), 1e-300)
+  if (diff(limits) > 1e-9 * size) limits else limits + c(-1, 1) * size / 100
 }
 
 draw_map <- function(picture, cells, ...) {
   axes <- picture$axes
   size <- lengths(axes)
-  limits <- map_limits(cells)
+  limits <- map_limits(cells, picture$highest)
   open_plot(
     range(axes[[1]]), range(axes[[2]]),
     c(picture$labels, xaxs = "i", yaxs = "i"), ...

@@ -2,7 +2,7 @@
 
 # Calls each(trajectory, continues, bytes) on successive chunks of about
 # `rows` rows, from at most `part_bytes` of text. `...` is as for
-# read_trajectory(), for one file and one column.
+# read_trajectory(), for one file.
 #   continues  TRUE if the first row carries on the previous chunk's last path
 #   bytes      roughly how much of file.size(file) has been consumed
 # Chunks are never empty and do not overlap. Paths are numbered through the
@@ -12,12 +12,11 @@
 read_chunks <- function(file, column = NULL, ..., rows = 1e6,
                         part_bytes = 2^24, each) {
   most <- check_count(rows)
-  if (length(column) > 1) abort("`column` must be one column here.")
   reader <- new_reader(file, column, ...)
   size <- if (isTRUE(reader$backwards)) Inf else check_count(part_bytes)
   latest <- 0
   read_file(reader, size, function(rows, bytes) {
-    n <- length(rows$x)
+    n <- length(rows[[1]])
     edges <- unique(round(seq(0, n, length.out = max(round(n / most), 1) + 1)))
     for (i in seq_along(edges[-1])) {
       at <- (edges[i] + 1):edges[i + 1]

@@ -1,7 +1,7 @@
 #' Simulate a diffusion
 #'
 #' Draws paths of the Ito equation \eqn{dX = b(X) dt + \sigma(X) dW} on a circle
-#' or on the real line.
+#' or on the real line, or on two such axes.
 #'
 #' @section Accuracy:
 #' `dt` is the time between recorded points, not the step of the integrator.
@@ -24,6 +24,16 @@
 #' process. It is an error for a path to meet any other value that is not
 #' finite, or to pass 1e150 in size.
 #'
+#' @section Two coordinates:
+#' With two entries in `period`, `start` is a point or a matrix with a row for
+#' each path. `drift` is a fit, two numbers, or a function that returns two
+#' columns from a matrix of points or from the two coordinates as vectors.
+#' `sigma` is one or two numbers, the 2 by 2 matrix that multiplies the Wiener
+#' process, or a function that returns one column or two. The functions are
+#' interpolated by cubics on 128 to 512 nodes a side, and the steps use Heun's
+#' scheme. A fit's paths are turned back an eighth of the data's range beyond
+#' them.
+#'
 #' @section Limits:
 #' A call records at most 500 million points. It is refused at once if it must
 #' take more than 1e11 inner steps in all, and stops if one interval `dt` needs
@@ -35,8 +45,8 @@
 #' @param duration The length of each path in time. The last point is at the
 #'   last multiple of `dt` that does not exceed it.
 #' @param dt The time between recorded points.
-#' @param period The circle's length, or `Inf` for the real line. When `drift`
-#'   is a fit, the default is that fit's period.
+#' @param period The circle's length, or `Inf` for the real line, for each axis.
+#'   When `drift` is a fit, the default is that fit's period.
 #' @param ... Must be empty: the arguments below have to be named.
 #' @param start The position at time 0: one number, or one for each path. The
 #'   default is 0 or, when `drift` is a fit, where its data start.

@@ -154,7 +154,9 @@ stored_tables <- function(window, lag, grid, spread, typical) {
     own <- spread * sqrt(table$duration / table$pairs / typical)
     usable <- min(own) >= tolerances$cells_per_move[["least"]] / sqrt(2)
     if (table$lag == lag && usable) {
-      group <- pmax(stored_group(list(table), grid), nested_groups(own, grid$cells))
+      group <- pmax(
+        stored_group(list(table), grid), nested_groups(own, grid$cells)
+      )
       regrid_moves(list(table), grid, group)
     }
   })

@@ -154,7 +154,10 @@ count_field_moves <- function(paths, lag, grid, typical, spread, rounding,
 # Starts that differ by a small part of a move are followed together, in groups
 # that are no wider than the drift's features are.
 start_groups <- function(spread, cells) {
-  clamp(floor(spread * tolerances$start_group), 1, ceiling(cells / tolerances$least_groups))
+  clamp(
+    floor(spread * tolerances$start_group), 1,
+    ceiling(cells / tolerances$least_groups)
+  )
 }
 
 # A table on a grid whose cells, and groups, are unions of its own.

@@ -25,8 +25,8 @@ tolerances <- list(
   # the data fill two thirds of the period.
   most_growth = 3, waves_a_place = 1.5,
   # The residuals show a pattern in an octave whose mean power is this many
-  # standard errors too high, or at a frequency whose power is these multiples of
-  # the noise's, the typical and the highest. The waves then go `beyond_peak`
+  # standard errors too high, or at a frequency whose power is these multiples
+  # of the noise's, the typical and the highest. The waves then go `beyond_peak`
   # times as far. A head with this share of degrees of freedom is fully in use:
   # all that the data's two thirds of a period allow, less a sixth.
   clear_octave = 8, lone_peak = c(noise = 50, typical = 200, highest = 1 / 8),
@@ -158,8 +158,9 @@ tolerances <- list(
   # the highest that noise would give, in units of the mean power.
   scanned_waves = 6, clear_peak = 3,
   # The search sees features as polygons that miss the whole curve by this many
-  # of the noise's sds, mostly in the sizes, which are free. They have sides of at most `coarsest_polygon` of the scale on
-  # which they bend. The posterior's have sides `final_polygon` times as long.
+  # of the noise's sds, mostly in the sizes, which are free. They have sides of
+  # at most `coarsest_polygon` of the scale on which they bend. The posterior's
+  # have sides `final_polygon` times as long.
   polygon_error = 4, coarsest_polygon = 0.5, final_polygon = 0.25,
   # The sampler's moves between two states, more for each feature, and how many
   # of them go to a series of the fewest waves.
@@ -177,8 +178,8 @@ tolerances <- list(
   # local_features() gathers breaks within this share of the data, and starts
   # from where they crowd, by a kernel that falls as this power.
   break_reach = 0.1, crowding = 8,
-  # The noise's profile is fitted to at most this many groups of at least so many
-  # sites, with at most so many cosines, until a step is below this squared
+  # The noise's profile is fitted to at most this many groups of at least so
+  # many sites, with at most so many cosines, until a step is below this squared
   # number of standard errors. A fit keeps it at so many positions.
   profile_groups = 64, group_sites = 4, profile_terms = 24, profile_step = 0.01,
   profile_rows = 256,
@@ -189,11 +190,12 @@ tolerances <- list(
   score_cell = 1 / 128, leading = 128,
   # A coordinate stands out beyond this many sds of so many neighbours.
   outstanding = 3, neighbours = 9,
-  # Bands and balls take from the prior the coordinates that the data move by less
-  # than this squared number of sds, after a whole number of these blocks.
+  # Bands and balls take from the prior the coordinates that the data move by
+  # less than this squared number of sds, after a whole number of these blocks.
   unmoved = 1e-6, moved_block = 2048,
-  # A long series treats jointly as many leading terms as hold the log evidence's
-  # error below these: in a search, with all terms in reach, and at the end.
+  # A long series treats jointly as many leading terms as hold the log
+  # evidence's error below these: in a search, with all terms in reach, and at
+  # the end.
   split_error = c(search = 1e-2, exact = 1e-4, final = 0.05),
 
   # Two axes. A line's span is this many times the data's range. Sums are kept
@@ -212,12 +214,12 @@ tolerances <- list(
   # Log odds that no evidence of interest overturns. The search starts with a
   # rotation if its mean square is this share of the gradient's.
   certain_odds = 50, strong_rotation = 0.25,
-  # A lattice has so many cells to a move and to the shortest wave, and so many a
-  # side. Its error falls as the square of their width, so beyond `lattice_moves`
-  # the least number grows as this power of the moves, which keeps that error
-  # under the posterior's up to 1e8 of them. Beyond `search_cells` only the
-  # search's last steps use them. A lattice is laid again only for this many times
-  # more cells.
+  # A lattice has so many cells to a move and to the shortest wave, and so many
+  # a side. Its error falls as the square of their width, so beyond
+  # `lattice_moves` the least number grows as this power of the moves, which
+  # keeps that error under the posterior's up to 1e8 of them. Beyond
+  # `search_cells` only the search's last steps use them. A lattice is laid
+  # again only for this many times more cells.
   field_cells_per_move = 2.5, cells_per_wave = 3,
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
   lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
@@ -235,15 +237,15 @@ tolerances <- list(
   starts_per_wave = 2.6, information_functions = 180, information_change = 2e-3,
   # The score's variance is estimated from so many blocks of so many pairs.
   field_blocks = 8, field_block_pairs = 4000,
-  # Rates follow from a lattice of so many cells a side, on which no energy is
-  # more than so many kT above the lowest. A basin is this many kT deep.
-  generator_cells = c(48, 96), highest_energy = 100, basin_depth = 1,
+  # Rates follow from a lattice of so many cells a side, or for a fast rotation
+  # up to the third number. A basin is this many kT deep.
+  generator_cells = c(48, 96, 160), basin_depth = 1,
   # An equilibrium lies within this share of the span of some data, and exists
   # in a draw that has it within the second.
   equilibrium_reach = 0.02, equilibrium_radius = 0.1,
   # A band's and a map's points a side; the points that set a band's multiple of
   # the standard deviation; and the free energy's at which a map starts to fade.
-  band_grid = 25, map_grid = 65, band_points = 1100, sure_energy = 0.5,
+  band_grid = 25, map_grid = 65, band_points = 2600, sure_energy = 0.5,
   # A simulation's table has so many nodes a side, which cubics must follow to
   # this relative error. A step is this share of the fastest local time.
   simulation_nodes = c(least = 128, most = 512), simulation_error = 1e-3,

@@ -11,9 +11,15 @@ langevin_drift <- function(path, field, at) {
   if (!requireNamespace("Langevin", quietly = TRUE)) {
     return(NA * at)
   }
-  x <- if (all(is.finite(field$period))) path$x %% 1 else path$x
+  x <- path$x
+  if (all(is.finite(field$period))) {
+    # It knows no period, so each start goes in with its next three points.
+    first <- seq(1, nrow(x) - 3, by = 3)
+    rows <- outer(c(0:3, NA, NA, NA), first, `+`)
+    x <- x[rows, ] - floor(x[rep(first, each = 7), ])
+  }
   found <- Langevin::Langevin2D(
-    x, 12, 1:3, sf = 1 / diff(path$time[1:2]), reqThreads = 1
+    x, 20, 1:3, sf = 1 / diff(path$time[1:2]), reqThreads = 1
   )
   bin <- vapply(1:2, function(axis) {
     findInterval(at[, axis], found$U[, axis], all.inside = TRUE)
@@ -48,7 +54,9 @@ runs <- run_cases(expand.grid(
   field = names(fields), stringsAsFactors = FALSE
 ), one_run, 7000)
 runs$ratio <- runs$error / runs$gam
-by_case <- function(columns, f) aggregate(runs[columns], runs[c("dt", "field")], f)
+by_case <- function(columns, f) {
+  aggregate(runs[columns], runs[c("dt", "field")], f)
+}
 show_table("By field and step", merge(
   by_case(c("error", "gam", "langevin", "ratio"), geometric_mean),
   by_case(c("covered", "sure_flux"), mean), sort = FALSE

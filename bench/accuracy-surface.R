@@ -1,6 +1,7 @@
 # fit_signal(z ~ x + y) beside gam(z ~ te(x, y)), at scattered points.
 #   Rscript bench/accuracy-surface.R [runs for each surface and size]
-# The peer is the better, for each surface and size, of 5 by 5 and 10 by 10 terms.
+# The peer is the better, for each surface and size, of 5 by 5 and 10 by 10
+# terms.
 
 source("bench/common.R")
 
@@ -29,7 +30,9 @@ one_run <- function(case) {
     sqrt(mean((predict(fit, grid) - truth)^2))
   }
   band <- credible_band(fit_signal(z ~ x + y, data), grid)
-  data.frame(case, t(score_band(band, truth)), small = peer(5), large = peer(10))
+  data.frame(
+    case, t(score_band(band, truth)), small = peer(5), large = peer(10)
+  )
 }
 
 runs <- run_cases(expand.grid(
@@ -48,4 +51,6 @@ for (by in c("surface", "n")) {
     covered = tapply(runs$covered, runs[[by]], mean)
   ))
 }
-show_table("All", c(sapply(table[ratios], geometric_mean), covered = mean(runs$covered)))
+show_table(
+  "All", c(sapply(table[ratios], geometric_mean), covered = mean(runs$covered))
+)

@@ -72,8 +72,8 @@ simulate_path <- function(field, duration, dt) {
   )
 }
 
-# The peer: for each component, REML on the mean moves in 32 by 32 bins, weighted
-# by the time spent, with 10 by 10 terms and known scale.
+# The peer: for each component, REML on the mean moves in 32 by 32 bins,
+# weighted by the time spent, with 10 by 10 terms and known scale.
 field_gam <- function(x, dt, period = c(1, 1), sigma = 1) {
   torus <- all(is.finite(period))
   last <- nrow(x)

@@ -47,6 +47,10 @@ line the map covers the data's range, and on a circle one period.
    \code{"signal"} \tab a surface \tab contours, and the data's places \cr
    \code{"width"} \tab the width of the band of the drift or the surface \tab contours \cr
 }
+
+
+Where the drift outweighs the noise so far that no lattice resolves the free
+energy, the streamlines are drawn over minus the log of the time spent.
 }
 \examples{
 set.seed(1)

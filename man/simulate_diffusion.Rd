@@ -27,8 +27,8 @@ last multiple of \code{dt} that does not exceed it.}
 
 \item{dt}{The time between recorded points.}
 
-\item{period}{The circle's length, or \code{Inf} for the real line. When \code{drift}
-is a fit, the default is that fit's period.}
+\item{period}{The circle's length, or \code{Inf} for the real line, for each axis.
+When \code{drift} is a fit, the default is that fit's period.}
 
 \item{...}{Must be empty: the arguments below have to be named.}
 
@@ -49,7 +49,7 @@ and, for several paths, \code{path}, which carries its period. It follows
 }
 \description{
 Draws paths of the Ito equation \eqn{dX = b(X) dt + \sigma(X) dW} on a circle
-or on the real line.
+or on the real line, or on two such axes.
 }
 \section{Accuracy}{
 
@@ -74,6 +74,18 @@ On the line, the functions may be \code{NaN} beyond a point at which sigma
 vanishes and the drift does not point outward, as for the Cox-Ingersoll-Ross
 process. It is an error for a path to meet any other value that is not
 finite, or to pass 1e150 in size.
+}
+
+\section{Two coordinates}{
+
+With two entries in \code{period}, \code{start} is a point or a matrix with a row for
+each path. \code{drift} is a fit, two numbers, or a function that returns two
+columns from a matrix of points or from the two coordinates as vectors.
+\code{sigma} is one or two numbers, the 2 by 2 matrix that multiplies the Wiener
+process, or a function that returns one column or two. The functions are
+interpolated by cubics on 128 to 512 nodes a side, and the steps use Heun's
+scheme. A fit's paths are turned back an eighth of the data's range beyond
+them.
 }
 
 \section{Limits}{

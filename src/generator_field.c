@@ -48,8 +48,9 @@ void field_fill(const field_process *process, int cell,
       if (end < 0)
         continue;
       const double sign = jump % 2 ? -1 : 1;
-      const double fall =
-          field_energy(process, cell) - field_energy(process, end);
+      const double fall = field_energy(process, cell) -
+                          field_energy(process, end) +
+                          (process->work ? process->work[k] : 0);
       const double gain = exp(fmax(fmin(fall, 200), -200) / 2);
       const double excess = ((gain + 1 / gain) / 2 - 1) / steepest;
       const double kept = 1 / (1 + excess * excess);

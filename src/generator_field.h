@@ -19,6 +19,7 @@ typedef struct {
    * slope of the stream function along each axis. */
   const double *turn;
   double weight[MOST_WAYS]; /* see field_weights() */
+  const double *work; /* added to the energy's fall in each jump; or NULL */
 } field_process;
 
 INLINE double field_energy(const field_process *process, int cell) {

@@ -34,7 +34,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(field_triples, 3),
     ROUTINE(field_moves, 3),
     ROUTINE(field_margins, 2),
-    ROUTINE(field_rates, 2),
+    ROUTINE(field_rates, 3),
     ROUTINE(field_solve, 3),
     ROUTINE(fourier_gram, 3),
     ROUTINE(fourier_values, 3),

@@ -162,25 +162,25 @@ SEXP r_field_margins(SEXP settings, SEXP x) {
 }
 
 /* A column for each jump: the cell in which it ends, from 1 and its own at a
- * wall, and the arrays of field_rates. Also the slopes of field_weights().
- * `fields` has a column for each field. */
-SEXP r_field_rates(SEXP lattice, SEXP fields) {
+ * wall, and the first three arrays of field_rates. Also the slopes of
+ * field_weights(). `fields` has a column for each field. */
+SEXP r_field_rates(SEXP lattice, SEXP fields, SEXP work) {
   field_process process = {read_shape(lattice),
-                           .turn = list_reals(lattice, "turn")};
+                           .turn = list_reals(lattice, "turn"),
+                           .work = Rf_isNull(work) ? NULL : REAL_RO(work)};
   const int cells = lattice_size(&process.shape), jumps = 2 * MOST_WAYS;
   for (int field = 0; field < FIELDS; field++)
     process.field[field] = REAL(fields) + field * cells;
-  const char *names[] = {"end",     "rate",          "by_weight", "by_energy",
-                         "by_turn", "weight_slopes", ""};
+  const char *names[] = {"end",       "rate",          "by_weight",
+                         "by_energy", "weight_slopes", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *end = new_matrix(out, 0, cells, jumps);
   field_rates rates = field_allocate(&process.shape);
   rates.rate = new_matrix(out, 1, cells, jumps);
   rates.by_weight = new_matrix(out, 2, cells, jumps);
   rates.by_energy = new_matrix(out, 3, cells, jumps);
-  rates.by_turn = new_matrix(out, 4, cells, jumps);
   field_weights(&process.shape, list_reals(lattice, "diffusion"),
-                process.weight, (double(*)[3])new_matrix(out, 5, 3, MOST_WAYS));
+                process.weight, (double(*)[3])new_matrix(out, 4, 3, MOST_WAYS));
   for (int cell = 0; cell < cells; cell++) {
     field_fill(&process, cell, &rates);
     for (int jump = 0; jump < jumps; jump++) {

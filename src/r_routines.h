@@ -43,7 +43,7 @@ SEXP r_field_steps(SEXP axes, SEXP lattice, SEXP limit);
 SEXP r_field_triples(SEXP axes, SEXP lattice, SEXP settings);
 SEXP r_field_moves(SEXP axes, SEXP lattice, SEXP settings);
 SEXP r_field_margins(SEXP settings, SEXP x);
-SEXP r_field_rates(SEXP lattice, SEXP fields);
+SEXP r_field_rates(SEXP lattice, SEXP fields, SEXP work);
 SEXP r_field_solve(SEXP lattice, SEXP matrix, SEXP values);
 
 /* r_fourier.c */

@@ -17,11 +17,15 @@ spiral <- function(x, y) cbind(-x - y, x - y)
 sample_linear <- function(n, dt, slope = rbind(c(1, 1), c(-1, 1)),
                           root = diag(2)) {
   found <- eigen(slope)
-  decay <- Re(found$vectors %*% (exp(-dt * found$values) * solve(found$vectors)))
+  decay <- Re(
+    found$vectors %*% (exp(-dt * found$values) * solve(found$vectors))
+  )
   stationary <- matrix(solve(
     diag(2) %x% slope + slope %x% diag(2), c(tcrossprod(root))
   ), 2)
-  x <- matrix(rnorm(2 * n), n) %*% chol(stationary - decay %*% stationary %*% t(decay))
+  x <- matrix(rnorm(2 * n), n) %*% chol(
+    stationary - decay %*% stationary %*% t(decay)
+  )
   for (i in 2:n) x[i, ] <- x[i, ] + decay %*% x[i - 1, ]
   x
 }

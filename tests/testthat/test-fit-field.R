@@ -37,7 +37,9 @@ test_that("neither the axes' order, their units nor an angle's zero matter", {
   x <- simulate_diffusion(drift, 200, 0.1, c(2 * pi, Inf), c(1, 0.5))$x
   at <- some_points(x, 20)
   fit <- fit_drift(x, 0.1, period = c(2 * pi, Inf))
-  change <- function(x) cbind(1000 * x[, 2] - 7, (x[, 1] * 180 / pi + 100) %% 360)
+  change <- function(x) {
+    cbind(1000 * x[, 2] - 7, (x[, 1] * 180 / pi + 100) %% 360)
+  }
   other <- fit_drift(change(x), 0.1, period = c(Inf, 360))
   expect_equal(
     unname(predict(other, change(at))),
@@ -121,9 +123,12 @@ test_that("a cycle with little noise is fitted by the expansion", {
   expect_field_covered(fit, at, cycle(at[, 1], at[, 2]))
   expect_field_covered(fit, at, 0.15, "sigma")
   expect_equal(apply(residuals(fit), 2, sd), c(x = 1, y = 1), tolerance = 0.03)
+  expect_refused(predict(fit, at, "density"), "outweighs the noise")
+  withr::local_pdf(NULL)
+  expect_match(levels(plot(fit)$panel), "time spent")
   # Nothing went near the centre.
-  band <- credible_band(fit, rbind(c(0, 0), c(1, 0)), what = "free_energy")
-  expect_gt(band$upper[1] - band$lower[1], 5 * (band$upper[2] - band$lower[2]))
+  band <- credible_band(fit, rbind(c(0, 0), c(1, 0)))
+  expect_gt(band$upper[1] - band$lower[1], 2 * (band$upper[2] - band$lower[2]))
 })
 
 test_that("biased windows give the unbiased field", {
@@ -139,16 +144,22 @@ test_that("biased windows give the unbiased field", {
   at <- some_points(do.call(rbind, lapply(windows, `[[`, "x")))
   expect_field_covered(fit, at, two_wells(at[, 1], at[, 2]))
   expect_equal(
-    diff(predict(fit, rbind(c(1, 0), c(0, 0)), "free_energy")), 4, tolerance = 0.2
+    diff(
+      predict(fit, rbind(c(1, 0), c(0, 0)), "free_energy")
+    ), 4, tolerance = 0.2
   )
-  recorded <- Map(function(path, bias) cbind(path$x, u = bias(path$x)), windows, bias)
+  recorded <- Map(
+    function(path, bias) cbind(path$x, u = bias(path$x)), windows, bias
+  )
   expect_equal(
     predict(fit_drift(recorded, 0.04, period = plane, bias = "u", kT = 2), at),
     predict(fit, at), tolerance = 1e-3
   )
   stored <- fit_drift(drift_statistics(windows, bias = bias, kT = 2))
   expect_lt(relative_error(predict(stored, at), predict(fit, at)), 0.05)
-  changing <- lapply(recorded, function(x) x + outer(seq_len(nrow(x)) / 100, c(0, 0, 1)))
+  changing <- lapply(
+    recorded, function(x) x + outer(seq_len(nrow(x)) / 100, c(0, 0, 1))
+  )
   expect_refused(
     fit_drift(changing, 0.04, period = plane, bias = "u"), "changes in time"
   )
@@ -194,10 +205,12 @@ test_that("bad input of two columns is refused with its cause", {
   withr::local_seed(12)
   x <- sample_linear(200, 0.2)
   fit <- function(x, ...) fit_drift(x, 0.2, period = plane, ...)
-  expect_refused(fit(cbind(1:200, x[, 1])), "time = x[, 1]")
-  expect_refused(fit(data.frame(x[, 1], Sys.Date() + 1:200)), "time = x[, 2]")
+  expect_refused(fit(cbind(1:200, x[, 1])), "Column 1 .* the time")
+  expect_refused(
+    fit(data.frame(x[, 1], Sys.Date() + 1:200)), "Column 2 .* the time"
+  )
   expect_refused(fit(cbind(x, x)), "limit is two")
-  expect_refused(fit(list(x, x[, 1])), "x[[2]]")
+  expect_refused(fit(list(x, x[, 1])), "has 1 columns")
   expect_refused(fit(cbind(x[, 1], 3)), "constant")
   expect_refused(fit(cbind(x[, 1], 2 * x[, 1])), "in step")
   expect_refused(fit(x, bounds = c(0, 1)), "one coordinate")

@@ -25,7 +25,9 @@ test_that("a component of the posterior is the dense conjugate one", {
   })
   variance <- (hyperparameters(fit)$scale * exp(-2.5 * terms$log_index))^2
   precision <- diag(ifelse(terms$kind == "line", 0, 1 / variance))
-  mean <- solve(crossprod(design) / 0.04 + precision, crossprod(design, data$z) / 0.04)
+  mean <- solve(
+    crossprod(design) / 0.04 + precision, crossprod(design, data$z) / 0.04
+  )
   expect_equal(fitted(fit), drop(design %*% mean), tolerance = 1e-5)
 })
 

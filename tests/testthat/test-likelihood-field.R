@@ -30,8 +30,10 @@ test_that("the law is the exponential of the generator", {
     order = list(c(0, 0), c(0, 0), 1:0, 0:1),
     MoreArgs = list(process = process, axes = centres, grid = TRUE)
   )
-  own <- with_jumps(grid, found$domain, found$metric, diffusion_matrix(process)$value)
-  chain <- .Call(C_field_rates, own, fields)
+  own <- with_jumps(
+    grid, found$domain, found$metric, diffusion_matrix(process)$value
+  )
+  chain <- .Call(C_field_rates, own, fields, NULL)
   cells <- nrow(fields)
   step <- diag(1 - rowSums(chain$rate) * table$time / 2^16)
   step[cbind(seq_len(cells), c(chain$end))] <- chain$rate * table$time / 2^16
@@ -44,7 +46,9 @@ test_that("the law is the exponential of the generator", {
   for (i in 1:256) law <- law %*% step
   expect_equal(
     .Call(C_likelihood, likelihood, x, x)$log_likelihood,
-    sum(table$count * log(law[cbind(match(table$from, groups), table$move + 1)])),
+    sum(
+      table$count * log(law[cbind(match(table$from, groups), table$move + 1)])
+    ),
     tolerance = 1e-4
   )
 })
@@ -61,7 +65,8 @@ test_that("the score and the information match numerical derivatives", {
     at <- function(x) .Call(C_likelihood, found$likelihood, found$x, x)
     mode <- at(found$x)
     learnt <- found$variance > 0 | found$terms$series == 3
-    direction <- learnt * rnorm(found$x, sd = 0.02) / sqrt(diag(mode$information))
+    direction <- learnt * rnorm(found$x, sd = 0.02) /
+      sqrt(diag(mode$information) + 1)
     up <- at(found$x + direction)
     down <- at(found$x - direction)
     expect_equal(
@@ -102,9 +107,13 @@ test_that("the continuous likelihood is a regression of the moves", {
 test_that("the expansion has the mean of a linear diffusion's move", {
   terms <- field_terms(c(FALSE, FALSE), c(energy = 1, stream = 1, scale = 0), 1)
   x <- replace(
-    0 * terms$factor, which(terms$series > 0 & terms$functions[, 1] == 3), c(3, 2)
+    0 * terms$factor, which(
+      terms$series > 0 & terms$functions[, 1] == 3
+    ), c(3, 2)
   )
-  process <- list(terms = terms, x = x, periodic = c(FALSE, FALSE), metric = diag(2))
+  process <- list(
+    terms = terms, x = x, periodic = c(FALSE, FALSE), metric = diag(2)
+  )
   slope <- t(field_drift(process, list(c(1.5, 0.5), c(0.5, 1.5))))
   centres <- list(1:5 / 6, 1:4 / 5)
   found <- step_expansion(process, centres, 0.01)

@@ -22,7 +22,7 @@ test_that("predictions, bands and draws list the first component first", {
 
 test_that("a band over many points holds its mass", {
   withr::local_seed(3)
-  at <- matrix(runif(5000, -1.5, 1.5), ncol = 2)
+  at <- matrix(runif(6000, -1.5, 1.5), ncol = 2)
   band <- credible_band(field_fit, at)
   draws <- t(posterior_draws(field_fit, 1000, at))
   inside <- colSums(draws < band$lower | draws > band$upper) == 0
@@ -37,7 +37,9 @@ test_that("the model methods take a fit of two coordinates", {
   expect_output(print(fit), "diffusion in u and v")
   file <- withr::local_tempfile()
   saveRDS(fit, file)
-  expect_identical(credible_band(readRDS(file), c(0, 1)), credible_band(fit, c(0, 1)))
+  expect_identical(
+    credible_band(readRDS(file), c(0, 1)), credible_band(fit, c(0, 1))
+  )
   again <- simulate(fit, seed = 1, duration = 3000)
   expect_equal(unname(cov(again$x)), diag(0.5, 2), tolerance = 0.2)
 })
