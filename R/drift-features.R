@@ -50,7 +50,10 @@ drift_feature_job <- function(model, best, domain, nodes) {
   marginal <- evidence_problem(head)
   series <- subset_head(head, own)
   series$fixed <- model$fixed[own]
-  series$gram[] <- marginal$gram
+  # Rounding can leave it slightly indefinite.
+  axes <- principal_axes(matrix(marginal$gram, sum(own)))
+  half <- t(sqrt(axes$variance) * axes$of)
+  series$gram <- product(half, half, transposed = TRUE)
   series$shift <- marginal$shift
 
   waves <- count_waves(series)
@@ -63,7 +66,7 @@ drift_feature_job <- function(model, best, domain, nodes) {
     series = series, log_weight = 0, weighted = weight * design,
     metric = cholesky(crossprod(sqrt(weight) * design))
   )
-  root <- product(job$weighted, solve_metric(job, t(cholesky(series$gram))))
+  root <- product(job$weighted, solve_metric(job, half))
   job$likelihood <- list(
     u = u, periodic = domain$periodic, bin = 1 / count, trend = trend,
     low_rank = root, main = rowSums(root^2), side = numeric(count),

@@ -158,7 +158,7 @@ new_drift_fit <- function(found, data, request, call) {
   model <- if (domain$periodic) found$model else append_outside(found$model)
   flux <- if (domain$periodic) flux_functional(model, data, found$sigma_centre)
   best <- found$tuned$best
-  places <- count_waves(model) * (domain$upper - domain$lower)
+  places <- min(count_waves(model) * (domain$upper - domain$lower), data$steps)
   local <- if (has_features(prior) && places >= tolerances$feature_places) {
     drift_features(model, best, prior, found$setting, data)
   }

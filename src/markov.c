@@ -63,7 +63,7 @@ markov_test markov_correlation(const double *sums, int cells, double least) {
   const double before = fmax(total[AA] - explained[0], 0);
   const double after = fmax(total[BB] - explained[2], 0);
   const double variance = sqrt(before) * sqrt(after);
-  if (variance <= 1e-9 * total[BB])
+  if (variance <= 1e-9 * total[BB] || total[AABB] == 0)
     return unknown;
   const double whole = total[BB] - total[B] * total[B] / total[COUNT];
   return (markov_test){(total[AB] - explained[1]) / variance,

@@ -4,7 +4,9 @@ transition_fit <- function(x, dt, period, noise = NULL) {
     prior = sobolev_prior(), bounds = no_walls, likelihood = "transition"
   )
   data <- drift_data(x, dt, NULL, period, request)
-  markov <- list(lag = 1, holds = TRUE, noise = noise)
+  markov <- list(
+    lag = 1, holds = TRUE, noise = noise, test = markov_tests(data)
+  )
   task <- transition_task(data, replace(request, "lag", 1), markov)
   transition_mode(task, task$size, NULL, no_walls)
 }
