@@ -12,7 +12,7 @@ news:
 articles:
   - title: Using the package
     navbar: ~
-    contents: [getting-started, signals, workflow, umbrella, coverage]
+    contents: [getting-started, signals, workflow, umbrella, two-dimensions, coverage]
   - title: The theory, measured
     navbar: The theory, measured
     contents:
@@ -31,7 +31,7 @@ reference:
       - matches("_band$|_ball$|^posterior_draws$|^hyperparameters$|^local_features$")
   - title: Questions about a diffusion
     contents:
-      - matches("^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-)")
+      - matches("^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|entropy_|field-|two-|drift-)")
   - title: Trajectories
     contents:
       - matches("^(read_|simulate_)|_bias$|trajectory|_statistics$")
@@ -40,4 +40,4 @@ reference:
       - matches("^[a-z]+_study$|_truth$|_risk$|^study-")
   - title: Methods and other topics
     contents:
-      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^local_features$|^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|drift-|read_|simulate_|study-)|_bias$|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")
+      - -matches("^fit_|_prior$|_band$|_ball$|^posterior_draws$|^hyperparameters$|^local_features$|^(diagnose|passage_|barrier_|committor|free_energy_|equilibria|entropy_|field-|two-|drift-|read_|simulate_|study-)|_bias$|trajectory|_statistics$|^[a-z]+_study$|_truth$|_risk$")

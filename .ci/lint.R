@@ -5,7 +5,9 @@ files <- list.files(folders, "[.](R|Rmd)$", full.names = TRUE, recursive = TRUE)
 # Tests and benchmarks call testthat and their shared helpers without a prefix.
 library(testthat)
 shared <- attach(NULL, name = "shared")
-helpers <- Sys.glob(c("tests/testthat/helper-*.R", "bench/common.R"))
+helpers <- Sys.glob(
+  c("tests/testthat/helper-*.R", "bench/common.R", "bench/fields.R")
+)
 for (file in helpers) sys.source(file, shared)
 findings <- lapply(files, lintr::lint)
 for (found in Filter(length, findings)) print(found)

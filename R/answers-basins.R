@@ -9,7 +9,8 @@
 #'
 #' @inheritParams passage_time
 #' @param from,to Each one number, a state in the basin; or two, its lower and
-#'   upper ends. On a circle the second may be less than the first.
+#'   upper ends. On a circle the second may be less than the first. For two
+#'   coordinates, [regions][field-regions], whose ends the result leaves out.
 #' @return A data frame of one row, with each basin's ends (`from_lower`,
 #'   `from_upper`, `to_lower`, `to_upper`), `estimate`, `lower`, `upper` and
 #'   `unit`.

@@ -20,7 +20,9 @@
 #'
 #' @param fit A fit from [fit_drift()] or [fit_signal()]; with another fit as
 #'   `null`, also one from [fit_sequence()].
-#' @param null A one-sided formula in `x`, or another fit.
+#' @param null A one-sided formula in `x`, or another fit. For a drift of two
+#'   coordinates, `"reversible"` or its fit with `reversible = TRUE`: is there a
+#'   flux? The rotation's waves then have the prior above.
 #' @return One number, with its logarithm as the attribute `log`.
 #' @examples
 #' set.seed(1)

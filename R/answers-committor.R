@@ -6,10 +6,12 @@
 #'
 #' @inheritParams passage_time
 #' @param from,to Two different states: one number each, in the units of the
-#'   data.
+#'   data. For two coordinates, [regions][field-regions].
 #' @param at A numeric vector of up to 5,000 starting points, or `NULL` for an
-#'   even grid from `from` to `to`, which on a circle goes up.
-#' @return A data frame with columns `x`, `estimate`, `lower` and `upper`.
+#'   even grid from `from` to `to`, which on a circle goes up. For two
+#'   coordinates, a matrix of points, or `NULL` for a grid over the data.
+#' @return A data frame with columns `x` (and `y`), `estimate`, `lower` and
+#'   `upper`.
 #' @seealso [passage_time()], [free_energy_difference()]
 #' @examples
 #' set.seed(1)

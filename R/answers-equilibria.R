@@ -14,6 +14,11 @@
 #' several, the deepest well or highest summit counts. On a circle the interval
 #' may reach beyond the period in which the data are written.
 #'
+#' With two coordinates a zero is `"stable"`, a `"saddle"` or a `"source"`. Its
+#' place is `x` and `y`, with the limits `x_lower`, `x_upper`, `y_lower` and
+#' `y_upper` from the delta method. It exists in a draw whose drift winds round
+#' a circle about it in the same way, and flows in or out alike.
+#'
 #' @inheritParams passage_time
 #' @return A data frame with a row for each zero, in rising order, and columns
 #'   `type` (`"stable"` or `"unstable"`), `estimate`, `lower`, `upper` and

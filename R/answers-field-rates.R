@@ -3,7 +3,7 @@
 
 # The solution `value` of the backward equation with this `source`, which is
 # `ends[i]` in the ith of the `regions`. A jump into one ends at its edge, which
-# makes the error of second order (Gibou, Fedkiw, Cheng and Kang 2002).
+# makes the error of second order.
 # `forcing` is the source of the solution's slopes in the posterior's terms.
 backward_solution <- function(chain, domain, regions, ends, source) {
   shares <- Reduce(`*`, lapply(regions, function(region) {

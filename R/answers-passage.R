@@ -22,6 +22,8 @@
 #' @param from,to Numeric vectors of states, in the units of the data. They have
 #'   the same length, or one has length 1. On the real line they must lie where
 #'   the stationary density does.
+#'   For two coordinates, one [region][field-regions] each, and the result has
+#'   no `from` and `to`.
 #' @param level The posterior mass of each interval, a number between 0 and 1.
 #' @return A data frame with a row for each pair of states, and columns `from`,
 #'   `to`, `estimate`, `lower`, `upper`, `passages` (their number in the data),

@@ -12,13 +12,15 @@
 #'   values of its right side: of `log(x)` in `y ~ log(x)`. For a sequence,
 #'   `NULL` gives the band over the coordinates, and positions give it over the
 #'   function in the Fourier basis.
+#'   For [two coordinates][two-dimensions], a matrix of two columns.
 #' @param level The posterior mass, a number between 0 and 1.
 #' @param type `"simultaneous"` or `"pointwise"`.
 #' @param what The curve, or `NULL` for the first of: `"drift"`, `"sigma"`,
 #'   `"diffusion"`, `"potential"`, `"density"` or `"free_energy"` for a
 #'   diffusion (see [drift-curves]), and otherwise `"signal"` or
 #'   `"derivative"`.
-#' @return A data frame with columns `x`, `estimate`, `lower` and `upper`.
+#' @return A data frame with columns `x`, `estimate`, `lower` and `upper`. With
+#'   two coordinates it has `y` too, and for a vector its `component`.
 #' @examples
 #' fit <- fit_signal(Nile)
 #' credible_band(fit, at = c(1880, 1900, 1920))

@@ -24,6 +24,9 @@
 #' two windows' histograms that is needed to link all the windows. It fails at a
 #' gap, and its p-value is 0 or 1.
 #'
+#' With two coordinates each one's residuals get the first six and `halves`, and
+#' the worse counts.
+#'
 #' The checks share a false-alarm rate of 5%, so each fails only at a p-value
 #' below its share. Effects too small to matter (a 1% error in sigma, say) are
 #' not counted. `step` also fails if the fit found memory and chose a longer

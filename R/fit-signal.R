@@ -17,11 +17,18 @@
 #' points are reduced to their means in about 4096 bins. Bins are finer round a
 #' jump or a spike, and all are for a fast cycle, down to 1/65,536 of the data.
 #'
+#' With two predictors, as in `z ~ x + y`, it is a surface: a bilinear trend and
+#' up to 612 products of waves, with independent noise of one level and no local
+#' features. How much faster it varies along one axis, and how nearly additive
+#' it is, take their most probable values. Over 16,384 points are reduced to
+#' their means in 128 by 128 cells. Positions and `period` are then as for [two
+#' coordinates][two-dimensions].
+#'
 #' @param y A numeric vector, a `ts`, `zoo` or `xts` series, or a formula such
 #'   as `accel ~ times`. Rows with `NA` are left out.
 #' @param x A numeric, `Date`, `POSIXct`, `difftime` or `circular` vector, or
 #'   `NULL` for the series' times or else `1, 2, ...`. After a formula, the data
-#'   frame may stand here.
+#'   frame may stand here. For a surface, a matrix or data frame of two columns.
 #' @param period A positive number in the units of `x`, a `difftime`, or `Inf`
 #'   if the signal is not periodic. A `circular` `x` brings its own.
 #' @param prior From [sobolev_prior()], [belitser_ghosal_prior()] or

@@ -9,6 +9,7 @@
 #' @param newdata A vector of positions, a data frame, or `NULL` for the data's
 #'   own. Dates, time differences and `circular` angles are converted to the
 #'   data's units. A formula that transforms its predictor needs a data frame.
+#'   For [two coordinates][two-dimensions], a matrix or data frame of both.
 #' @param ... Must be empty.
 #' @param se.fit `TRUE` to add the posterior standard deviations.
 #' @param interval `"none"`, `"confidence"` for pointwise credible intervals, or

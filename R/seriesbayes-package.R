@@ -28,6 +28,8 @@
 #' | terms of [sobolev_prior()] for a curve | 2048; 256 for transitions |
 #' | terms of [waaij_prior()] | 1e6 |
 #' | cells of the transition likelihood | 16,384, and 1.5 to a move's sd |
+#' | coordinates of a diffusion, or predictors | 2 |
+#' | terms and cells on [two axes][two-dimensions] | 612; 192 a side |
 #' | draws times terms or positions | 2e8 |
 #' | positions of [posterior_draws()] | 1e5 |
 #' | coefficients in [vcov()] | 1e4 |

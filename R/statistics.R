@@ -18,6 +18,10 @@
 #' 2,000th are resolved only roughly, which can move the log evidence by a few
 #' units.
 #'
+#' A summary of [two coordinates][two-dimensions] counts the moves on at most
+#' 128 cells a side, and can reach 100 MB. Where those do not resolve a step, it
+#' is fitted at a longer lag.
+#'
 #' @param x Paths, as for [fit_drift()], or a character vector of file names.
 #' @inheritParams fit_drift
 #' @param bias As for [fit_drift()]; for files, a list has a function for each.

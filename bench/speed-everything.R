@@ -70,6 +70,35 @@ time_everything <- function(sizes = c(1e3, 1e6, 1e7)) {
   do.call(cbind, columns)
 }
 
+field_calls <- alist(
+  path <- simulate_diffusion(timing_field, n * 0.004, 0.004, c(1, 1)),
+  fit <- fit_drift(path), credible_band(fit), credible_band(
+    fit, what = "current"
+  ),
+  fitted(fit), residuals(fit), diagnose(fit), plot(fit), ggplot2::autoplot(fit),
+  equilibria(fit), entropy_production(fit), passage_time(fit, here, there),
+  committor(fit, here, there), free_energy_difference(fit, here, there),
+  statistics <- drift_statistics(path), c(statistics, statistics),
+  fit_drift(statistics),
+  fit <- fit_signal(
+    timing_signal(path$x[, 1] %% 1) + rnorm(n + 1), path$x %% 1
+  ),
+  credible_band(fit), plot(fit)
+)
+
+time_field_calls <- function(sizes = c(1e3, 1e5, 1e6, 1e7)) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  do.call(cbind, lapply(sizes, function(n) {
+    data <- list2env(list(
+      n = n, here = list(c(0.1, 0.3), c(0, 1)), there = list(
+        c(0.6, 0.8), c(0, 1)
+      )
+    ))
+    `colnames<-`(measure_calls(field_calls, data), paste(c("s", "MB"), n))
+  }))
+}
+
 largest_calls <- alist(
   z + 1, x <- simulate_diffusion(timing_drift, n * 0.002, 0.002)$x,
   fit_drift(x, 0.002, period = 1),

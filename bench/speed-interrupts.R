@@ -42,7 +42,11 @@ long_calls <- alist(
   credible_band(fit), credible_ball(fit),
   fit <- fit_sequence(z, 1e4), credible_band(fit, type = "pointwise"),
   smallest_ball(fit), posterior_draws(fit, 10),
-  fit_sequence(z, 1e4, continuum_prior()), fit_sequence(z, 1e4, zhao_prior(1))
+  fit_sequence(z, 1e4, continuum_prior()), fit_sequence(z, 1e4, zhao_prior(1)),
+  path <- simulate_diffusion(timing_field, 4e4, 0.004, c(1, 1)),
+  fit <- fit_drift(path), residuals(fit), drift_statistics(path), plot(fit),
+  fit <- fit_drift(path[1:1e5, ], prior = sobolev_prior(terms = 612)),
+  credible_band(fit, what = "current")
 )
 
 time_interrupts <- function() {

@@ -133,6 +133,28 @@ time_signals <- function() {
   )
 }
 
+# A field that no default was tuned on, with a rotation.
+timing_field <- function(x, y) {
+  cbind(
+    2 * cospi(2 * x) - sinpi(2 * y) * exp(sinpi(2 * x)), 3 * sinpi(2 * (x + y))
+  )
+}
+
+time_field <- function(n, dt) {
+  x <- simulate_diffusion(timing_field, n * dt, dt, c(1, 1), wrap = TRUE)$x
+  side_by_side(
+    paste0("two axes : binned te() GAM, n = ", n, ", dt = ", dt),
+    credible_band(fit_drift(x, dt, period = c(1, 1))), field_gam(x, dt)
+  )
+}
+
+time_fields <- function() {
+  do.call(rbind, Map(
+    time_field, c(1e4, 1e5, 1e5, 1e5, 1e6, 1e6, 1e7, 1e7),
+    c(0.01, 0.001, 0.01, 0.03, 0.001, 0.01, 1e-4, 0.01)
+  ))
+}
+
 vectorised_mixture <- function(x, n, q) {
   i <- seq_along(x)
   evidence <- vapply(q, function(q) {

@@ -1,6 +1,7 @@
 # Times the package beside its peers, then every export and method at three
 # sizes, the fits at 1e8 points (8 GB), and the wait for an interrupt.
-#   Rscript bench/speed.R [peers] [everything] [largest] [interrupts] [BLAS ...]
+#   Rscript bench/speed.R [peers] [fields] [everything] [largest] [interrupts]
+#     [BLAS ...]
 # It runs with R's own BLAS, and on Linux again with each shared library named.
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -9,6 +10,7 @@ parts <- setdiff(arguments, libraries)
 wanted <- function(part) length(parts) == 0 || part %in% parts
 
 source("bench/common.R")
+source("bench/fields.R")
 source("bench/speed-peers.R")
 source("bench/speed-everything.R")
 source("bench/speed-interrupts.R")
@@ -21,8 +23,10 @@ if (wanted("peers")) {
   source("bench/simulate.R")
   source("bench/read.R")
 }
+if (wanted("fields")) show_table("On two axes", time_fields())
 if (wanted("everything")) {
   show_table("Seconds and peak megabytes, by size", time_everything())
+  show_table("The same on two axes", time_field_calls())
 }
 if (wanted("largest")) show_table("At 1e7 and 1e8 points", time_largest())
 if (wanted("interrupts")) show_table("Longest waits", time_interrupts())

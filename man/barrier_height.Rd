@@ -11,7 +11,9 @@ barrier_height(fit, from, to, level = 0.95, direction = "lowest")
 
 \item{from, to}{Numeric vectors of states, in the units of the data. They have
 the same length, or one has length 1. On the real line they must lie where
-the stationary density does.}
+the stationary density does.
+For two coordinates, one \link[=field-regions]{region} each, and the result has
+no \code{from} and \code{to}.}
 
 \item{level}{The posterior mass of each interval, a number between 0 and 1.}
 

@@ -10,7 +10,9 @@ bayes_factor(fit, null)
 \item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}} or \code{\link[=fit_signal]{fit_signal()}}; with another fit as
 \code{null}, also one from \code{\link[=fit_sequence]{fit_sequence()}}.}
 
-\item{null}{A one-sided formula in \code{x}, or another fit.}
+\item{null}{A one-sided formula in \code{x}, or another fit. For a drift of two
+coordinates, \code{"reversible"} or its fit with \code{reversible = TRUE}: is there a
+flux? The rotation's waves then have the prior above.}
 }
 \value{
 One number, with its logarithm as the attribute \code{log}.

@@ -10,15 +10,17 @@ committor(fit, from, to, at = NULL, level = 0.95)
 \item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}.}
 
 \item{from, to}{Two different states: one number each, in the units of the
-data.}
+data. For two coordinates, \link[=field-regions]{regions}.}
 
 \item{at}{A numeric vector of up to 5,000 starting points, or \code{NULL} for an
-even grid from \code{from} to \code{to}, which on a circle goes up.}
+even grid from \code{from} to \code{to}, which on a circle goes up. For two
+coordinates, a matrix of points, or \code{NULL} for a grid over the data.}
 
 \item{level}{The posterior mass of each interval, a number between 0 and 1.}
 }
 \value{
-A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}.
+A data frame with columns \code{x} (and \code{y}), \code{estimate}, \code{lower} and
+\code{upper}.
 }
 \description{
 The probability that the fitted diffusion, started at a point, reaches \code{to}

@@ -19,7 +19,8 @@ credible_band(
 \code{NULL} for an even grid over a period or the data. For a formula they are
 values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
 \code{NULL} gives the band over the coordinates, and positions give it over the
-function in the Fourier basis.}
+function in the Fourier basis.
+For \link[=two-dimensions]{two coordinates}, a matrix of two columns.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}
 
@@ -31,7 +32,8 @@ diffusion (see \link{drift-curves}), and otherwise \code{"signal"} or
 \code{"derivative"}.}
 }
 \value{
-A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}.
+A data frame with columns \code{x}, \code{estimate}, \code{lower} and \code{upper}. With
+two coordinates it has \code{y} too, and for a vector its \code{component}.
 }
 \description{
 A simultaneous band holds the whole curve, at all of \code{at} together, with

@@ -58,6 +58,9 @@ A fit with a \code{bias} has the first six, and \code{overlap}: the weakest over
 two windows' histograms that is needed to link all the windows. It fails at a
 gap, and its p-value is 0 or 1.
 
+With two coordinates each one's residuals get the first six and \code{halves}, and
+the worse counts.
+
 The checks share a false-alarm rate of 5\%, so each fails only at a p-value
 below its share. Effects too small to matter (a 1\% error in sigma, say) are
 not counted. \code{step} also fails if the fit found memory and chose a longer

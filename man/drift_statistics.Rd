@@ -52,6 +52,10 @@ lags 1, 2, 4, ..., 256, resolves 128 terms under the transition likelihood,
 and cannot give residuals or diagnostics. Terms of \code{\link[=waaij_prior]{waaij_prior()}} past the
 2,000th are resolved only roughly, which can move the log evidence by a few
 units.
+
+A summary of \link[=two-dimensions]{two coordinates} counts the moves on at most
+128 cells a side, and can reach 100 MB. Where those do not resolve a step, it
+is fitted at a longer lag.
 }
 \examples{
 drift <- function(x) 3 * sin(2 * pi * x)

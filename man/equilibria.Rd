@@ -32,6 +32,11 @@ interval is that of the draws' crossings in the same sense, no further away
 than half-way between the estimate's next zero and the one after it. Of
 several, the deepest well or highest summit counts. On a circle the interval
 may reach beyond the period in which the data are written.
+
+With two coordinates a zero is \code{"stable"}, a \code{"saddle"} or a \code{"source"}. Its
+place is \code{x} and \code{y}, with the limits \code{x_lower}, \code{x_upper}, \code{y_lower} and
+\code{y_upper} from the delta method. It exists in a draw whose drift winds round
+a circle about it in the same way, and flows in or out alike.
 }
 \examples{
 set.seed(1)

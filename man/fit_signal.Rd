@@ -22,7 +22,7 @@ as \code{accel ~ times}. Rows with \code{NA} are left out.}
 
 \item{x}{A numeric, \code{Date}, \code{POSIXct}, \code{difftime} or \code{circular} vector, or
 \code{NULL} for the series' times or else \verb{1, 2, ...}. After a formula, the data
-frame may stand here.}
+frame may stand here. For a surface, a matrix or data frame of two columns.}
 
 \item{period}{A positive number in the units of \code{x}, a \code{difftime}, or \code{Inf}
 if the signal is not periodic. A \code{circular} \code{x} brings its own.}
@@ -68,6 +68,12 @@ clearly ask for it, and 2048 for a fast oscillation without features). Time
 beyond the passes over the data grows as the cube of that number. Over 16,384
 points are reduced to their means in about 4096 bins. Bins are finer round a
 jump or a spike, and all are for a fast cycle, down to 1/65,536 of the data.
+
+With two predictors, as in \code{z ~ x + y}, it is a surface: a bilinear trend and
+up to 612 products of waves, with independent noise of one level and no local
+features. How much faster it varies along one axis, and how nearly additive
+it is, take their most probable values. Over 16,384 points are reduced to
+their means in 128 by 128 cells. Positions and \code{period} are then as for \link[=two-dimensions]{two coordinates}.
 }
 \examples{
 fit <- fit_signal(Nile)

@@ -10,7 +10,8 @@ free_energy_difference(fit, from, to, level = 0.95)
 \item{fit}{A fit from \code{\link[=fit_drift]{fit_drift()}}.}
 
 \item{from, to}{Each one number, a state in the basin; or two, its lower and
-upper ends. On a circle the second may be less than the first.}
+upper ends. On a circle the second may be less than the first. For two
+coordinates, \link[=field-regions]{regions}, whose ends the result leaves out.}
 
 \item{level}{The posterior mass of each interval, a number between 0 and 1.}
 }

@@ -25,7 +25,8 @@ observation that the posterior mean keeps.}
 \code{NULL} for an even grid over a period or the data. For a formula they are
 values of its right side: of \code{log(x)} in \code{y ~ log(x)}. For a sequence,
 \code{NULL} gives the band over the coordinates, and positions give it over the
-function in the Fourier basis.}
+function in the Fourier basis.
+For \link[=two-dimensions]{two coordinates}, a matrix of two columns.}
 
 \item{level}{The posterior mass, a number between 0 and 1.}
 

@@ -19,7 +19,8 @@
 
 \item{newdata}{A vector of positions, a data frame, or \code{NULL} for the data's
 own. Dates, time differences and \code{circular} angles are converted to the
-data's units. A formula that transforms its predictor needs a data frame.}
+data's units. A formula that transforms its predictor needs a data frame.
+For \link[=two-dimensions]{two coordinates}, a matrix or data frame of both.}
 
 \item{what}{The curve, or \code{NULL} for the first of: \code{"drift"}, \code{"sigma"},
 \code{"diffusion"}, \code{"potential"}, \code{"density"} or \code{"free_energy"} for a

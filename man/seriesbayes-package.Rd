@@ -41,6 +41,8 @@ A request past one of these is refused at once with a \code{seriesbayes_error}.\
    terms of \code{\link[=sobolev_prior]{sobolev_prior()}} for a curve \tab 2048; 256 for transitions \cr
    terms of \code{\link[=waaij_prior]{waaij_prior()}} \tab 1e6 \cr
    cells of the transition likelihood \tab 16,384, and 1.5 to a move's sd \cr
+   coordinates of a diffusion, or predictors \tab 2 \cr
+   terms and cells on \link[=two-dimensions]{two axes} \tab 612; 192 a side \cr
    draws times terms or positions \tab 2e8 \cr
    positions of \code{\link[=posterior_draws]{posterior_draws()}} \tab 1e5 \cr
    coefficients in \code{\link[=vcov]{vcov()}} \tab 1e4 \cr

@@ -21,6 +21,18 @@ fit_drift(abs(sin(path$x)), 0.004, period = Inf, bounds = c(0, 1))
 fit_drift(path$x, 0.004, period = 1, bias = harmonic_bias(0.5, 5))
 fit_drift(path, likelihood = "continuous", prior = waaij_prior(), sigma = 0.1)
 
+spiral <- function(x, y) cbind(-sin(x) - y, sin(x) - y)
+turning <- simulate_diffusion(spiral, 100, 0.2, c(2 * pi, Inf))
+field <- fit_drift(turning)
+credible_band(field, c(0, 1), what = "current")
+passage_time(field, c(0, 0), function(x, y) y > 1)
+head(residuals(field))
+rows <- sort(sample(501, 300))
+fit_drift(
+  round(turning$x[rows, ], 1), time = rows, period = Inf, noise = 0.1,
+  bias = harmonic_bias(cbind(0, 0), 0.1)
+)
+
 nile <- fit_signal(Nile)
 credible_ball(nile)
 head(credible_band(nile))

@@ -61,6 +61,19 @@ stored <- list(
     credible_band(fit_drift(one, likelihood = "continuous", prior = best), at)
   })
 )
+turning <- simulate_diffusion(
+  function(x, y) cbind(-sin(x) - y, sin(x) - y), 30, 0.2, c(2 * pi, Inf)
+)
+fields <- list(
+  drift = fit_drift(turning, prior = few),
+  surface = fit_signal(mpg ~ wt + drat, mtcars, prior = few)
+)
+stored$fields <- fields
+stored$field_bands <- lapply(fields, credible_band, cbind(at, at))
+stored$field_statistics <- drift_statistics(turning[1:40, ])
+stored$field_drift <- predict(
+  fit_drift(stored$field_statistics, likelihood = "continuous"), cbind(at, at)
+)
 format <- statistics$circle$format
 saveRDS(
   stored, paste0("tests/testthat/fixtures/format-", format, ".rds"),

@@ -11,8 +11,7 @@ awkward_values <- function(x) {
 
 awkward_size <- function() sample(c(2:8, 20, 100, 500, 3000), 1)
 
-awkward_drift <- function() {
-  size <- awkward_size()
+awkward_drift <- function(size = awkward_size()) {
   x <- switch(sample(5, 1),
     cumsum(rnorm(size, sd = 10^runif(1, -4, 0))),
     sample_ou(size, 10^runif(1, -2, 1)) * 10^runif(1, -2, 0),
@@ -35,8 +34,16 @@ awkward_drift <- function() {
   }
 }
 
-awkward_signal <- function() {
-  size <- min(awkward_size(), 500)
+# Two axes from two draws of `awkward(size)`.
+awkward_pair <- function(awkward) {
+  function(size = min(awkward_size(), 500)) {
+    axes <- list(awkward(size), awkward(size))
+    both <- function(part) sapply(axes, `[[`, part)
+    replace(axes[[1]], c("x", "period"), list(both("x"), both("period")))
+  }
+}
+
+awkward_signal <- function(size = min(awkward_size(), 500)) {
   x <- switch(sample(4, 1),
     seq_len(size), runif(size), sample(6, size, TRUE), exp(rnorm(size, sd = 3))
   )
@@ -71,7 +78,8 @@ outcome <- function(model, arguments) {
     {
       fit <- suppressMessages(do.call(model, arguments))
       numbers <- c(
-        unlist(credible_band(fit)), logLik(fit), credible_ball(fit)$radius,
+        unlist(Filter(is.numeric, credible_band(fit))), logLik(fit),
+        if (!is_field(fit)) credible_ball(fit)$radius,
         if (is_drift(fit)) predict(fit, fit$data$start, "density")
       )
       if (is_drift(fit)) diagnose(fit, plot = FALSE)

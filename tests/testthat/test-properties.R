@@ -9,10 +9,15 @@ test_that("awkward input gives a finite result or a clear error", {
     list(fit_drift, awkward_drift), list(fit_signal, awkward_signal),
     list(fit_sequence, awkward_sequence)
   )
-  for (model in models) {
-    outcomes <- replicate(runs, outcome(model[[1]], model[[2]]()))
+  check <- function(model, awkward, runs) {
+    outcomes <- replicate(runs, outcome(model, awkward()))
     expect_setequal(union(outcomes, "refused"), c("finite", "refused"))
   }
+  for (model in models) {
+    check(model[[1]], model[[2]], runs)
+  }
+  check(fit_drift, awkward_pair(awkward_drift), runs / 3)
+  check(fit_signal, awkward_pair(awkward_signal), runs / 3)
 })
 
 test_that("integers, compact sequences and values on the edge are data", {

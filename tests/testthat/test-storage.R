@@ -60,3 +60,16 @@ test_that("stored statistics are fitted and merged", {
     }
   }
 })
+
+test_that("stored fits and statistics of two coordinates keep their numbers", {
+  for (stored in releases[-1]) {
+    expect_equal(
+      lapply(stored$fields, credible_band, cbind(at, at)), stored$field_bands,
+      tolerance = 1e-6
+    )
+    fit <- fit_drift(stored$field_statistics, likelihood = "continuous")
+    expect_equal(
+      predict(fit, cbind(at, at)), stored$field_drift, tolerance = 0.05
+    )
+  }
+})
