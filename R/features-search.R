@@ -39,12 +39,12 @@ feature_search <- function(job, given) {
 
 # Moves to the pursuit's features. Adds its `search`, which then starts from
 # them, unless there may be more to find.
-update_features <- function(job, given) {
+update_features <- function(job, given, most = tolerances$pursued) {
   if (!job$features || !is.null(given$search) || is_exact(job, given)) {
     return(given)
   }
   search <- feature_search(job, given)
-  search$start <- pursue_features(search)
+  search$start <- pursue_features(search, most)
   features <- search$start$features
   if (nrow(features) + nrow(given$features) > 0) {
     given <- fit_given(job, given, features = features)

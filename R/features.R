@@ -122,11 +122,11 @@ search_plan <- function(search, ...) {
   ))
 }
 
-# A likely state, with the `odds` of one more feature.
-pursue_features <- function(search) {
+# A likely state with up to `most` more features, and the `odds` of another.
+pursue_features <- function(search, most = tolerances$pursued) {
   terms <- length(search$choices[[1]]$series$fixed)
   .Call(C_pursue_features, search$choices, search$start, search_plan(
-    search, most = tolerances$pursued,
+    search, most = most,
     smoothness = if (terms < costly_waves) tolerances$pursuit_smoothness else 0
   ))
 }

@@ -113,10 +113,15 @@ averaged_objective <- function(tuned) {
 # What the first series misses may be correlation, features or more waves, and
 # each can pass for the others at great cost. So this starts from the likeliest.
 opening <- function(job, plain) {
+  local <- plain
   if (job$correlated && is_persistent(plain)) {
-    return(plain)
+    # In precise data the series rings everywhere round a few jumps.
+    local <- update_features(job, plain, tolerances$first_pursued)
+    if (is_persistent(local)) {
+      return(plain)
+    }
   }
-  local <- update_features(job, plain)
+  local <- update_features(job, local)
   if (nrow(local$features) < tolerances$pursued) {
     return(local)
   }

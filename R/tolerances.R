@@ -152,8 +152,9 @@ tolerances <- list(
   # about `kept_features`, and as the cube of any waves beyond `cheap_waves`.
   most_states = 64, least_states = 16, kept_features = 640, cheap_waves = 96,
   # One pursuit adds at most this many features before the noise is learnt
-  # again. Beside a series of this smoothness, a kink stands out.
-  pursued = 16, pursuit_smoothness = 3,
+  # again, and so many before it is first. Beside a series of this smoothness, a
+  # kink stands out.
+  pursued = 16, first_pursued = 3, pursuit_smoothness = 3,
   # It tries this many of the periodogram's peaks, if they are this far above
   # the highest that noise would give, in units of the mean power.
   scanned_waves = 6, clear_peak = 3,
