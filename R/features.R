@@ -1,5 +1,5 @@
 # Local features (src/features.h) are the rows of a matrix with the columns
-# kind, place, log_width, log_size, shape, phase and chirp. Their likelihood is
+# kind, place, log_width, log_size, shape, phase and skew. Their likelihood is
 # a list of the rising sites `u`, `periodic`, `bin` and `trend`; Q as `main` and
 # `side`, and `response`; and `residual` and `dof`, which are 0 if the noise
 # level is known. If it has a matrix `low_rank`, Q is that times its transpose,
@@ -8,9 +8,9 @@
 feature_kinds <- c("jump", "kink", "bump", "spike", "wave", "burst")
 
 new_features <- function(kind = character(), place = 0, log_width = 0,
-                         log_size = 0, shape = 0, phase = 0, chirp = 0) {
+                         log_size = 0, shape = 0, phase = 0, skew = 0) {
   columns <- list(
-    match(kind, feature_kinds), place, log_width, log_size, shape, phase, chirp
+    match(kind, feature_kinds), place, log_width, log_size, shape, phase, skew
   )
   matrix(as.double(unlist(lapply(columns, rep_len, length(kind)))), ncol = 7)
 }
@@ -24,9 +24,11 @@ new_features <- function(kind = character(), place = 0, log_width = 0,
 #   width   log uniform. A peak is from one gap to a tenth of the data wide. A
 #           period is from two gaps (a burst's, three) to a quarter of the data,
 #           since longer ones are the series' own.
-#   shape   uniform. A quarter of bumps are Gaussian and a quarter Lorentzian.
-#           A burst reaches 1 to 16 periods either way, and its frequency may
-#           fall to nothing at one end.
+#   shape   uniform. A bump's goes a little beyond the Gaussian and the
+#           Lorentzian, so that neither lies on the edge. A burst reaches 1 to
+#           16 periods either way.
+#   skew    uniform. One side of a peak may be 19 times as wide as the other, and
+#           a burst's frequency may fall to nothing at one end.
 #   size    normal, with an sd that is log uniform over the sizes that give a
 #           curve such a spread: in spreads, 1.5 to 6 for a jump, 2 to 32 for a
 #           peak, 0.5 to 2 for a wave and 1 to 4 for a burst; for a kink, a
@@ -37,18 +39,18 @@ feature_prior <- function(domain, places, spread, finest = NULL) {
   finest <- finest %||% gap
   k <- seq_len(min(places %/% 4, 126))
   size <- log(spread * c(1.5, 16 / range, 2, 2, 0.5, 1))
-  burst <- feature_kinds == "burst"
+  skew <- c(0, 0, 0.9, 0.9, 0, 1)
   wave <- feature_kinds == "wave"
   list(
     lower = new_features(
       feature_kinds, replace(rep(domain$lower, 6), wave, 0),
       c(-1, -1, log(c(finest, finest, 2 * gap, 3 * finest))), size,
-      c(0, 0, -0.5, -1, 0, 0), 0, -burst
+      c(0, 0, -0.2, -1, 0, 0), 0, -skew
     ),
     upper = new_features(
       feature_kinds, replace(rep(domain$upper, 6), wave, 1),
       c(1, 1, log(range / c(10, 10, 4, 4))), size + log(c(4, 4, 16, 16, 4, 4)),
-      c(0, 0, 1.5, 0.5, 0, log(16)), burst, burst
+      c(0, 0, 1.2, 0.5, 0, log(16)), feature_kinds == "burst", skew
     ),
     log_count = log(c(1, 1 / (k * (k + 1))) / 2),
     shares = c(4, 3, 1, 1, 1, 1) / 4
@@ -162,10 +164,15 @@ feature_resolution <- function(model) {
   ) + 1])
 }
 
-# Where a fit's curve may change abruptly, in the user's units.
+# Where a fit's curve may change abruptly, in the user's units. The states' draws
+# of one peak or burst stand for different places along it.
 feature_places <- function(fit) {
   features <- fit$posterior$model$features
   if (is.matrix(features)) {
-    from_standard(fit$domain, features[feature_kinds[features[, 1]] != "wave", 2])
+    kind <- feature_kinds[features[, 1]]
+    reach <- exp(features[, 3] + (kind == "burst") * features[, 5]) *
+      !kind %in% c("jump", "kink")
+    along <- stats::qlogis((seq_along(kind) * (sqrt(5) - 1) / 2) %% 1) / 2
+    from_standard(fit$domain, (features[, 2] + reach * along)[kind != "wave"])
   }
 }

@@ -121,7 +121,7 @@ opening <- function(job, plain) {
       return(plain)
     }
   }
-  local <- update_features(job, local)
+  if (is.null(local$search)) local <- update_features(job, plain)
   if (nrow(local$features) < tolerances$pursued) {
     return(local)
   }

@@ -1,6 +1,7 @@
 # Error and coverage of fit_signal() on curves with local features, beside
 # cycle-spun wavelet thresholding, BayesThresh (both from wavethresh) and mgcv's
 # adaptive smooth. Each curve has three times the noise's standard deviation.
+# The peers are slow, so coverage takes five times as many runs without them.
 #   Rscript bench/accuracy-features.R [runs for each truth and size, 4]
 
 source("bench/common.R")
@@ -23,8 +24,14 @@ truths <- list(
   step = function(x) 1.5 * (x > 0.55) + x,
   kinks = function(x) 6 * pmax(x - 0.3, 0) - 14 * pmax(x - 0.7, 0),
   spike = function(x) sin(3 * x) + 3 * exp(-((x - 0.4) / 0.01)^2),
-  # Unlike a Gaussian spike, this one has the shape of no feature.
-  lorentz = function(x) sin(3 * x) + 3 / (1 + ((x - 0.4) / 0.01)^2)
+  lorentz = function(x) sin(3 * x) + 3 / (1 + ((x - 0.4) / 0.01)^2),
+  # The default prior was settled before these were tried. Neither peak has the
+  # shape of a feature.
+  trapezoid = function(x) {
+    approx(c(0, 0.2, 0.35, 0.6, 0.85, 1), c(0, 0, 2, 2.5, 0, 0.5), x)$y
+  },
+  sech = function(x) exp(x) + 5 / cosh((x - 0.23) / 0.006),
+  skewed = function(x) cos(2 * x) + 10 * dgamma((x - 0.6) / 0.006, 3)
 )
 
 peers <- list(
@@ -42,25 +49,27 @@ peers <- list(
 )
 
 cases <- expand.grid(
-  run = seq_len(replicates(4)), n = 4^(4:7), truth = names(truths)
+  run = seq_len(5 * replicates(4)), n = 4^(4:7), truth = names(truths)
 )
 results <- run_cases(cases, seed = 7000, function(case) {
   x <- (seq_len(case$n) - 0.5) / case$n
   truth <- drop(truths[[case$truth]](x))
   truth <- 3 * truth / sd(truth)
   y <- truth + rnorm(case$n)
-  errors <- vapply(peers, function(peer) sqrt(mean((peer(y, x) - truth)^2)), 1)
+  errors <- vapply(peers, function(peer) {
+    if (case$run %% 5 == 0) sqrt(mean((peer(y, x) - truth)^2)) else NA
+  }, 1)
   data.frame(
     case, t(score_band(credible_band(fit_signal(y, x), x), truth)), t(errors)
   )
 })
 
 # The best peer is chosen afresh for each truth and size.
-cell <- function(error) ave(log(error), results$truth, results$n)
-results$ratio <- results$error /
-  exp(do.call(pmin, lapply(results[names(peers)], cell)))
-by_cell <- function(x, f) {
-  addmargins(tapply(x, results[c("truth", "n")], f), FUN = f, quiet = TRUE)
+both <- na.omit(results)
+cell <- function(error) ave(log(error), both$truth, both$n)
+ratio <- both$error / exp(do.call(pmin, lapply(both[names(peers)], cell)))
+by_cell <- function(x, cases, f) {
+  addmargins(tapply(x, cases[c("truth", "n")], f), FUN = f, quiet = TRUE)
 }
-show_table("Error over the best peer's", by_cell(results$ratio, geometric_mean))
-show_table("Whole curve covered", by_cell(results$covered, mean))
+show_table("Error over the best peer's", by_cell(ratio, both, geometric_mean))
+show_table("Whole curve covered", by_cell(results$covered, results, mean))

@@ -4,7 +4,8 @@
 #include "feature_search.h"
 
 /* A climb ends when a sweep gains less log evidence than `least_gain`, or after
- * SWEEPS of them. Its first steps are the errors at `coarse` signal to noise.
+ * SWEEPS of them. Its first steps are the errors at `coarse` signal to noise. A
+ * scan gives PEAKS candidates at each width.
  */
 enum { SWEEPS = 12, PEAKS = 2 };
 static const double least_gain = 0.5, coarse = 3;
@@ -57,18 +58,38 @@ static double feature_at(line *path, double change) {
              : -INFINITY;
 }
 
+/* Hooke and Jeeves' pattern move: repeats a sweep's changes, doubled each time,
+ * while that gains. */
+static void follow_valley(line *path, const double *changes, double *height) {
+  feature_search *s = path->search;
+  for (double times = 1;; times *= 2) {
+    feature f = path->f;
+    for (int p = 0; p < PARAMETERS; p++)
+      search_shift(s, &f, p, times * changes[p]);
+    const double there =
+        search_allows(s, &f, path->kept)
+            ? set_offer(s->set, &s->factor, &f, path->kept).log_evidence
+            : -INFINITY;
+    if (!(there > *height + level))
+      return;
+    *height = there;
+    path->f = f;
+  }
+}
+
 /* Leaves the climbed feature as the set's offer. */
 static candidate climb(feature_search *s, feature f, int kept, double z) {
   line path = {s, f, kept, 0};
   set_value value = set_offer(s->set, &s->factor, &f, kept);
   for (int sweep = 0; sweep < SWEEPS; sweep++) {
-    double height = value.log_evidence;
+    double height = value.log_evidence, changes[PARAMETERS] = {0};
     for (int p = 0; p < PARAMETERS; p++) {
       const double step = search_error(s, &path.f, path.parameter = p, z);
       if (step > 0 && p != LOG_SIZE)
         search_shift(s, &path.f, p,
-                     climb_line(feature_at, &path, step, &height));
+                     changes[p] = climb_line(feature_at, &path, step, &height));
     }
+    follow_valley(&path, changes, &height);
     const double gain = height - value.log_evidence;
     path.f.at[LOG_SIZE] =
         fmin(fmax(log(fabs(value.size)), s->prior.lower[f.kind].at[LOG_SIZE]),
@@ -103,13 +124,15 @@ static double height(const feature_search *s) {
          search_prior(s, &s->factor, s->set->count, NULL);
 }
 
-/* Climbs the scale, and with `both` the smoothness. */
-static void tune_series(feature_search *s, bool both) {
+/* How many of the series' scale and smoothness are climbed. */
+typedef enum { SCALE = 1, BOTH } tuning;
+
+static void tune_series(feature_search *s, tuning tuned) {
   line path = {.search = s};
   for (int sweep = 0; sweep < SWEEPS; sweep++) {
     const double before = height(s);
     double now = before;
-    for (path.parameter = 0; path.parameter <= both; path.parameter++) {
+    for (path.parameter = 0; path.parameter < (int)tuned; path.parameter++) {
       const double step = s->scale_error / (1 + path.parameter);
       const double change = climb_line(series_at, &path, step, &now);
       if (change != 0) {
@@ -130,7 +153,7 @@ static candidate judge_last(const feature_search *s) {
 }
 
 /* Climbs each feature again, or only those `near` one, and drops any that is
- * less likely than not. */
+ * less likely than not. Where all are climbed, peaks try their other kind. */
 static void backfit(feature_search *s, const feature_slot *near) {
   feature_set *set = s->set;
   for (int left = set->count, position = 0; left > 0; left--) {
@@ -145,7 +168,18 @@ static void backfit(feature_search *s, const feature_slot *near) {
     const int kept = set->count - 1;
     set_move_last(set, &s->factor, position);
     const candidate old = judge_last(s);
-    const candidate c = climb(s, old.f, kept, fmax(old.signal_to_noise / 2, 1));
+    candidate other = {.log_odds = -INFINITY};
+    if (!near && (old.f.kind == BUMP || old.f.kind == SPIKE)) {
+      other.f = old.f;
+      other.f.kind = BUMP + SPIKE - old.f.kind;
+      other.f.at[SHAPE] = 0;
+      other = climb(s, other.f, kept, coarse);
+    }
+    candidate c = climb(s, old.f, kept, fmax(old.signal_to_noise / 2, 1));
+    if (other.log_odds > c.log_odds + level) {
+      c = other;
+      set_offer(set, &s->factor, &c.f, kept);
+    }
     if (c.log_odds > 0)
       set_accept(set, &s->factor, kept);
     else
@@ -191,13 +225,13 @@ static bool add_best(feature_search *s, scan_result *scan) {
   return best.log_odds > 0;
 }
 
-static scan_result add_many(feature_search *s, int most, bool both) {
+static scan_result add_many(feature_search *s, int most, tuning tuned) {
   scan_result scan = {{NULL}, 0};
   for (int added = 0; added < most; added++) {
     if (!add_best(s, &scan))
       return scan;
     const feature_slot *new = s->set->slot[s->set->count - 1];
-    tune_series(s, both);
+    tune_series(s, tuned);
     backfit(s, new);
     R_CheckUserInterrupt();
   }
@@ -210,6 +244,65 @@ static double log_posterior(const feature_search *s) {
          search_log_mass(s);
 }
 
+/* Starts again from `log_scale` without the `barred` kinds, and keeps the
+ * likelier result. */
+static void try_without(feature_search *s, unsigned barred, int most,
+                        double log_scale) {
+  feature found[SLOTS];
+  const int count = s->set->count;
+  const double reached = log_posterior(s), last_scale = s->factor.log_scale;
+  for (int k = 0; k < count; k++)
+    found[k] = s->set->slot[k]->f;
+  s->set->count = 0;
+  s->factor.log_scale = log_scale;
+  search_refresh(s);
+  s->barred = barred;
+  add_many(s, most, SCALE);
+  s->barred = 0;
+  if (!(log_posterior(s) > reached + level)) {
+    search_fill(s->set, found, count);
+    s->factor.log_scale = last_scale;
+    search_refresh(s);
+  }
+}
+
+static unsigned kinds_present(const feature_set *set) {
+  unsigned kinds = 0;
+  for (int k = 0; k < set->count; k++)
+    kinds |= 1u << set->slot[k]->f.kind;
+  return kinds;
+}
+
+/* Greed takes two jumps for a peak, or some peaks for a burst, and patches the
+ * rest; no single step undoes that. So such a result has simpler rivals. */
+static void add_from_none(feature_search *s, int most) {
+  const unsigned peaks = 1 << BUMP | 1 << SPIKE, bursts = 1 << BURST;
+  const double log_scale = s->factor.log_scale;
+  add_many(s, most, SCALE);
+  if (s->set->count < 2)
+    return;
+  const unsigned kinds = kinds_present(s->set);
+  if (kinds & bursts && kinds != bursts)
+    try_without(s, bursts, most, log_scale);
+  if (kinds_present(s->set) & peaks)
+    try_without(s, peaks | bursts, most, log_scale);
+}
+
+/* At the scale that keeps the degrees of freedom, or the nearest below it that
+ * rounding allows. */
+static bool make_smooth(feature_search *s, double smoothness) {
+  const double log_scale =
+      s->factor.log_scale + (smoothness - s->factor.smoothness) * s->pivot;
+  set_value value;
+  for (int less = 0; less < SWEEPS; less++)
+    if (isfinite(search_try_series(s, s->set, smoothness, log_scale - less,
+                                   &value))) {
+      search_take_series(s, value);
+      return true;
+    }
+  return false;
+}
+
 /* A rough series imitates features, which so show their worth only beside one
  * that is tuned to them. From a state with none, this tries the feature `f`, or
  * else all that a series of this `smoothness` needs. It keeps them unless they
@@ -218,18 +311,13 @@ static bool try_start(feature_search *s, const feature *f, int most,
                       double smoothness) {
   const double before = log_posterior(s);
   const set_factor old = s->factor;
-  set_value value;
   if (f) {
     add_feature(s, f);
-  } else if (isfinite(search_try_series(
-                 s, s->set, smoothness,
-                 old.log_scale + (smoothness - old.smoothness) * s->pivot,
-                 &value))) {
-    search_take_series(s, value);
-    add_many(s, most, false);
+  } else if (make_smooth(s, smoothness)) {
+    add_from_none(s, most);
   }
   if (s->set->count > 0) {
-    tune_series(s, true);
+    tune_series(s, BOTH);
     backfit(s, NULL);
     if (s->set->count > 0 && log_posterior(s) > before + far_less)
       return true;
@@ -247,12 +335,12 @@ double search_pursue(feature_search *s, int most, double smoothness) {
   else if (s->factor.smoothness < smoothness)
     try_start(s, NULL, most, smoothness);
   const int before = s->set->count;
-  scan_result scan = add_many(s, most, true);
+  scan_result scan = add_many(s, most, BOTH);
   for (int kind = 0; kind < KINDS && s->set->count == 0; kind++) {
     const candidate *c = scan.top[kind];
     if (c && c->gain > 0 && smoothness > 0 && (kind <= KINK || kind == WAVE) &&
         try_start(s, &c->f, most, smoothness))
-      scan = add_many(s, most, true);
+      scan = add_many(s, most, BOTH);
   }
   if (s->set->count > before)
     backfit(s, NULL);

@@ -33,7 +33,7 @@ static double try_feature(scan *job, feature f) {
                     s->prior.upper[f.kind].at[LOG_SIZE]) /
                    2;
   const int kept = s->set->count;
-  if (!search_allows(s, &f, kept))
+  if (s->barred >> f.kind & 1 || !search_allows(s, &f, kept))
     return -INFINITY;
   job->found[job->count] =
       search_judge(s, &f, kept, set_offer(s->set, &s->factor, &f, kept));
@@ -119,7 +119,7 @@ static void scan_bursts(scan *job, const double *score,
   if (highest > 0 && try_feature(job, best) > 0)
     for (int sign = -1; sign <= 1; sign += 2) {
       feature chirped = best;
-      search_shift(job->search, &chirped, CHIRP, sign * chirp);
+      search_shift(job->search, &chirped, SKEW, sign * chirp);
       try_feature(job, chirped);
     }
 }
@@ -142,7 +142,7 @@ static void scan_peaks(scan *job, double *score, double *information,
       try_feature(job, (feature){BUMP, {place, log_width}});
       try_feature(job, (feature){SPIKE, {place, log_width}});
     }
-    for (int k = 0; k < LENGTHS; k++)
+    for (int k = 0; k < LENGTHS && !(job->search->barred >> BURST & 1); k++)
       scan_bursts(job, score, information, cells, lower, step, burst_cycles[k]);
     for (ptrdiff_t i = 0; i < cells / 2; i++) {
       score[i] = score[2 * i] + score[2 * i + 1];

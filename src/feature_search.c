@@ -120,7 +120,7 @@ double search_error(const feature_search *s, const feature *f, int parameter,
            z;
   }
   if (f->kind != WAVE)
-    return (const double[]){0.6 * width, 1.4, 0, 5, 0, 0}[parameter] / z;
+    return (const double[]){0.6 * width, 1.4, 0, 5, 0, 3}[parameter] / z;
   if (parameter != LOG_WIDTH)
     return parameter == PLACE ? 0.16 / z : 0;
   return s->set->likelihood.sites.periodic
@@ -133,18 +133,21 @@ double search_shift(const feature_search *s, feature *f, int parameter,
   double *at = f->at, log_jacobian = 0;
   if (f->kind == BURST && parameter == PLACE) {
     const double turns = change * exp(-at[LOG_WIDTH]);
-    const double faster = 1 + at[CHIRP] * turns * exp(-at[SHAPE]);
+    const double faster = 1 + at[SKEW] * turns * exp(-at[SHAPE]);
     at[PHASE] -= turns * (1 + faster) / 2;
     at[LOG_WIDTH] -= log(faster);
     at[SHAPE] += log(faster);
-    at[CHIRP] /= faster;
+    at[SKEW] /= faster;
     log_jacobian = -2 * log(faster);
   } else if (f->kind == BURST && parameter == SHAPE) {
-    at[CHIRP] *= exp(change);
+    at[SKEW] *= exp(change);
     log_jacobian = change;
-  } else if (f->kind == BURST && parameter == CHIRP) {
+  } else if (f->kind == BURST && parameter == SKEW) {
     /* The mean of v^2 / 2 under the squared envelope. */
     at[PHASE] += change * exp(at[SHAPE]) / 38;
+  } else if (parameter == SKEW) {
+    /* This keeps the middle of a peak's two half heights in place. */
+    at[PLACE] -= change * exp(at[LOG_WIDTH]) / 2;
   }
   at[parameter] += change;
   at[PHASE] -= floor(at[PHASE]);

@@ -39,6 +39,7 @@ typedef struct {
   /* Candidates that the scan does not find for itself. */
   const feature *also;
   int also_count;
+  unsigned barred; /* bit k keeps kind k out of the scan */
 } feature_search;
 
 /* Makes these features a set's, which is then to be factorised. */
@@ -61,7 +62,7 @@ void search_take_series(feature_search *s, set_value value);
  * this kind lacks it. */
 double search_error(const feature_search *s, const feature *f, int parameter,
                     double signal_to_noise);
-/* Changes a parameter, and any others that keep a burst's crests in place.
+/* Changes a parameter, and any others that keep crests and flanks in place.
  * Returns the log Jacobian. */
 double search_shift(const feature_search *s, feature *f, int parameter,
                     double change);

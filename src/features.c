@@ -14,13 +14,12 @@ feature_curve feature_prepare(const feature *f, bool periodic) {
   double *shape = c.f.at + SHAPE;
   if (f->kind == JUMP) {
     c.reach = 0;
-  } else if (f->kind == BUMP) {
-    *shape = fmin(fmax(*shape, 0), 1);
-    c.reach = *shape > 0 ? INFINITY : gaussian_reach * c.width;
   } else if (f->kind == SPIKE) {
     *shape = fabs(*shape) < least_shape ? least_shape : *shape;
     c.rate = 2 * (exp2(*shape) - 1) / *shape;
-    c.reach = *shape > 0 ? INFINITY : c.width / (-*shape * c.rate);
+    c.reach = *shape > 0
+                  ? INFINITY
+                  : c.width * (1 + fabs(f->at[SKEW])) / (-*shape * c.rate);
   } else if (f->kind == WAVE) {
     c.rate = 2 * M_PI * (periodic ? round(1 / c.width) : 1 / c.width);
   } else if (f->kind == BURST) {
@@ -54,9 +53,8 @@ INLINE double bump_value(const feature_curve *c, double t, int order) {
     return (1 - share) * sqrt(M_PI) / (2 * root) * erf(root * t) +
            share * atan(2 * t) / 2;
   const double lorentzian = 1 / (1 + 4 * t * t);
-  const double gaussian = share < 1 && fabs(t) < gaussian_reach
-                              ? (1 - share) * exp(-gaussian_rate * t * t)
-                              : 0;
+  const double gaussian =
+      fabs(t) < gaussian_reach ? (1 - share) * exp(-gaussian_rate * t * t) : 0;
   return order == 0 ? gaussian + share * lorentzian
                     : -2 * t *
                           (gaussian_rate * gaussian +
@@ -72,7 +70,7 @@ INLINE double spike_value(const feature_curve *c, double t, int order) {
 }
 
 INLINE double burst_value(const feature_curve *c, double t, int order) {
-  const double v = t * c->rate, rest = 1 - v * v, chirp = c->f.at[CHIRP];
+  const double v = t * c->rate, rest = 1 - v * v, chirp = c->f.at[SKEW];
   if (rest <= 0)
     return 0;
   const double turns = t * (1 + chirp * v / 2) - c->f.at[PHASE];
@@ -91,16 +89,21 @@ INLINE double burst_value(const feature_curve *c, double t, int order) {
 }
 
 INLINE double local_value(const feature_curve *c, double t, int order) {
-  return c->f.kind == BUMP    ? bump_value(c, t, order)
-         : c->f.kind == SPIKE ? spike_value(c, t, order)
-                              : burst_value(c, t, order);
+  if (c->f.kind == BURST)
+    return burst_value(c, t, order);
+  const double side = 1 + (t < 0 ? -c->f.at[SKEW] : c->f.at[SKEW]);
+  const double value = c->f.kind == BUMP ? bump_value(c, t / side, order)
+                                         : spike_value(c, t / side, order);
+  return order == 0 ? value : order > 0 ? value / side : value * side;
 }
 
 INLINE void local_values(const feature_curve *c, const feature_sites *sites,
                          int order, double *out) {
   const double inverse = 1 / c->width;
   const double factor = order == 0 ? 1 : order > 0 ? inverse : c->width;
-  const double area = order < 0 ? 2 * local_value(c, inverse / 2, order) : 0;
+  const double area = order < 0 ? local_value(c, inverse / 2, order) -
+                                      local_value(c, -inverse / 2, order)
+                                : 0;
   for (ptrdiff_t i = 0; i < sites->count; i++) {
     const double d = sites->u[i] - c->f.at[PLACE];
     const double turns = c->periodic ? rint(d) : 0;

@@ -34,20 +34,21 @@ INLINE void add_multiple(ptrdiff_t size, double factor, const double *x,
  *   JUMP   1 for d > 0
  *   KINK   d for d > 0
  *   BUMP   a pseudo-Voigt peak: a Gaussian and a Lorentzian, whose share is
- *          `shape` cut to [0, 1]
+ *          `shape`
  *   SPIKE  a cusp (1 + shape a |t|)^(-1 / shape): a triangle for a `shape` of
  *          -1, two exponentials for 0, and heavier tails above
  *   WAVE   cos(2 pi ((u - 1/2) / width - place))
  *   BURST  the derivative in 2 pi t of the chirplet
- *          (1 - v^2)^4 sin(2 pi (t + chirp t v / 2 - phase)), which ends where
+ *          (1 - v^2)^4 sin(2 pi (t + skew t v / 2 - phase)), which ends where
  *          v = t / exp(shape) reaches 1
- * Peaks are 1 high, and `width` across at half that. On the circle a jump and a
+ * Peaks are 1 high, and `width` across at half that; their right side is
+ * stretched by 1 + skew, and their left by 1 - skew. On the circle a jump and a
  * kink are the Bernoulli polynomials with the same break, d goes the short way
  * round, and a wave's frequency is rounded. */
 enum { JUMP, KINK, BUMP, SPIKE, WAVE, BURST, KINDS };
 
 /* LOG_SIZE is that of the coefficient's prior standard deviation. */
-enum { PLACE, LOG_WIDTH, LOG_SIZE, SHAPE, PHASE, CHIRP, PARAMETERS };
+enum { PLACE, LOG_WIDTH, LOG_SIZE, SHAPE, PHASE, SKEW, PARAMETERS };
 
 typedef struct {
   int kind;
@@ -79,9 +80,12 @@ void feature_values(const feature_curve *curve, const feature_sites *sites,
  * Lines may be `resolution` times as long as the scale on which it bends. */
 INLINE bool feature_bends(const feature_curve *c, double from, double to,
                           double resolution) {
-  const double length = to - from, w = c->width;
-  double d = (from + to) / 2 - c->f.at[PLACE];
-  d = fabs(c->periodic ? d - rint(d) : d) - length / 2 * (1 + SAME_LENGTH);
+  const double length = to - from;
+  double d = (from + to) / 2 - c->f.at[PLACE], w = c->width;
+  d = c->periodic ? d - rint(d) : d;
+  if (c->f.kind != BURST)
+    w *= 1 + (d < 0 ? -c->f.at[SKEW] : c->f.at[SKEW]);
+  d = fabs(d) - length / 2 * (1 + SAME_LENGTH);
   switch (c->f.kind) {
   case JUMP:
     return d <= c->reach;
@@ -92,10 +96,13 @@ INLINE bool feature_bends(const feature_curve *c, double from, double to,
   case BURST:
     return d < c->reach && length > resolution * w / 8;
   default:
+    /* One peak can hold all of a signal, and its shape has no error to spare.
+     */
     if (d <= 0)
-      return c->f.kind == SPIKE || length > 0.4 * resolution * w;
+      return c->f.kind == SPIKE ||
+             length > resolution * c->width * (1 - fabs(c->f.at[SKEW])) / 6;
     return d < c->reach &&
-           length > 0.4 * resolution * (w + d * (d < 3 * w ? d / w : 3));
+           length > resolution * (w + d * (d < 3 * w ? d / w : 3)) / 6;
   }
 }
 

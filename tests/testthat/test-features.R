@@ -2,15 +2,16 @@ each_kind <- new_features(
   c(feature_kinds, "spike"), c(0.31, 0.52, 0.43, 0.64, 0.3, 0.55, 0.7),
   log(c(1, 1, 0.1, 0.06, 1 / 7, 0.06, 0.05)), 0:6 / 4,
   c(0, 0, 0.4, 0.3, 0, 1, -0.6), c(0, 0, 0, 0, 0, 0.2, 0),
-  c(0, 0, 0, 0, 0, 0.5, 0)
+  c(0, 0, -0.3, 0.4, 0, 0.5, 0)
 )
 
-test_that("a peak is half as high half a width from its top", {
+test_that("a peak is half as high at two places a width apart", {
   peaks <- each_kind[c(3, 4, 7), ]
   at <- function(widths) {
     diag(feature_values(peaks, peaks[, 2] + widths * exp(peaks[, 3]), FALSE))
   }
-  expect_equal(cbind(at(0), at(-0.5)), cbind(rep(1, 3), 0.5))
+  expect_equal(cbind(at(0), at(peaks[, 7] / 2 - 0.5), at(peaks[, 7] / 2 + 0.5)),
+               cbind(rep(1, 3), 0.5, 0.5))
 })
 
 test_that("derivatives and antiderivatives are those of the values", {
