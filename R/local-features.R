@@ -7,10 +7,12 @@
 #' a change point, and where?".
 #'
 #' A bump may be round, from a Gaussian to a Lorentzian, or pointed, from a
-#' triangle to a cusp with heavy tails. A burst is a wave that lasts a few
-#' cycles and may change its frequency. A single wave has at least four cycles
-#' over the data, or one round a drift's circle; slower ones belong to the
-#' series. The noise is normal, so a wild value shows as a narrow bump.
+#' triangle to a cusp with heavy tails, and may be skewed. A burst is a wave
+#' that lasts a few cycles and may change its frequency. A single wave has at
+#' least four cycles over the data, or one round a drift's circle; slower ones
+#' belong to the series.
+#'
+#' The noise is normal, so a wild value shows as a narrow bump.
 #'
 #' Features are drawn by a reversible jump sampler with a fixed seed;
 #' `vignette("methods", "seriesbayes")` has their prior. A row gathers the draws

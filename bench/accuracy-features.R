@@ -25,11 +25,10 @@ truths <- list(
   kinks = function(x) 6 * pmax(x - 0.3, 0) - 14 * pmax(x - 0.7, 0),
   spike = function(x) sin(3 * x) + 3 * exp(-((x - 0.4) / 0.01)^2),
   lorentz = function(x) sin(3 * x) + 3 / (1 + ((x - 0.4) / 0.01)^2),
-  # The default prior was settled before these were tried. Neither peak has the
-  # shape of a feature.
   trapezoid = function(x) {
     approx(c(0, 0.2, 0.35, 0.6, 0.85, 1), c(0, 0, 2, 2.5, 0, 0.5), x)$y
   },
+  # Neither of these peaks has the shape of a feature.
   sech = function(x) exp(x) + 5 / cosh((x - 0.23) / 0.006),
   skewed = function(x) cos(2 * x) + 10 * dgamma((x - 0.6) / 0.006, 3)
 )
@@ -51,7 +50,7 @@ peers <- list(
 cases <- expand.grid(
   run = seq_len(5 * replicates(4)), n = 4^(4:7), truth = names(truths)
 )
-results <- run_cases(cases, seed = 7000, function(case) {
+results <- run_cases(cases, seed = 17000, function(case) {
   x <- (seq_len(case$n) - 0.5) / case$n
   truth <- drop(truths[[case$truth]](x))
   truth <- 3 * truth / sd(truth)

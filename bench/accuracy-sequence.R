@@ -12,7 +12,8 @@ sparse <- function(count, size) {
 truths <- alist(
   "decaying, power 1" = decaying(1), "decaying, power 1.5" = decaying(1.5),
   "decaying, power 3" = decaying(3), "none" = 0 * index,
-  "1 of 10" = sparse(1, 10), "5 of 3" = sparse(5, 3), "5 of 5" = sparse(5, 5),
+  "1 of 5" = sparse(1, 5), "1 of 10" = sparse(1, 10),
+  "5 of 3" = sparse(5, 3), "5 of 5" = sparse(5, 5),
   "5 of 7" = sparse(5, 7), "50 of 3" = sparse(50, 3), "50 of 5" = sparse(50, 5),
   "50 of 7" = sparse(50, 7), "500 of 4" = sparse(500, 4),
   "50 of sd 6" = sparse(50, rnorm(50, sd = 6)),

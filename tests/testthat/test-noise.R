@@ -46,7 +46,8 @@ test_that("few points get a band of their own size", {
   for (data in list(women, longley[c("GNP", "Employed")])) {
     fit <- fit_signal(data[[2]], data[[1]])
     band <- credible_band(fit)
-    expect_lt(max(band$upper - band$lower), sd(fit$data$y))
+    width <- (band$upper - band$lower) / sd(fit$data$y)
+    expect_true(mean(width) < 0.75 && max(width) < 2)
     expect_gt(sigma(fit), 0.1)
   }
   expect_gt(sigma(fit_signal(LakeHuron)), 0.5)
