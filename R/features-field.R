@@ -64,7 +64,8 @@ likely_groups <- function(alone, log_index, wide, group, log_odds, set) {
     total <- variance + alone$variance
     rowsum(-(log(total) + alone$estimate^2 / total) / 2, group)
   }
-  scales <- seq(log(min(alone$variance)) / 2 - 1, log(max(wide)) / 2 + 2, 0.25)
+  scales <- range(log(c(min(alone$variance), max(wide, alone$variance)))) / 2
+  scales <- seq(scales[1] - 1, scales[2] + 2, length.out = 40)
   grid <- grid_points(list(scales, seq_along(set$smoothness)))
   series <- evidence(exp(
     2 * repeat_each(grid[, 1], length(group)) -

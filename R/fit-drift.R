@@ -56,13 +56,14 @@
 #'   `circular` series; what [read_trajectory()] or [simulate_diffusion()]
 #'   returns; a list of any of these, as independent paths; or what
 #'   [drift_statistics()] returns.
+#'   Two columns are [two coordinates][two-dimensions].
 #' @param dt The time step, a positive number. Needed unless the data carry
 #'   their times or `time` is given. If they count frames or steps, it is the
 #'   time that one takes.
 #' @param time A rising numeric, `Date` (days) or `POSIXct` (seconds) vector, or
 #'   a list of them for a list of paths. No step joins two values that have the
 #'   same time.
-#' @param period A positive number, or `Inf` for the real line. Needed unless
+#' @param period A positive number, or `Inf` for the real line, for each axis. Needed unless
 #'   the data carry it.
 #' @param sigma `NULL` to learn it as a function of the state, which shrinks to
 #'   a constant when the data allow; `"constant"` to learn one number; or a

@@ -65,6 +65,12 @@ NULL
 fit_field <- function(x, dt, time, period, request, call) {
   request <- check_field_request(request)
   data <- field_data(x, dt, time, period, request)
+  if (data$steps < 2 * tolerances$first_df) {
+    abort(
+      "`x` has too few steps (", data$steps, ") for two coordinates; the least is ",
+      2 * tolerances$first_df, "."
+    )
+  }
   request$noise <- request$noise[data$domain$order]
   found <- fit_field_by_likelihood(data, request)
   domain <- data$domain

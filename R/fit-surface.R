@@ -25,7 +25,7 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
       model$fixed <- prior_deviations(model, best)^2
       given_frequency(prior) %||% more_frequencies(
         model, model$kind == "wave", found$top, best$smoothness,
-        tolerances$field_waves[["energy"]]
+        highest_frequency("energy", length(sites$y))
       )
     }
   )

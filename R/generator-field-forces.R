@@ -88,11 +88,12 @@ with_jumps <- function(grid, domain, metric, diffusion = metric) {
   grid
 }
 
-# More `cells` where needed for their shape to carry the correlation of a
-# `diffusion` matrix, with room for that to change.
+# Up to twice the `cells` where that lets their shape carry the correlation of a
+# `diffusion` matrix with no negative rate, and with room for it to change. Only
+# axes of very unlike pace need more, and those hardly feel each other's noise.
 carry_correlation <- function(cells, diffusion) {
   correlation <- abs(tanh(fisher_z(diffusion)))
   allowed <- min(2 * correlation + 0.1, (1 + correlation) / 2)
   per_move <- cells * sqrt(diag(diffusion))
-  pmax(per_move, allowed * max(per_move)) / sqrt(diag(diffusion))
+  cells * clamp(allowed * max(per_move) / per_move, 1, 2)
 }

@@ -82,6 +82,9 @@ chain_grid <- function(fit) {
   )
   cells <- carry_correlation(cells, diffusion)
   cells <- ceiling(cells * min(limits[3] / sqrt(prod(cells)), 1))
+  # The solvers need rates that are not negative.
+  most <- min(diag(diffusion) * cells^2) / prod(cells)
+  diffusion[2:3] <- clamp(diffusion[2], -most, most)
   if (all(rotation / cells <= tolerances$peclet[["most"]])) {
     with_jumps(
       domain_grid(fit$domain, cells), fit$domain, process$metric, diffusion

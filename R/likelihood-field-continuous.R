@@ -24,7 +24,7 @@ fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
     } else {
       sqrt(tcrossprod(pilot))
     }
-    metric <- known %||% (moves_metric(own, exp(log_scale)) * factor)
+    metric <- known %||% (moves_metric(own, exp(log_scale), found) * factor)
     before <- found
     if (round > 1 && all(size == found$size) && has_settled(found, metric)) {
       break
@@ -59,7 +59,7 @@ fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
       process, "x", list(from + (process$x - from) / max(abs(change), 1))
     )
     growing <- if (is.null(pilot)) names(sets) else "energy"
-    size <- field_wants(found, size, request$prior, growing)
+    size <- field_wants(found, size, request$prior, data$steps, growing)
   }
   found
 }
@@ -119,9 +119,14 @@ standard_field_nodes <- function(data) {
   ))
 }
 
-# Half the moves' covariance per unit of time and of `scale`.
-moves_metric <- function(nodes, scale) {
+# Half the moves' covariance per unit of time and of `scale`. If they are the
+# residuals of a fit, what that `found` by chance is put back, as in EM.
+moves_metric <- function(nodes, scale, found) {
   raw <- matrix(colSums(nodes$square / scale), 2)
+  if (!is.null(found)) {
+    df <- sum(found$choice[4, ], found$terms$kind == "line")
+    raw <- raw + min(df, 2 * sum(nodes$count)) * found$metric
+  }
   correlation <- abs(raw[1, 2]) / prod(sqrt(diag(raw)))
   if (!isTRUE(correlation < tolerances$largest_correlation)) {
     abort(

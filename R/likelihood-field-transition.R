@@ -61,7 +61,7 @@ without_time_scale <- function(found) {
 
 field_transition_wants <- function(task, found) {
   size <- found$size
-  if (found$converged) size <- field_wants(found, size, task$request$prior)
+  if (found$converged) size <- field_wants(found, size, task$request$prior, task$data$steps)
   wanted <- field_cells(task, found_process(found, task$data$domain), size)
   finer <- any(wanted > tolerances$lattice_change * size[4:5])
   replace(size, 4:5, if (finer) wanted else size[4:5])
@@ -174,10 +174,9 @@ field_cells <- function(task, process, size = task$size) {
     tolerances$cells_per_wave * max(size[1:3]),
     least_cells(task, tolerances$search_cells)
   )
-  cells <- carry_correlation(
+  ceiling(carry_correlation(
     pmin(cells, tolerances$field_cells[["most"]]), diffusion
-  )
-  ceiling(pmin(cells, 2 * tolerances$field_cells[["most"]]))
+  ))
 }
 
 least_cells <- function(task, most = Inf) {
@@ -294,7 +293,11 @@ field_likelihood <- function(task, tables, terms, metric,
   tables <- lapply(tables, function(table) {
     blur <- 1 / 12 + (task$rounding / grid$width)^2 / 6
     variance <- 2 * (grid$diffusion[1:2] * table$time + blur + noise)
-    replace(table, "blur", list(blur + 1 / (8 * pmax(variance, 1))))
+    table$blur <- blur + 1 / (8 * pmax(variance, 1))
+    table$fastest <- max(
+      tolerances$fastest_jumps, tolerances$faster_than_first * sum(variance) / 2
+    )
+    table
   })
   pairs <- sum(pluck_numbers(tables, "pairs"))
   spread <- sqrt(2 * grid$diffusion[1:2] * tables[[1]]$time + 1)
@@ -309,6 +312,7 @@ field_likelihood <- function(task, tables, terms, metric,
     noise = noise, noisy = any(task$learnt),
     wild = min(wild + task$data$wild / pairs, tolerances$most_wild),
     depth = log(max(pairs, 1e4)) + 2, largest = tolerances$field_window_size,
+    windows = tolerances$field_windows,
     samples = tolerances$starts_per_wave * exp(max(terms$log_index)) *
       grid_span(grid) / domain$span,
     functions = tolerances$information_functions * sqrt(length(terms$kind)),

@@ -88,14 +88,19 @@ more_frequencies <- function(model, own, top, smoothness, most) {
   max(top, min(ceiling((top - 0.5) * min(factor, 2)), most))
 }
 
-# The same for each series of a result of laplace().
-field_wants <- function(found, size, prior, growing = names(found$sets)) {
+# A series of so many observations has about as many terms at the most.
+highest_frequency <- function(series, count) {
+  min(tolerances$field_waves[[series]], ceiling(sqrt(count / 2)))
+}
+
+# The same for each series of a result of laplace() for `count` moves.
+field_wants <- function(found, size, prior, count, growing = names(found$sets)) {
   for (name in growing) {
     smoothness <- found$best[[match(name, names(found$sets))]]$smoothness
     if (!is.null(smoothness) && (is.null(prior$terms) || name == "scale")) {
       size[[name]] <- more_frequencies(
         found$whole, found$terms$series == field_series[[name]], size[[name]],
-        smoothness, tolerances$field_waves[[name]]
+        smoothness, highest_frequency(name, count)
       )
     }
   }

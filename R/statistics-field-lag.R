@@ -73,7 +73,7 @@ field_correlations <- function(triples, domain, least) {
     }, gram[, 1]))
     left <- pmax(total[own[4:5]] - diag(explained), 0)
     variance <- prod(sqrt(left))
-    if (variance <= 1e-9 * total[own[5]]) {
+    if (variance <= 1e-9 * total[own[5]] || triples$fourth[axis] == 0) {
       return(unknown)
     }
     # The two moves' means differ by the part of the drift that turns them back.

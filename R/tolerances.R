@@ -224,7 +224,13 @@ tolerances <- list(
   field_cells_per_move = 2.5, cells_per_wave = 3,
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
   lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
-  field_window_size = 2^21, stored_cells = c(64, 128),
+  stored_cells = c(64, 128),
+  # A window's cells times its terms are limited, and all of a table's windows to
+  # so many of the largest. Where a step forgets its start, nothing holds sigma
+  # down, so half the jumps in a step level off at so many, or at so many
+  # times the first estimate.
+  field_window_size = 2^21, field_windows = 24, fastest_jumps = 200,
+  faster_than_first = 10,
   # Starts are followed together in groups of at most this share of a move's
   # standard deviation, which loses a twelfth of its square in information. An
   # axis has at least so many groups.

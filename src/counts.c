@@ -48,7 +48,8 @@ bool counts_score(const count_table *table, const observed_chain *chain,
           i < 0 || row < 0 ? 0 : mixture.kept * work->seen[j].lane[lane];
       const double probability =
           (own > 0 ? own : 0) + counts_wild(chain, mixture, end);
-      sums->log_likelihood += count * log(probability);
+      /* Only an expansion that has diverged goes so far beyond 1. */
+      sums->log_likelihood += own > 2 ? NAN : count * log(probability);
       sums->outliers += count * (own < probability / 2);
       if (own > 0)
         work->weight[j].lane[lane] += count * mixture.kept / probability;

@@ -4,7 +4,7 @@
  * multiple of the level one. The reverse jump is slowed alike. */
 static const double steepest = 2;
 
-bool field_weights(const lattice_shape *shape, const double diffusion[3],
+void field_weights(const lattice_shape *shape, const double diffusion[3],
                    double weight[MOST_WAYS], double slopes[MOST_WAYS][3]) {
   const double correlation = tanh(diffusion[2]);
   const double size = shape->slant * sqrt(diffusion[0] * diffusion[1]);
@@ -16,16 +16,16 @@ bool field_weights(const lattice_shape *shape, const double diffusion[3],
     for (int k = 0; k < 3; k++)
       slopes[way][k] = (k == way) * diffusion[way] - slopes[2][k];
   }
-  return weight[0] > 0 && weight[1] > 0;
 }
 
 field_rates field_allocate(const lattice_shape *shape) {
   const size_t cells = (size_t)lattice_size(shape);
   const size_t jumps = 2 * MOST_WAYS * cells;
-  double *all = workspace(4 * jumps + 3 * cells, sizeof(double));
-  double *rest = all + 4 * jumps;
-  return (field_rates){all,  all + jumps,  all + 2 * jumps, all + 3 * jumps,
-                       rest, rest + cells, rest + 2 * cells};
+  double *all = workspace(5 * jumps + 3 * cells, sizeof(double));
+  double *rest = all + 5 * jumps;
+  return (field_rates){
+      all,  all + jumps,  all + 2 * jumps, all + 3 * jumps, all + 4 * jumps,
+      rest, rest + cells, rest + 2 * cells};
 }
 
 /* The energy's part of a rate is exp(fall / 2), as on one axis. The rotation's
@@ -55,10 +55,16 @@ void field_fill(const field_process *process, int cell,
       const double excess = ((gain + 1 / gain) / 2 - 1) / steepest;
       const double kept = 1 / (1 + excess * excess);
       const double *log_scale = process->field[LOG_SCALE];
-      const double scale = exp((log_scale[cell] + log_scale[end]) / 2);
+      double scale = exp((log_scale[cell] + log_scale[end]) / 2);
+      const double pace = process->fastest > 0
+                              ? scale * field_trace(process) / process->fastest
+                              : 0;
+      const double free = 1 / (1 + pace * pace * pace * pace);
+      scale *= sqrt(sqrt(free));
       const double reversible = scale * gain * sqrt(kept);
       out->by_weight[k] = reversible * (level + sign * work);
       out->rate[k] = process->weight[way] * out->by_weight[k];
+      out->by_scale[k] = free * out->rate[k] / 2;
       out->by_energy[k] =
           out->rate[k] / 2 *
           (1 - kept * excess * (gain - 1 / gain) / 2 / steepest);
@@ -82,6 +88,7 @@ INLINE void adjoint_body(const field_process *process, const field_rates *rates,
   lanes *const *by = work->array;
   for (int field = 0; field < FIELDS; field++)
     chain_clear(&w, by[field]);
+  quad slowed[2] = {{0}};
   for (int jump = 0; jump < 2 * MOST_WAYS; jump++) {
     const int way = jump / 2, step = (jump % 2 ? -1 : 1) * chain_step(&w, way);
     const double turn[AXES] = {process->turn[way],
@@ -93,8 +100,9 @@ INLINE void adjoint_body(const field_process *process, const field_rates *rates,
         const ptrdiff_t k =
             jump * cells +
             lattice_cell(&w.shape, w.box.first[0] + i, w.box.first[1] + row);
-        const double by_energy = rates->by_energy[k], half = rates->rate[k] / 2;
+        const double by_energy = rates->by_energy[k], half = rates->by_scale[k];
         const double by_turn = rates->by_turn[k], unit = rates->by_weight[k];
+        const double lost = 2 * half - rates->rate[k];
         BOTH_HALVES {
           const quad slope = work->by_rate[jump][j].half[h];
           by[ENERGY][j].half[h] += by_energy * slope;
@@ -104,10 +112,14 @@ INLINE void adjoint_body(const field_process *process, const field_rates *rates,
           by[STREAM][j].half[h] += turn[0] * by_turn * slope;
           by[STREAM + 1][j].half[h] += turn[1] * by_turn * slope;
           sum[h] += unit * slope;
+          slowed[h] += lost * slope;
         }
       }
     BOTH_HALVES by_weight[way].half[h] += sum[h];
   }
+  for (int way = 0; way < MOST_WAYS; way++)
+    BOTH_HALVES by_weight[way].half[h] +=
+        (1 + (way == AXES)) / field_trace(process) * slowed[h];
 }
 VECTORISED(adjoint,
            (const field_process *process, const field_rates *rates,

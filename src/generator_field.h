@@ -19,8 +19,14 @@ typedef struct {
    * slope of the stream function along each axis. */
   const double *turn;
   double weight[MOST_WAYS]; /* see field_weights() */
+  double fastest;     /* field_trace() times the scale levels off at this; 0 for
+                         never */
   const double *work; /* added to the energy's fall in each jump; or NULL */
 } field_process;
+
+INLINE double field_trace(const field_process *process) {
+  return process->weight[0] + process->weight[1] + 2 * process->weight[2];
+}
 
 INLINE double field_energy(const field_process *process, int cell) {
   return process->field[ENERGY][cell] +
@@ -29,17 +35,18 @@ INLINE double field_energy(const field_process *process, int cell) {
 
 /* Splits a diffusion matrix among the ways, as the rate of a jump along each.
  * `diffusion` holds its diagonal in cells^2 and Fisher's z of its correlation.
- * `slopes` takes each weight's in the diagonal's logs and in z. False if the
- * cells' shape cannot carry that correlation. */
-bool field_weights(const lattice_shape *shape, const double diffusion[3],
+ * `slopes` takes each weight's in the diagonal's logs and in z. A weight may be
+ * a little negative. */
+void field_weights(const lattice_shape *shape, const double diffusion[3],
                    double weight[MOST_WAYS], double slopes[MOST_WAYS][3]);
 
-/* Each of the first four has a value for every jump from every cell, and the
+/* Each of the first five has a value for every jump from every cell, and the
  * others for every cell. */
 typedef struct {
-  double *rate, *by_weight, *by_energy, *by_turn; /* and its slopes */
-  double *total, *speed;                          /* as for chain_room() */
-  double *rotation;                               /* that part of the speed */
+  double *rate, *by_weight, *by_energy, *by_turn,
+      *by_scale;         /* and its slopes */
+  double *total, *speed; /* as for chain_room() */
+  double *rotation;      /* that part of the speed */
 } field_rates;
 
 /* Main thread only. */

@@ -11,7 +11,7 @@ static int first_matrix_term(const field_law *law) {
   return law->terms - 3 - AXES;
 }
 
-bool field_set(field_law *law, const double *x) {
+void field_set(field_law *law, const double *x) {
   const field_model *m = &law->model;
   const double *matrix = x + first_matrix_term(law);
   for (int field = 0; field < FIELDS; field++)
@@ -22,7 +22,7 @@ bool field_set(field_law *law, const double *x) {
   const double diffusion[3] = {m->diffusion[0] * exp(matrix[0]),
                                m->diffusion[1] * exp(matrix[1]),
                                m->diffusion[2] + matrix[2]};
-  return field_weights(&m->shape, diffusion, law->weight, law->weight_slopes);
+  field_weights(&m->shape, diffusion, law->weight, law->weight_slopes);
 }
 
 field_law *field_start(const field_model *model, const double *start) {
@@ -77,12 +77,14 @@ double field_prepare(field_law *law, field_table *table, const window_set *set,
   law->now = table;
   law->followed = set;
   law->process.bias = table->data->bias;
+  law->process.fastest = table->data->fastest;
   for (int way = 0; way < MOST_WAYS; way++)
     law->process.weight[way] = law->weight[way] * table->data->time;
   machine_run(fill_task, law, table->covered, 500);
   machine_run(measure_task, law, set->count, 1e4);
-  return law_reserve(room, &table->chain, set->windows, set->count, extra,
-                     law->model.largest);
+  const double size = law_reserve(room, &table->chain, set->windows, set->count,
+                                  extra, law->model.largest);
+  return size > law->model.largest * law->model.windows ? 0 : size;
 }
 
 void field_slopes(const field_law *law, const law_work *work, lanes *slopes) {

@@ -17,6 +17,7 @@ typedef struct {
   const double *observed, *bias; /* for each cell; the second may be NULL */
   int group[AXES];
   double time, weight; /* the latter in the composite likelihood */
+  double fastest;      /* see generator_field.h */
   const double *blur;  /* the known part of an error's variance, in cells */
   const double *limit; /* along each axis, a longer move may be wild */
 } field_moves;
@@ -29,7 +30,8 @@ typedef struct {
   const double *noise;            /* its learnt part */
   bool noisy;
   double wild, depth, largest; /* see counts.h and law.h */
-  const double *samples;       /* the information's starts along each axis */
+  double windows;        /* a table may be as large as so many of the largest */
+  const double *samples; /* the information's starts along each axis */
   int count;
   const field_moves *tables;
 } field_model;
@@ -68,8 +70,8 @@ typedef struct {
  * of `start`. Main thread only. */
 field_law *field_start(const field_model *model, const double *start);
 
-/* Evaluates the fields. False if the parameters give no chain. */
-bool field_set(field_law *law, const double *x);
+/* Evaluates the fields. */
+void field_set(field_law *law, const double *x);
 
 INLINE double field_error(const field_law *law, const field_table *table,
                           int axis) {

@@ -43,8 +43,7 @@ static bool score(void *context, const double *x, double *log_likelihood,
   field_law *law = f->law;
   memset(gradient, 0, slope_count(f) * sizeof(double));
   double check = *log_likelihood = f->outliers = 0;
-  if (!field_set(law, x))
-    return false;
+  field_set(law, x);
   for (field_table *table = law->tables; table < law->tables + law->model.count;
        table++) {
     const double size = field_prepare(law, table, &table->tiles, &f->room, 0),
@@ -74,8 +73,8 @@ static bool information(void *context, const double *x, double *matrix) {
                 (x[i] - f->informed[i]);
   if (!f->known || square / 2 > f->control.divergence * f->moves) {
     memcpy(f->informed, x, n * sizeof(double));
-    f->known = field_set(f->law, x) &&
-               field_information(f->law, &f->room, f->control.functions,
+    field_set(f->law, x);
+    f->known = field_information(f->law, &f->room, f->control.functions,
                                  f->information);
   }
   memcpy(matrix, f->information, n * n * sizeof(double));
@@ -175,7 +174,8 @@ static void margin_task(const void *context, ptrdiff_t index, int thread) {
 bool field_margins(const likelihood *model, const double *x, double *out) {
   field_state *f = model->context;
   field_law *law = f->law;
-  bool done = field_set(law, x);
+  bool done = true;
+  field_set(law, x);
   f->margins = out;
   for (int k = 0; done && k < law->model.count; k++) {
     field_table *table = law->tables + k;

@@ -127,6 +127,7 @@ likelihood read_field(SEXP settings, const double *start) {
                               list_reals(one, "energy"),
                               .time = list_number(one, "time"),
                               .weight = list_number(one, "weight"),
+                              .fastest = list_number(one, "fastest"),
                               .blur = list_reals(one, "blur"),
                               .limit = list_reals(one, "limit")};
     read_integers(one, "group", AXES, tables[k].group);
@@ -141,6 +142,7 @@ likelihood read_field(SEXP settings, const double *start) {
                        .wild = list_number(settings, "wild"),
                        .depth = list_number(settings, "depth"),
                        .largest = list_number(settings, "largest"),
+                       .windows = list_number(settings, "windows"),
                        .samples = list_reals(settings, "samples"),
                        .count = LENGTH(all),
                        .tables = tables};

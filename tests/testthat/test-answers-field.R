@@ -144,8 +144,8 @@ test_that("on a circle the entropy is the velocity times the force", {
 
 test_that("the density under a flux is that of a long run of the fit", {
   withr::local_seed(6)
-  oscillator <- function(x, y) cbind(y, (1 - x^2) * y - x)
-  fit <- fit_drift(simulate_diffusion(oscillator, 300, 0.05, plane, 0.9))
+  oscillator <- function(x, y) cbind(y - x^3 / 4, (1 - x^2) * y - x)
+  fit <- fit_drift(simulate_diffusion(oscillator, 300, 0.05, plane, 0.8))
   x <- simulate(fit, duration = 1e4)$x
   at <- grid_points(list(-30:30 / 5, -30:30 / 5))
   mass <- predict(fit, at, "density") / 25

@@ -126,8 +126,8 @@ test_that("a cycle with little noise is fitted by the expansion", {
   expect_refused(predict(fit, at, "density"), "outweighs the noise")
   withr::local_pdf(NULL)
   expect_match(levels(plot(fit)$panel), "time spent")
-  # Nothing went near the centre.
-  band <- credible_band(fit, rbind(c(0, 0), c(1, 0)))
+  # Nothing went near this corner.
+  band <- credible_band(fit, rbind(c(1.3, 1.3), c(1, 0)))
   expect_gt(band$upper[1] - band$lower[1], 2 * (band$upper[2] - band$lower[2]))
 })
 

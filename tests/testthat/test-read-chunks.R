@@ -35,7 +35,3 @@ test_that("a file read backwards is one chunk", {
     whole_rows(file, backwards = TRUE)
   )
 })
-
-test_that("chunks have one column", {
-  expect_refusal(chunked_rows(text_file("a,b", "1,2"), 1:2), "one column")
-})
