@@ -6,7 +6,8 @@ files <- list.files(folders, "[.](R|Rmd)$", full.names = TRUE, recursive = TRUE)
 library(testthat)
 shared <- attach(NULL, name = "shared")
 helpers <- Sys.glob(
-  c("tests/testthat/helper-*.R", "bench/common.R", "bench/fields.R")
+  c("tests/testthat/helper-*.R", "bench/common.R", "bench/fields.R",
+    "bench/truths.R")
 )
 for (file in helpers) sys.source(file, shared)
 findings <- lapply(files, lintr::lint)

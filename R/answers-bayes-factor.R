@@ -45,8 +45,8 @@ bayes_factor <- function(fit, null) {
 
 against_equilibrium <- function(fit) {
   fit$observation[["flux"]]$log_factor %||% abort(
-    "`null = \"reversible\"` is for a drift of two coordinates that was fitted ",
-    "without `reversible = TRUE`."
+    "`null = \"reversible\"` is for a drift of two coordinates that was ",
+    "fitted without `reversible = TRUE`."
   )
 }
 
@@ -57,9 +57,11 @@ against_fit <- function(fit, null) {
     ))
   }
   values <- function(fit) fit$data$paths[c("values", "axes")]
-  if (!same("data", c("nobs", "y", "duration", "start")) ||
-        !isTRUE(all.equal(values(fit), values(null))) ||
-        is_drift(fit) && !identical(fit$domain$periodic, null$domain$periodic)) {
+  if (!all(
+    same("data", c("nobs", "y", "duration", "start")),
+    isTRUE(all.equal(values(fit), values(null))),
+    !is_drift(fit) | same("domain", "periodic")
+  )) {
     abort("`fit` and `null` are of different data, so their evidences differ.")
   }
   if (is_field(fit) && is_drift(fit)) {

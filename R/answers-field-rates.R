@@ -89,7 +89,7 @@ counted_field_passages <- function(fit, regions) {
   passages <- sum(left & after == 2)
   new_frame(
     passages = as.double(passages),
-    counted = if (passages > 0) sum(steps$duration[left]) / passages else NA_real_
+    counted = sum(steps$duration[left]) / replace(passages, passages == 0, NA)
   )
 }
 

@@ -118,7 +118,8 @@ basins <- function(energy, end) {
     met <- basin[beside]
     basin[cell] <- met[which.min(energy[beside])]
     lowest <- met[which.min(energy[met])]
-    shallow <- met[met != lowest & energy[cell] - energy[met] < tolerances$basin_depth]
+    depth <- energy[cell] - energy[met]
+    shallow <- met[met != lowest & depth < tolerances$basin_depth]
     if (length(shallow) > 0) basin[basin %in% shallow] <- lowest
   }
   basin

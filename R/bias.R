@@ -23,22 +23,8 @@
 #' plot(fit, what = "free_energy")
 #' @export
 harmonic_bias <- function(center, stiffness) {
-  is_finite <- function(x) is.numeric(x) && length(x) > 0 && all(is.finite(x))
   if (is.data.frame(center)) center <- as.matrix(center)
-  if (!is_finite(center) || NCOL(center) > 2) {
-    abort(
-      "`center` must be finite numbers, in one column or two; it is ",
-      describe(center), "."
-    )
-  }
-  if (!is_finite(stiffness) || any(stiffness < 0) ||
-        !NROW(stiffness) %in% c(1, NROW(center)) ||
-        NCOL(stiffness) > NCOL(center)) {
-    abort(
-      "`stiffness` must be one number that is at least 0, or one for each ",
-      "`center`; it is ", describe(stiffness), "."
-    )
-  }
+  check_springs(center, stiffness)
   rows <- function(x) lapply(asplit(as.matrix(x), 1), as.double)
   biases <- unname(Map(function(center, stiffness) {
     structure(function(x, period = Inf) {
@@ -49,6 +35,24 @@ harmonic_bias <- function(center, stiffness) {
     }, class = "seriesbayes_harmonic", axes = length(center))
   }, rows(center), rows(stiffness)))
   if (length(biases) == 1) biases[[1]] else biases
+}
+
+check_springs <- function(center, stiffness) {
+  is_finite <- function(x) is.numeric(x) && length(x) > 0 && all(is.finite(x))
+  if (!is_finite(center) || NCOL(center) > 2) {
+    abort(
+      "`center` must be finite numbers, in one column or two; it is ",
+      describe(center), "."
+    )
+  }
+  matches <- NROW(stiffness) %in% c(1, NROW(center)) &
+    NCOL(stiffness) <= NCOL(center)
+  if (!is_finite(stiffness) || !all(stiffness >= 0, matches)) {
+    abort(
+      "`stiffness` must be one number that is at least 0, or one for each ",
+      "`center`; it is ", describe(stiffness), "."
+    )
+  }
 }
 
 check_bias <- function(bias) {

@@ -11,21 +11,18 @@ check_points <- function(x, fit, name = deparse(substitute(x)),
                          missing = FALSE) {
   force(name)
   if (is_trajectory(x)) x <- x$x
-  if (is.numeric(x) && is.null(dim(x)) && length(x) == 2) x <- t(x)
+  if (is.vector(x, "numeric") && length(x) == 2) x <- t(x)
   names <- axis_names(fit)
   if (all(names %in% colnames(x))) x <- x[, names, drop = FALSE]
   points <- if (length(dim(x)) == 2) as.matrix(x)
-  if (!is.numeric(points) || ncol(points) != 2 || nrow(points) == 0) {
+  if (!is.numeric(points) || any(ncol(points) != 2, nrow(points) == 0)) {
     abort(
       "`", name, "` must be a matrix or data frame of two numeric columns, ",
       names[1], " and ", names[2], "; it is ", describe(x), "."
     )
   }
-  known <- if (missing && anyNA(points)) {
-    c(0, points[!is.na(points)])
-  } else {
-    points
-  }
+  known <- points
+  if (missing && anyNA(points)) known[is.na(points)] <- 0
   check_numbers(known, name = name)
   unname(points + 0)
 }

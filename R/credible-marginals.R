@@ -11,7 +11,8 @@ curve_marginals <- function(posterior, components, curve, counts = NULL) {
       counts = counts
     )
   ))
-  found$mean <- found$mean - drop(design %*% posterior$mean[seq_len(ncol(design))])
+  found$mean <- found$mean -
+    drop(design %*% posterior$mean[seq_len(ncol(design))])
   c(found, list(weights = components$weight))
 }
 

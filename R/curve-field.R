@@ -103,7 +103,8 @@ current_velocities <- function(fit, chain, u, design) {
   slopes <- lapply(1:2, function(axis) {
     ends <- chain$end[, 2 * axis - 1:0]
     cells <- rowSums(ends != seq_len(nrow(ends)))
-    rise <- values[ends[, 1], , drop = FALSE] - values[ends[, 2], , drop = FALSE]
+    rise <- values[ends[, 1], , drop = FALSE] -
+      values[ends[, 2], , drop = FALSE]
     -interpolate_cells(
       chain$grid, fit$domain, rise / cells * chain$grid$cells[axis], u
     )

@@ -59,7 +59,8 @@ plot_field_diagnosis <- function(x, ...) {
     own <- replace(x, "pictures", list(lapply(x$pictures, `[[`, axis)))
     title <- function(text) paste(text, "of", x$axes[axis])
     diagnosis_panel(
-      own, title("Residuals"), c("shape", "spread", "jumps"), draw_quantiles, ...
+      own, title("Residuals"), c("shape", "spread", "jumps"),
+      draw_quantiles, ...
     )
     diagnosis_panel(
       own, title("Autocorrelation"), c("memory", "volatility"),

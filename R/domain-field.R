@@ -77,7 +77,8 @@ domain_grid <- function(domain, cells, lower = 0, upper = 1) {
 # The cells' centres along each axis; standard ones if there is a `domain`.
 grid_centres <- function(grid, domain = NULL) {
   lapply(1:2, function(axis) {
-    x <- grid$origin[axis] + (seq_len(grid$cells[axis]) - 0.5) * grid$width[axis]
+    x <- grid$origin[axis] +
+      (seq_len(grid$cells[axis]) - 0.5) * grid$width[axis]
     if (is.null(domain)) x else to_standard(domain_axis(domain, axis), x)
   })
 }

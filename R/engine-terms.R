@@ -65,7 +65,8 @@ last_pattern <- function(moments, mean, variance, effective_df) {
   typical <- stats::median(square)
   peak <- tolerances$lone_peak
   strong <- square > max(
-    peak[["noise"]], peak[["typical"]] * typical, peak[["highest"]] * max(square)
+    peak[["noise"]], peak[["typical"]] * typical,
+    peak[["highest"]] * max(square)
   )
   broad <- head * 2^which(excess > tolerances$clear_octave)[1]
   in_use <- effective_df > tolerances$head_in_use * head

@@ -40,7 +40,8 @@ single_waves <- function(model, terms, own, set, periodic) {
     best <- profiles[[which.max(objective)]]
     list(
       variances = prior_deviations(model, best)[own]^2, best = best,
-      single = !is.na(model$fixed[own]), objective = max(objective) + problem$offset
+      single = !is.na(model$fixed[own]),
+      objective = max(objective) + problem$offset
     )
   }
   found <- tuned(chosen[group])

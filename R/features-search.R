@@ -24,7 +24,9 @@ feature_search <- function(job, given) {
   }
   likelihood <- given$likelihood
   list(
-    choices = list(c(given[c("noise", "likelihood", "series")], log_weight = 0)),
+    choices = list(
+      c(given[c("noise", "likelihood", "series")], log_weight = 0)
+    ),
     start = c(start, chosen = 1), prior = prior, hyperprior = hyperprior,
     also = scan_waves(
       likelihood, prior, times_precision(likelihood, given$residuals)

@@ -27,8 +27,8 @@ new_features <- function(kind = character(), place = 0, log_width = 0,
 #   shape   uniform. A bump's goes a little beyond the Gaussian and the
 #           Lorentzian, so that neither lies on the edge. A burst reaches 1 to
 #           16 periods either way.
-#   skew    uniform. One side of a peak may be 19 times as wide as the other, and
-#           a burst's frequency may fall to nothing at one end.
+#   skew    uniform. One side of a peak may be 19 times as wide as the other,
+#           and a burst's frequency may fall to nothing at one end.
 #   size    normal, with an sd that is log uniform over the sizes that give a
 #           curve such a spread: in spreads, 1.5 to 6 for a jump, 2 to 32 for a
 #           peak, 0.5 to 2 for a wave and 1 to 4 for a burst; for a kink, a
@@ -164,8 +164,8 @@ feature_resolution <- function(model) {
   ) + 1])
 }
 
-# Where a fit's curve may change abruptly, in the user's units. The states' draws
-# of one peak or burst stand for different places along it.
+# Where a fit's curve may change abruptly, in the user's units. The states'
+# draws of one peak or burst stand for different places along it.
 feature_places <- function(fit) {
   features <- fit$posterior$model$features
   if (is.matrix(features)) {

@@ -63,8 +63,8 @@
 #' @param time A rising numeric, `Date` (days) or `POSIXct` (seconds) vector, or
 #'   a list of them for a list of paths. No step joins two values that have the
 #'   same time.
-#' @param period A positive number, or `Inf` for the real line, for each axis. Needed unless
-#'   the data carry it.
+#' @param period A positive number, or `Inf` for the real line, for each axis.
+#'   Needed unless the data carry it.
 #' @param sigma `NULL` to learn it as a function of the state, which shrinks to
 #'   a constant when the data allow; `"constant"` to learn one number; or a
 #'   known positive number or vectorised function. A function is tabulated over

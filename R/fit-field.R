@@ -67,8 +67,8 @@ fit_field <- function(x, dt, time, period, request, call) {
   data <- field_data(x, dt, time, period, request)
   if (data$steps < 2 * tolerances$first_df) {
     abort(
-      "`x` has too few steps (", data$steps, ") for two coordinates; the least is ",
-      2 * tolerances$first_df, "."
+      "`x` has too few steps (", data$steps, ") for two coordinates; the ",
+      "least is ", 2 * tolerances$first_df, "."
     )
   }
   request$noise <- request$noise[data$domain$order]
@@ -91,8 +91,8 @@ fit_field <- function(x, dt, time, period, request, call) {
       terms = mixture$terms, metric = found$metric, unit = 1, prior_unit = 1,
       rest = mixture$rest
     ),
-    new_posterior(mixture$model, mixture$components), mixture$tuned, observation,
-    list(
+    new_posterior(mixture$model, mixture$components), mixture$tuned,
+    observation, list(
       nobs = data$steps, labels = data$labels, duration = data$duration,
       start = data$start, paths = data$paths,
       occupation = list(
@@ -131,8 +131,8 @@ sigma_matrix <- function(sigma) {
   if (!identical(dim(root), c(2L, 2L)) || !all(is.finite(root)) ||
         det(root) == 0 || !is.matrix(sigma) && any(sigma < 0)) {
     abort(
-      "`sigma` must be one or two positive numbers, or a 2 by 2 matrix that is ",
-      "not singular; it is ", describe(sigma), "."
+      "`sigma` must be one or two positive numbers, or a 2 by 2 matrix that ",
+      "is not singular; it is ", describe(sigma), "."
     )
   }
   unname(root + 0)

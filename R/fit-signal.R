@@ -75,20 +75,7 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
   period <- signal_period(period, like)
   points <- signal_points(signal)
   domain <- signal_domain(points, period)
-  # The integral over the noise level needs a scale that is relative to it.
-  relative <- family_of(prior)$invariant && is.null(prior$scale)
-  plain <- !relative && !has_features(prior) && !isTRUE(correlation > 0)
-  found <- if (plain) {
-    fit_white_noise(points, domain, prior, sigma)
-  } else {
-    if (!relative && is.null(sigma)) {
-      sigma <- fit_sites(
-        points, domain, sobolev_prior(terms = prior$terms), NULL,
-        correlation %||% 0
-      )$observation$sigma
-    }
-    fit_sites(points, domain, prior, sigma, correlation)
-  }
+  found <- fit_points(points, domain, prior, sigma, correlation)
   basis <- new_basis(
     2 - domain$periodic, found$unit, 1, found$centre,
     c(domain$lower, domain$upper), 1
@@ -99,6 +86,21 @@ fit_signal <- function(y, x = NULL, period = Inf, prior = sobolev_prior(), ...,
     new_posterior(found$model, found$components), found$tuned,
     found$observation, c(list(nobs = length(points$y)), signal)
   ))
+}
+
+fit_points <- function(points, domain, prior, sigma, correlation) {
+  # The integral over the noise level needs a scale that is relative to it.
+  relative <- family_of(prior)$invariant && is.null(prior$scale)
+  if (!relative && !has_features(prior) && !isTRUE(correlation > 0)) {
+    return(fit_white_noise(points, domain, prior, sigma))
+  }
+  if (!relative && is.null(sigma)) {
+    sigma <- fit_sites(
+      points, domain, sobolev_prior(terms = prior$terms), NULL,
+      correlation %||% 0
+    )$observation$sigma
+  }
+  fit_sites(points, domain, prior, sigma, correlation)
 }
 
 check_correlation <- function(correlation) {

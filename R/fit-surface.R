@@ -54,7 +54,8 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
     ),
     new_posterior(widen_trend(model, components), components), tuned,
     list(
-      sigma = sites$unit * sqrt(variance), parameters = as.double(is.null(sigma))
+      sigma = sites$unit * sqrt(variance),
+      parameters = as.double(is.null(sigma))
     ),
     c(list(nobs = length(points$y)), signal)
   )
@@ -65,7 +66,8 @@ surface_points <- function(signal) {
   weights <- rep_len(signal$weights %||% 1, length(signal$y))
   used <- which(!is.na(signal$y + signal$x[, 1] + signal$x[, 2]) & weights > 0)
   points <- list(
-    x = signal$x[used, , drop = FALSE], y = signal$y[used], weights = weights[used]
+    x = signal$x[used, , drop = FALSE], y = signal$y[used],
+    weights = weights[used]
   )
   some <- points$x[even_rows(length(used), 1000), , drop = FALSE]
   if (length(used) < 8 || qr(scale(some, scale = FALSE))$rank < 2) {
@@ -104,7 +106,8 @@ surface_sites <- function(points, domain, sigma) {
   list(
     u = values[, 3:4], y = values[, 2], weights = weights, centre = centre,
     unit = unit, noise = if (is.null(sigma)) list(residual, length(weights)),
-    constant = sum(log(weights)) / 2 - length(weights) * log(sqrt(2 * pi) * unit) +
+    constant = sum(log(weights)) / 2 -
+      length(weights) * log(sqrt(2 * pi) * unit) +
       if (is.null(sigma)) {
         lgamma(length(weights) / 2) + length(weights) / 2 * log(2)
       } else {

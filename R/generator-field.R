@@ -25,12 +25,14 @@ stationary_chain <- function(fit, design = TRUE) {
   slopes <- cbind(at("stream", 1:0), at("stream", 0:1))
   chain <- list(
     process = process, grid = grid, u = grid_points(centres),
-    log_scale = at("scale"), source = seq_along(energy), flux = any(slopes != 0),
+    log_scale = at("scale"), source = seq_along(energy),
+    flux = any(slopes != 0),
     end = .Call(C_field_rates, grid, cbind(0 * slopes, 0, 0), NULL)$end
   )
   occupation <- fit$data$occupation
   chain$visits <- tally(
-    standard_cell(chain, fit$domain, occupation$u) - 1, occupation$share, length(energy)
+    standard_cell(chain, fit$domain, occupation$u) - 1, occupation$share,
+    length(energy)
   )
   if (chain$flux) {
     chain$correction <- flux_correction(
@@ -55,7 +57,8 @@ stationary_chain <- function(fit, design = TRUE) {
 with_rates <- function(chain, energy, slopes) {
   end <- chain$end
   half <- tcrossprod(slopes, chain$grid$turn)[, rep(1:3, each = 2)]
-  work <- (half + half[cbind(c(end), c(col(end)))]) * c(1, -1)[2 - col(end) %% 2]
+  work <- (half + half[cbind(c(end), c(col(end)))]) *
+    c(1, -1)[2 - col(end) %% 2]
   fields <- cbind(energy, chain$log_scale, 0, 0)
   rates <- .Call(C_field_rates, chain$grid, fields, work)
   replace(chain, names(rates), rates)

@@ -10,8 +10,8 @@ count_axes <- function(x, bias = NULL) {
   count <- length(coordinate_columns(first, bias))
   if (count > 2) {
     abort(
-      "`x` has ", count, " columns, and the limit is two coordinates. Pass one ",
-      "or two of them, and their times separately."
+      "`x` has ", count, " columns, and the limit is two coordinates. Pass ",
+      "one or two of them, and their times separately."
     )
   }
   max(count, 1)
@@ -83,22 +83,23 @@ check_periods <- function(period) {
   lapply(rep_len(period, 2), function(one) if (!is.na(one)) check_period(one))
 }
 
+never_falls <- function(x) {
+  if (is_trajectory(x)) x <- x$x
+  if (NCOL(x) > 1 || !is.atomic(x)) {
+    return(FALSE)
+  }
+  some <- unclass(x[even_rows(length(x), 99)])
+  !is.unsorted(some, na.rm = TRUE) && length(unique(some)) > 2 &&
+    !is.unsorted(unclass(x), na.rm = TRUE)
+}
+
 check_not_times <- function(columns) {
   for (axis in 1:2) {
-    rises <- function(x) {
-      if (is_trajectory(x)) x <- x$x
-      if (NCOL(x) > 1 || !is.atomic(x)) {
-        return(FALSE)
-      }
-      some <- unclass(x[even_rows(length(x), 99)])
-      !is.unsorted(some, na.rm = TRUE) && length(unique(some)) > 2 &&
-        !is.unsorted(unclass(x), na.rm = TRUE)
-    }
     own <- columns[[axis]]
-    if (sum(vapply(own, NROW, 1)) > 8 && all(vapply(own, rises, NA))) {
+    if (sum(vapply(own, NROW, 1)) > 8 && all(vapply(own, never_falls, NA))) {
       abort(
-        "Column ", axis, " of `x` never falls, so it is probably the time. For ",
-        "one coordinate, pass `x[, ", 3 - axis, "]` and `time = x[, ", axis,
+        "Column ", axis, " of `x` never falls, so it is probably the time. ",
+        "For one coordinate, pass `x[, ", 3 - axis, "]` and `time = x[, ", axis,
         "]`."
       )
     }

@@ -67,7 +67,9 @@ longest_bin <- function(cells) {
 # that leaves its neighbours' line, by more than is usual about there.
 uneven_bins <- function(cells, bin) {
   seen <- cells[, 1] > 0
-  means <- list(x = cells[seen, 2], y = cells[seen, 3], weights = cells[seen, 1])
+  means <- list(
+    x = cells[seen, 2], y = cells[seen, 3], weights = cells[seen, 1]
+  )
   sums <- .Call(
     C_bin_means, means, list(origin = 0, span = 1, periodic = FALSE), bin
   )

@@ -11,6 +11,7 @@
 fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
                                  pilot = NULL) {
   size <- first_field_size(request) * c(1, 1, is.null(pilot))
+  growing <- if (is.null(pilot)) names(field_series) else "energy"
   nodes <- standard_field_nodes(data)
   known <- known_diffusion(request$sigma, data$domain)
   variances <- c(rep(diffusion_prior$time_scale * is.null(known), 3), 0, 0)
@@ -19,16 +20,9 @@ fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
   for (round in seq_len(tolerances$rounds)) {
     log_scale <- nodes$log_scale(scaled)
     own <- if (is.null(found)) nodes else residual_nodes(found, data, expanded)
-    factor <- if (is.null(pilot) || is.null(found)) {
-      1
-    } else {
-      sqrt(tcrossprod(pilot))
-    }
-    metric <- known %||% (moves_metric(own, exp(log_scale), found) * factor)
+    metric <- known %||% moves_metric(own, exp(log_scale), found, pilot)
+    if (round > 1 && has_settled(found, size, metric)) break
     before <- found
-    if (round > 1 && all(size == found$size) && has_settled(found, metric)) {
-      break
-    }
     size <- pmax(size, found$size %||% 0)
     process <- list(
       periodic = nodes$periodic, metric = metric,
@@ -44,13 +38,14 @@ fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
     drift <- exp(log_scale) * force %*% metric
     change <- nodes$log_scale(process) - log_scale
     found <- c(found, list(
-      size = size, metric = metric, nodes = nodes, drift = drift, scaled = scaled
+      size = size, metric = metric, nodes = nodes, drift = drift,
+      scaled = scaled
     ))
     found$moved <- bias_in_deviations(
-      found, drift * change + if (expanded) drift - before$drift else 0
+      found, drift * change + expanded * (drift - before$drift %||% 0)
     )
     # The expansion's iteration diverges in waves that a step passes over.
-    if (expanded && round > 2 && found$moved > before$moved) {
+    if (all(expanded, round > 2, found$moved > before$moved)) {
       return(before)
     }
     # Scoring a log variance overshoots where that is far too low.
@@ -58,19 +53,18 @@ fit_field_continuous <- function(data, request, last = NULL, expanded = FALSE,
     scaled <- replace(
       process, "x", list(from + (process$x - from) / max(abs(change), 1))
     )
-    growing <- if (is.null(pilot)) names(sets) else "energy"
     size <- field_wants(found, size, request$prior, data$steps, growing)
   }
   found
 }
 
-# Whether the next `metric` is the last one, and the `drift` at the nodes, with
-# any bias, has `moved` little.
-has_settled <- function(found, metric) {
+# Whether the next `size` and `metric` are the last ones, and the `drift` at the
+# nodes, with any bias, has `moved` little.
+has_settled <- function(found, size, metric) {
   all(
+    size == found$size, found$moved < tolerances$continuous_bias,
     abs(log(diag(metric) / diag(found$metric))) < tolerances$scoring_change
-  ) &&
-    found$moved < tolerances$continuous_bias
+  )
 }
 
 # The nodes with the squares of what a fit leaves of the moves. If `expanded`,
@@ -120,12 +114,14 @@ standard_field_nodes <- function(data) {
 }
 
 # Half the moves' covariance per unit of time and of `scale`. If they are the
-# residuals of a fit, what that `found` by chance is put back, as in EM.
-moves_metric <- function(nodes, scale, found) {
+# residuals of a fit, what that `found` by chance is put back, as in EM, and
+# their variances are multiplied by any `factors`.
+moves_metric <- function(nodes, scale, found, factors) {
   raw <- matrix(colSums(nodes$square / scale), 2)
   if (!is.null(found)) {
     df <- sum(found$choice[4, ], found$terms$kind == "line")
-    raw <- raw + min(df, 2 * sum(nodes$count)) * found$metric
+    raw <- (raw + min(df, 2 * sum(nodes$count)) * found$metric) *
+      sqrt(tcrossprod(factors %||% c(1, 1)))
   }
   correlation <- abs(raw[1, 2]) / prod(sqrt(diag(raw)))
   if (!isTRUE(correlation < tolerances$largest_correlation)) {

@@ -61,7 +61,9 @@ without_time_scale <- function(found) {
 
 field_transition_wants <- function(task, found) {
   size <- found$size
-  if (found$converged) size <- field_wants(found, size, task$request$prior, task$data$steps)
+  if (found$converged) {
+    size <- field_wants(found, size, task$request$prior, task$data$steps)
+  }
   wanted <- field_cells(task, found_process(found, task$data$domain), size)
   finer <- any(wanted > tolerances$lattice_change * size[4:5])
   replace(size, 4:5, if (finer) wanted else size[4:5])
@@ -212,9 +214,8 @@ field_mode <- function(task, size, last) {
     abort("`lag` is ", task$lag, ", but no run of the data is that long.")
   }
   likelihood <- field_likelihood(task, tables, terms, task$start$metric)
-  known <- if (identical(start$size[1:3], size[1:3]) && !is.null(start$likelihood)) {
-    start["information"]
-  }
+  same <- identical(start$size[1:3], size[1:3]) && !is.null(start$likelihood)
+  known <- if (same) start["information"]
   from <- field_start(terms, sets, start)
   # From the pilot, the energy and the matrix are first fitted alone.
   if (is.null(start$likelihood)) from$choice[1, 1] <- 0
@@ -242,7 +243,8 @@ field_tables <- function(task, cells, windows = field_windows(task$data)) {
     domain_grid(domain, cells)
   }
   unlist(recursive = FALSE, Map(function(window, lag) {
-    spread <- move_spread(task, task$start$metric, lag) * domain$span / grid$width
+    spread <- move_spread(task, task$start$metric, lag) *
+      domain$span / grid$width
     tables <- if (is.null(window$paths)) {
       stored_tables(window, lag, grid, spread, lag * task$step)
     } else {

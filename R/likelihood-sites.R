@@ -7,8 +7,8 @@
 #   serial         whether the sites have an order that noise can follow
 #   within         for bins: the `squares` and `dof` about each one's own line,
 #                  which count towards the noise level if they are `pooled`
-#   split, finest  for bins: which are parts of one, and their length; see
-#                  R/likelihood-bins.R
+#   split, finest  for bins: which are parts of one, and their length, as
+#                  R/likelihood-bins.R describes
 
 signal_sites <- function(points, domain, prior) {
   count <- length(points$y)

@@ -32,7 +32,7 @@
 #'
 #' | column | content |
 #' | --- | --- |
-#' | `kind` | `"jump"`, `"kink"`, `"bump"`, `"wave"`, `"burst"` or `"coordinate"` |
+#' | `kind` | jump, kink, bump, wave, burst or coordinate |
 #' | `place`, `place_lower`, `place_upper` | where it is; `NA` for a wave |
 #' | `size`, `size_lower`, `size_upper` | how large it is |
 #' | `width` | a bump's full width at half height, or the period |
@@ -110,8 +110,8 @@ feature_draws <- function(fit) {
 }
 
 # From the most crowded place on, each state gives its nearest feature of a kind
-# within reach: a bump's width, a burst's two periods or a wave's one cycle more.
-# A rise and a fall are different features.
+# within reach: a bump's width, a burst's two periods or a wave's one cycle
+# more. A rise and a fall are different features.
 group_features <- function(draws, domain, least) {
   range <- (domain$upper - domain$lower) * domain$span
   wave <- draws$kind == "wave"

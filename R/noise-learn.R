@@ -1,9 +1,10 @@
 # The prior of a signal's noise, and learning its correlation. `job` and `given`
 # are those of R/fit-sites.R.
 
-# The correlation is 0 with probability 1/2, and otherwise Beta(`shape`, `shape`).
-# With probability 1/2 the log variance is constant, and otherwise a cosine series
-# in the sites' rank with sds tau * j^-`decay`, where tau is one of `scales`.
+# The correlation is 0 with probability 1/2, and otherwise Beta(`shape`,
+# `shape`). With probability 1/2 the log variance is constant, and otherwise a
+# cosine series in the sites' rank with sds tau * j^-`decay`, where tau is one
+# of `scales`.
 noise_prior <- list(shape = 2, scales = c(0.5, 1, 2), decay = 1.5)
 
 # Positive correlations, even in asin(`value`), with their `log_odds` against 0.
@@ -58,7 +59,8 @@ correlation_fits <- function(job, given) {
     edge <- c(min(open) - 1, max(open) + 1)
     added <- setdiff(intersect(edge, seq_along(log_odds)), tried)
   }
-  if (given$noise$correlation == 0 || min(tried) <= tolerances$near_no_correlation) {
+  if (given$noise$correlation == 0 ||
+        min(tried) <= tolerances$near_no_correlation) {
     fits <- c(list(at(0, 0)), fits)
   }
   mass <- pluck_numbers(fits, "log_mass")
@@ -113,8 +115,8 @@ residual_evidence <- function(given, correlation) {
   # At the geometric mean of their frequencies.
   slow <- cospi(given$effective_df / count / exp(1))
   spectrum <- (1 - correlation^2) / (1 - 2 * correlation * slow + correlation^2)
-  -(count * log(squares / max(sum(e^2), 1e-300)) + over(log1p(-r^2), size)) / 2 +
-    given$effective_df / 2 * log(spectrum)
+  (given$effective_df * log(spectrum) - over(log1p(-r^2), size) -
+     count * log(squares / max(sum(e^2), 1e-300))) / 2
 }
 
 # Whether the residuals are correlated nearly everywhere, and not just round a

@@ -74,10 +74,11 @@ field_picture <- function(fit, what, level, type) {
     opacity <- clamp(1 - log(deviation / sure, 4), 0, 1)
   }
   names <- map_titles(fit, shown)
-  picture <- list(axes = axes, labels = field_axis_labels(fit), cells = new_frame(
-    x = rep(x[, 1], ncol(value)), y = x[, 2], value = c(value), opacity = opacity,
-    panel = factor(repeat_each(names, nrow(x)), names)
-  ))
+  cells <- new_frame(
+    x = rep(x[, 1], ncol(value)), y = x[, 2], value = c(value),
+    opacity = opacity, panel = factor(repeat_each(names, nrow(x)), names)
+  )
+  picture <- list(axes = axes, labels = field_axis_labels(fit), cells = cells)
   if (shown %in% c("free_energy", "visits")) {
     picture$cells$value <- c(value) - min(value[opacity >= max(opacity) / 2])
   }

@@ -68,7 +68,8 @@ weigh_flux <- function(problem, reversible, inflation = 1) {
   if (is.null(problem)) {
     return(list(log_factor = NULL, probability = 0))
   }
-  for (part in c("gram", "shift")) problem[[part]] <- problem[[part]] / inflation
+  parts <- c("gram", "shift")
+  problem[parts] <- lapply(problem[parts], `/`, inflation)
   waves <- over_waves(problem)
   log_factor <- waves$log_evidence
   list(

@@ -52,8 +52,8 @@ field_sets <- function(terms, prior, reversible) {
 check_field_prior <- function(prior) {
   if (prior$family != "sobolev" || !is.null(prior$scale)) {
     abort(
-      "On two axes `prior` must be a sobolev_prior() with no `scale`, since the ",
-      "axes have their own units."
+      "On two axes `prior` must be a sobolev_prior() with no `scale`, since ",
+      "the axes have their own units."
     )
   }
   most <- length(tensor_waves(tolerances$field_waves[["energy"]])$frequency)
@@ -94,8 +94,9 @@ highest_frequency <- function(series, count) {
 }
 
 # The same for each series of a result of laplace() for `count` moves.
-field_wants <- function(found, size, prior, count, growing = names(found$sets)) {
-  for (name in growing) {
+field_wants <- function(found, size, prior, count,
+                        growing = names(field_series)) {
+  for (name in intersect(growing, names(found$sets))) {
     smoothness <- found$best[[match(name, names(found$sets))]]$smoothness
     if (!is.null(smoothness) && (is.null(prior$terms) || name == "scale")) {
       size[[name]] <- more_frequencies(

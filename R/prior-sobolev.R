@@ -59,8 +59,8 @@ smoothest <- 6
 
 # The prior mass of the classical models with no series: a line, its features
 # and independent noise, or a sequence's features alone. It is about that of all
-# series of up to ten degrees of freedom. With fewer than `absent_sites` points a
-# line fits too easily, and the mass falls as their square.
+# series of up to ten degrees of freedom. With fewer than `absent_sites` points
+# a line fits too easily, and the mass falls as their square.
 absent_series <- 12
 absent_sites <- 100
 

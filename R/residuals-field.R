@@ -82,7 +82,8 @@ euler_scores <- function(fit, pairs, bias) {
       function(x) interpolate_cells(grid, domain, x, u)
     )
     left <- unstretch(
-      left - pairs$duration * expansion$higher, expansion$jacobian, pairs$duration
+      left - pairs$duration * expansion$higher, expansion$jacobian,
+      pairs$duration
     )
   }
   scores <- left / sqrt(variance)

@@ -22,26 +22,12 @@ fit_limits <- function(fit) {
 # The `root` of the noise's constant covariance, and the function that gives the
 # `values` at points: the drift's two components and the noise's two scales.
 field_coefficients <- function(drift, sigma) {
-  at <- function(value, name) {
-    if (is_field(value) && is_drift(value)) {
-      function(x) field_values(upgrade(value), x, name)
-    } else if (is.function(value)) {
-      function(x) call_on_points(
-        value, x, name, if (name == "sigma") 1:2 else 2
-      )
-    } else if (is.numeric(value) && name == "sigma") {
-      function(x) matrix(1, nrow(x))
-    } else if (is.numeric(value) && length(value) %in% 1:2 && !anyNA(value)) {
-      function(x) matrix(as.double(value), nrow(x), 2, byrow = TRUE)
-    } else {
-      abort(
-        "On two axes `", name, "` must be a function, numbers or a fit of two ",
-        "coordinates; it is ", describe(value), "."
-      )
-    }
+  drift_at <- field_coefficient(drift, "drift", 2)
+  sigma_at <- if (is.numeric(sigma)) {
+    function(x) 1
+  } else {
+    field_coefficient(sigma, "sigma", 1:2)
   }
-  drift_at <- at(drift, "drift")
-  sigma_at <- at(sigma, "sigma")
   root <- if (is_field(sigma)) {
     t(chol(stats::cov2cor(diffusion_matrix(fitted_field(sigma))$value)))
   } else if (!is.numeric(sigma)) {
@@ -54,6 +40,22 @@ field_coefficients <- function(drift, sigma) {
   list(root = root, values = function(x) {
     cbind(drift_at(x), matrix(sigma_at(x), nrow(x), 2))
   })
+}
+
+# A function of a matrix of points, which gives so many `columns`.
+field_coefficient <- function(value, name, columns) {
+  if (is_field(value) && is_drift(value)) {
+    function(x) field_values(upgrade(value), x, name)
+  } else if (is.function(value)) {
+    function(x) call_on_points(value, x, name, columns)
+  } else if (is.numeric(value) && length(value) %in% 1:2 && !anyNA(value)) {
+    function(x) matrix(as.double(value), nrow(x), 2, byrow = TRUE)
+  } else {
+    abort(
+      "On two axes `", name, "` must be a function, numbers or a fit of two ",
+      "coordinates; it is ", describe(value), "."
+    )
+  }
 }
 
 # The function that C calls for a grid that holds a position. Along a line the
@@ -124,14 +126,16 @@ field_time_steps <- function(values, grid) {
   size <- function(x, columns) abs(x[, columns[1]]) + abs(x[, columns[2]])
   for (axis in 1:2) {
     ends <- if (grid$periodic[axis]) c(nodes, 1) else c(2, nodes - 1)
-    beside <- lapply(list(c(ends[1], 2:nodes - 1), c(2:nodes, ends[2])), function(i) {
+    sides <- list(c(ends[1], 2:nodes - 1), c(2:nodes, ends[2]))
+    beside <- lapply(sides, function(i) {
       places <- replace(list(seq_len(nodes), seq_len(nodes)), axis, list(i))
       drop(grid_points(places) %*% c(1, nodes)) - nodes
     })
     bend <- function(x) x[beside[[1]], ] - 2 * x + x[beside[[2]], ]
     slope <- (values[beside[[2]], ] - values[beside[[1]], ]) / 2
     second <- bend(values)
-    rate <- rate + size(slope, 1:2) + (noise[, axis] * size(second, 1:2))^(2 / 3) +
+    rate <- rate + size(slope, 1:2) +
+      (noise[, axis] * size(second, 1:2))^(2 / 3) +
       (size(slope, 3:4)^2 + noise[, axis] * size(second, 3:4)) /
         tolerances$simulation_step / 2
     error <- error + abs(bend(second)) * 3 / 128

@@ -2,7 +2,8 @@
 
 merge_statistics <- function(parts) {
   periods <- unique(lapply(parts, `[[`, "period"))
-  if (!all(vapply(periods, function(x) isTRUE(all.equal(x, periods[[1]])), NA))) {
+  same <- vapply(periods, function(x) isTRUE(all.equal(x, periods[[1]])), NA)
+  if (!all(same)) {
     abort(
       "The statistics have different periods: ",
       paste(vapply(periods, toString, ""), collapse = "; "), "."

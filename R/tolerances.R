@@ -225,9 +225,9 @@ tolerances <- list(
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
   lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
   stored_cells = c(64, 128),
-  # A window's cells times its terms are limited, and all of a table's windows to
-  # so many of the largest. Where a step forgets its start, nothing holds sigma
-  # down, so half the jumps in a step level off at so many, or at so many
+  # A window's cells times its terms are limited, and all of a table's windows
+  # to so many of the largest. Where a step forgets its start, nothing holds
+  # sigma down, so half the jumps in a step level off at so many, or at so many
   # times the first estimate.
   field_window_size = 2^21, field_windows = 24, fastest_jumps = 200,
   faster_than_first = 10,

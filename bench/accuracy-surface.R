@@ -36,8 +36,8 @@ one_run <- function(case) {
 }
 
 runs <- run_cases(expand.grid(
-  run = seq_len(replicates(4)), n = c(150, 600, 3000), surface = names(surfaces),
-  stringsAsFactors = FALSE
+  run = seq_len(replicates(4)), n = c(150, 600, 3000),
+  surface = names(surfaces), stringsAsFactors = FALSE
 ), one_run, 8000)
 table <- aggregate(
   runs[c("error", "small", "large")], runs[c("n", "surface")], geometric_mean

@@ -50,7 +50,8 @@ fields <- list(
   three_waves = new_field(three_waves, reversible = TRUE),
   many_waves = new_field(many_waves(2, 3, 2), reversible = TRUE),
   many_waves_stirred = new_field(function(x, y) {
-    many_waves(2, 3, 3)(x, y) + many_waves(1.5, 3.5, 5)(x, y) %*% rbind(0:1, -1:0)
+    many_waves(2, 3, 3)(x, y) +
+      many_waves(1.5, 3.5, 5)(x, y) %*% rbind(0:1, -1:0)
   }),
   narrow_well = new_field(downhill(function(x, y) {
     -1.5 * exp(2.5 * (cospi(2 * x) + cospi(2 * y) - 2))

@@ -222,9 +222,10 @@ INLINE void tangent_body(const chain_window *window, const chain_expansion *e,
   for (int n = 1; n < e->terms; n++) {
     const lanes *state = polynomial(&w, n - 1);
     const double coefficient = e->coefficient[n];
+    const double *ups = w.jump[0], *downs = w.jump[1];
     quad inflow[2] = {{0}};
     for (int j = -1; j < w.box.width[0]; j++) {
-      const double up = w.jump[0][j], down = w.jump[1][j + 1];
+      const double up = ups[j], down = downs[j + 1];
       const double mass = gain * state[j].lane[0];
       const double mass_above = gain * state[j + 1].lane[0];
       BOTH_HALVES {

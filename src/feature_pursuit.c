@@ -119,7 +119,7 @@ static double series_at(line *path, double change) {
                            &value);
 }
 
-static double height(const feature_search *s) {
+static double objective(const feature_search *s) {
   return s->value.log_evidence +
          search_prior(s, &s->factor, s->set->count, NULL);
 }
@@ -130,7 +130,7 @@ typedef enum { SCALE = 1, BOTH } tuning;
 static void tune_series(feature_search *s, tuning tuned) {
   line path = {.search = s};
   for (int sweep = 0; sweep < SWEEPS; sweep++) {
-    const double before = height(s);
+    const double before = objective(s);
     double now = before;
     for (path.parameter = 0; path.parameter < (int)tuned; path.parameter++) {
       const double step = s->scale_error / (1 + path.parameter);

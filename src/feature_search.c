@@ -70,7 +70,7 @@ double search_prior(const feature_search *s, const set_factor *factor, int kept,
   for (int kind = 0; kind < KINDS; kind++)
     total += shares[kind];
   for (int k = 0; k < count; k++) {
-    const int kind = k < kept ? s->set->slot[k]->f.kind : added->kind;
+    const int kind = added && k == kept ? added->kind : s->set->slot[k]->f.kind;
     chance *= (shares[kind] + seen[kind]++) / (total + k);
   }
   scale_range scales = s->prior.scales;

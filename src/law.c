@@ -255,7 +255,8 @@ static void set_start(const observed_chain *chain, const law_window *window,
     }
 }
 
-/* Adds the error, or its slope in the blur of the axis `sloped`. */
+/* Adds the error, or its slope in the blur of the axis `sloped` if that is not
+ * AXES. */
 static void blur_window(const observed_chain *chain, const law_work *work,
                         int sloped, const lanes *in, lanes *out) {
   for (int axis = 0; axis < chain->shape.axes; axis++) {
@@ -282,7 +283,7 @@ law_work law_forward(const observed_chain *chain, const law_window *window,
   for (int j = 0; window->starts == 1 && j < window->box.width[0]; j++)
     start[j].lane[1] = work.start_slope[0][j].lane[0];
   chain_forward(&work.window, &work.expansion, work.law);
-  blur_window(chain, &work, -1, work.law, work.seen);
+  blur_window(chain, &work, AXES, work.law, work.seen);
   return work;
 }
 
@@ -291,7 +292,7 @@ void law_backward(const observed_chain *chain, const law_work *work,
   const chain_box *box = &work->window.box;
   lanes *blurred = work->array[0], *by_start = work->array[1];
   chain_clear(&work->window, blurred);
-  blur_window(chain, work, -1, work->weight, blurred);
+  blur_window(chain, work, AXES, work->weight, blurred);
   chain_backward(&work->window, &work->expansion, blurred, work->by_rate,
                  by_start);
   for (int axis = 0; by_blur && axis < chain->shape.axes; axis++) {

@@ -28,15 +28,17 @@ void field_set(field_law *law, const double *x) {
 field_law *field_start(const field_model *model, const double *start) {
   field_law *law = workspace(1, sizeof(field_law));
   const int *terms = model->series, cells = lattice_size(&model->shape);
-  *law = (field_law){*model,
-                     terms[0] + terms[1] + terms[2] + 3 + AXES,
-                     {[ENERGY] = {0, terms[0], {0, 0}},
-                      [STREAM] = {terms[0], terms[1], {1, 0}},
-                      [STREAM + 1] = {terms[0], terms[1], {0, 1}},
-                      [LOG_SCALE] = {terms[0] + terms[1], terms[2], {0, 0}}},
-                     workspace((size_t)model->count, sizeof(field_table)),
-                     .process = {model->shape, .turn = model->turn},
-                     .rates = field_allocate(&model->shape)};
+  const field_law first = {
+      *model,
+      terms[0] + terms[1] + terms[2] + 3 + AXES,
+      {[ENERGY] = {0, terms[0], {0, 0}},
+       [STREAM] = {terms[0], terms[1], {1, 0}},
+       [STREAM + 1] = {terms[0], terms[1], {0, 1}},
+       [LOG_SCALE] = {terms[0] + terms[1], terms[2], {0, 0}}},
+      workspace((size_t)model->count, sizeof(field_table)),
+      .process = {model->shape, .turn = model->turn},
+      .rates = field_allocate(&model->shape)};
+  *law = first;
   for (int field = 0; field < FIELDS; field++)
     law->process.field[field] = workspace((size_t)cells, sizeof(double));
   field_set(law, start);

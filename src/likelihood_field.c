@@ -180,7 +180,8 @@ bool field_margins(const likelihood *model, const double *x, double *out) {
   for (int k = 0; done && k < law->model.count; k++) {
     field_table *table = law->tables + k;
     const double size = field_prepare(law, table, &table->tiles, &f->room, 0);
-    if ((done = size > 0))
+    done = size > 0;
+    if (done)
       machine_run(margin_task, f, table->tiles.count,
                   6 * size / table->tiles.count);
     f->margins += 2 * AXES * table->counts.moves.entries;

@@ -102,7 +102,9 @@ test_that("with no information the sampler draws from the prior", {
   prior$upper[6, 5] <- log(4)
   states <- sample_features(list(
     choices = list(choice), prior = prior, hyperprior = new_search_set(1, 1, 1),
-    start = list(features = new_features(), smoothness = 1, scale = 1, chosen = 1)
+    start = list(
+      features = new_features(), smoothness = 1, scale = 1, chosen = 1
+    )
   ), 8000)
   counts <- vapply(states, function(state) nrow(state$features), 1)
   expect_lt(
@@ -116,7 +118,8 @@ test_that("with no information the sampler draws from the prior", {
   expect_lt(
     max(abs(proportions(tabulate(kind)) - proportions(prior$shares))), 0.05
   )
-  along <- (features - prior$lower[kind, ]) / (prior$upper - prior$lower)[kind, ]
+  along <- (features - prior$lower[kind, ]) /
+    (prior$upper - prior$lower)[kind, ]
   for (own in 1:6) {
     means <- colMeans(along[kind == own, ])
     expect_lt(max(abs(means - 0.5), na.rm = TRUE), 0.07)
@@ -206,7 +209,9 @@ test_that("bursts follow a chirp, and a peak's tails are covered", {
   fit <- fit_signal(chirp + x + rnorm(1000, sd = 0.5), x)
   found <- local_features(fit)[1, ]
   expect_equal(found$kind, "burst")
-  expect_equal(c(found$place, found$width) / c(0.3, pi / 120), c(1, 1), tolerance = 0.05)
+  expect_equal(
+    c(found$place, found$width) / c(0.3, pi / 120), c(1, 1), tolerance = 0.05
+  )
   expect_lt(root_mean_square(fitted(fit) - chirp - x), 0.08)
   lorentzian <- function(x) 6 / (1 + ((x - 0.6) / 0.01)^2)
   covered <- replicate(8, holds(
@@ -232,7 +237,9 @@ test_that("a Bayes factor counts the features, at their prior's cost", {
   withr::local_seed(1)
   x <- 1:2000 / 2000
   noise <- rnorm(2000)
-  log_factor <- function(y, ...) attr(bayes_factor(fit_signal(y, x, ...), ~x), "log")
+  log_factor <- function(y, ...) {
+    attr(bayes_factor(fit_signal(y, x, ...), ~x), "log")
+  }
   plain <- sobolev_prior(features = FALSE)
   expect_lt(abs(log_factor(noise) - log_factor(noise, prior = plain)), 3)
   spiked <- noise + 7 * exp(-((x - 0.4) / 0.001)^2)
@@ -241,6 +248,8 @@ test_that("a Bayes factor counts the features, at their prior's cost", {
   shape <- exp(-((x - 0.4) / 0.001)^2)
   gain <- sum(spiked * shape)^2 / sum(shape^2) / 2
   expect_true(abs(gain - log_factor(spiked) - 15) < 7)
-  between <- bayes_factor(fit_signal(spiked, x), fit_signal(spiked, x, prior = plain))
+  between <- bayes_factor(
+    fit_signal(spiked, x), fit_signal(spiked, x, prior = plain)
+  )
   expect_true(attr(between, "log") > 5 && attr(between, "log") < gain - 8)
 })

@@ -17,7 +17,8 @@ test_that("a sigma that varies gives Ito's stationary density", {
   x <- simulate_diffusion(0, 5000, 0.1, c(1, 1), sigma, wrap = TRUE)$x
   expect_true(all(x >= 0 & x < 1))
   expect_equal(
-    mean(cospi(2 * x[, 1])), -besselI(0.5, 1) / besselI(0.5, 0), tolerance = 0.05
+    mean(cospi(2 * x[, 1])), -besselI(0.5, 1) / besselI(0.5, 0),
+    tolerance = 0.05
   )
 })
 
@@ -40,8 +41,9 @@ test_that("paths go far from their starts, and stop where they cannot", {
   )
   expect_identical(path$path, rep(1:2, each = 201))
   expect_refused(
-    simulate_diffusion(function(x, y) cbind(-1 + 0 * sqrt(x), 0), 9, 1, plane, 0,
-                       start = c(1, 0)),
+    simulate_diffusion(
+      function(x, y) cbind(-1 + 0 * sqrt(x), 0), 9, 1, plane, 0, start = c(1, 0)
+    ),
     "not finite"
   )
   expect_refused(simulate_diffusion(0, 1, 0.1, plane, start = 1:3), "`start`")
