@@ -18,8 +18,8 @@ time that one takes.}
 
 \item{time}{As for \code{\link[=fit_drift]{fit_drift()}}, or for files as for \code{\link[=read_trajectory]{read_trajectory()}}.}
 
-\item{period}{A positive number, or \code{Inf} for the real line. Needed unless
-the data carry it.}
+\item{period}{A positive number, or \code{Inf} for the real line, for each axis.
+Needed unless the data carry it.}
 
 \item{...}{For files, arguments of \code{\link[=read_trajectory]{read_trajectory()}} such as \code{column}. For
 \code{c()}, summaries.}

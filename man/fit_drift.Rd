@@ -26,7 +26,8 @@ fit_drift(
 \item{x}{A numeric vector with \code{NA} at gaps; a \code{ts}, \code{zoo}, \code{xts} or
 \code{circular} series; what \code{\link[=read_trajectory]{read_trajectory()}} or \code{\link[=simulate_diffusion]{simulate_diffusion()}}
 returns; a list of any of these, as independent paths; or what
-\code{\link[=drift_statistics]{drift_statistics()}} returns.}
+\code{\link[=drift_statistics]{drift_statistics()}} returns.
+Two columns are \link[=two-dimensions]{two coordinates}.}
 
 \item{dt}{The time step, a positive number. Needed unless the data carry
 their times or \code{time} is given. If they count frames or steps, it is the
@@ -36,8 +37,8 @@ time that one takes.}
 a list of them for a list of paths. No step joins two values that have the
 same time.}
 
-\item{period}{A positive number, or \code{Inf} for the real line. Needed unless
-the data carry it.}
+\item{period}{A positive number, or \code{Inf} for the real line, for each axis.
+Needed unless the data carry it.}
 
 \item{sigma}{\code{NULL} to learn it as a function of the state, which shrinks to
 a constant when the data allow; \code{"constant"} to learn one number; or a

@@ -15,7 +15,7 @@ there: a number between 0 and 1.}
 \value{
 A data frame with a row for each feature, likeliest first.\tabular{ll}{
    column \tab content \cr
-   \code{kind} \tab \code{"jump"}, \code{"kink"}, \code{"bump"}, \code{"wave"}, \code{"burst"} or \code{"coordinate"} \cr
+   \code{kind} \tab jump, kink, bump, wave, burst or coordinate \cr
    \code{place}, \code{place_lower}, \code{place_upper} \tab where it is; \code{NA} for a wave \cr
    \code{size}, \code{size_lower}, \code{size_upper} \tab how large it is \cr
    \code{width} \tab a bump's full width at half height, or the period \cr
