@@ -2,9 +2,10 @@
 #'
 #' A simultaneous band holds the whole curve, at all of `at` together, with
 #' posterior probability `level`; its width is a constant times the posterior
-#' standard deviation, or with [local features][local_features()] follows the
-#' posterior's quantiles. A pointwise band holds each value alone, between equal
-#' tails. Bands are the same on every call and leave `.Random.seed` alone.
+#' standard deviation, or with [local features][local_features()] or two
+#' coordinates follows the posterior's quantiles. A pointwise band holds each
+#' value alone, between equal tails. Bands are the same on every call and leave
+#' `.Random.seed` alone.
 #'
 #' @param fit A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
 #' @param at A numeric vector of positions (or dates, if the data had them), or
@@ -105,9 +106,10 @@ curve_band <- function(fit, curve, level, type) {
   }
   posterior <- fit$posterior
   components <- main_components(posterior)
+  local <- is_field(fit) || !is.null(posterior$model$features)
   edges <- if (type == "pointwise") {
     marginal_limits(curve_marginals(posterior, components, curve), level)
-  } else if (type == "simultaneous" && !is.null(posterior$model$features)) {
+  } else if (type == "simultaneous" && local) {
     quantile_limits(posterior, components, curve, level)
   } else {
     width <- if (type == "deviation") {

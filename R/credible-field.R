@@ -70,11 +70,11 @@ field_band <- function(fit, x, level, type, what) {
   multiple <- 1
   if (type == "simultaneous" && nrow(x) > most) {
     curve <- curve_at(x[spread_rows(nrow(x), most), , drop = FALSE])
-    width <- simultaneous_width(
-      fit$posterior, main_components(fit$posterior), curve, level
-    )
-    deviation <- sqrt(linear_variance(curve, fit$posterior))
-    multiple <- max(width * reciprocal(deviation))
+    width <- function(type) {
+      band <- curve_band(fit, replace(curve, "mean", 0), level, type)
+      band$upper - band$lower
+    }
+    multiple <- max(width(type) * reciprocal(width("deviation")))
     type <- "deviation"
   }
   over_points(nrow(x), most, function(rows) {

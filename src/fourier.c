@@ -1,11 +1,10 @@
 #include "fourier.h"
 
 #include <math.h>
-#include <string.h>
 
 #include <R_ext/Constants.h>
 
-#include "machine.h"
+#include "points.h"
 
 void fourier_gram(fourier_moments moments, int terms, double *gram) {
   const double *c = moments.cosine, *s = moments.sine;
@@ -17,8 +16,6 @@ void fourier_gram(fourier_moments moments, int terms, double *gram) {
       gram[(ptrdiff_t)j * terms + i] = gram[(ptrdiff_t)i * terms + j] = entry;
     }
 }
-
-enum { QUADS = 4, GROUP = 4 * QUADS };
 
 typedef struct {
   fourier_series series;
@@ -49,63 +46,77 @@ INLINE void read_points(const points_job *job, ptrdiff_t first,
   }
 }
 
-/* A copy of known length is much the faster. */
-INLINE void write_points(const point_group *g, const quad *values,
-                         double *out) {
-  if (g->used == GROUP)
-    memcpy(out, values, GROUP * sizeof(double));
-  else
-    memcpy(out, values, g->used * sizeof(double));
+/* Writes the next `count` waves, rounded up to even, at the points. `last`
+ * holds the cosine and sine before them, times the root of 2, and is moved on.
+ */
+INLINE void next_waves(const point_group *g, int count, point_values last[2],
+                       point_values *waves) {
+  for (int j = 0; j < count; j += 2)
+#pragma GCC unroll 4
+    for (int q = 0; q < QUADS; q++) {
+      const quad x = last[0].at[q], y = last[1].at[q];
+      waves[j + 1].at[q] = last[0].at[q] = x * g->c[q] - y * g->s[q];
+      waves[j].at[q] = last[1].at[q] = x * g->s[q] + y * g->c[q];
+    }
 }
 
-/* Multiplies (real + i imaginary) + (a + i b) by exp(2 pi i u). */
-INLINE void turn(const point_group *g, double a, double b, quad *real,
-                 quad *imaginary) {
-#pragma GCC unroll 4
+INLINE void before_waves(point_values last[2]) {
   for (int q = 0; q < QUADS; q++) {
-    const quad x = real[q] + a, y = imaginary[q] + b;
-    real[q] = x * g->c[q] - y * g->s[q];
-    imaginary[q] = x * g->s[q] + y * g->c[q];
+    last[0].at[q] = sqrt(2.0) + (quad){0};
+    last[1].at[q] = (quad){0};
   }
+}
+
+/* A task holds so many waves and series at a time. */
+enum { WAVES = 64, SERIES = 64 };
+
+INLINE int waves_left(ptrdiff_t terms, ptrdiff_t first) {
+  return terms - first < WAVES ? (int)(terms - first) : WAVES;
 }
 
 INLINE ptrdiff_t count_groups(ptrdiff_t count) {
   return (count + GROUP - 1) / GROUP;
 }
 
-/* Horner's rule in exp(2 pi i u), which is stable at any number of terms. A
- * task takes a group of points and a group of series. */
+/* A task takes a group of points and some series. */
 INLINE void values_task_body(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
   const points_job *job = context;
   const fourier_series f = job->series;
   const ptrdiff_t point = index % count_groups(job->count) * GROUP;
-  const ptrdiff_t first = index / count_groups(job->count) * GROUP;
+  const ptrdiff_t first = index / count_groups(job->count) * SERIES;
+  const int count = f.count - first < SERIES ? (int)(f.count - first) : SERIES;
   point_group g;
+  point_values last[2], waves[WAVES], sums[SERIES];
   read_points(job, point, &g);
-  for (ptrdiff_t k = first; k < first + GROUP && k < f.count; k++) {
-    const double *b = f.coefficients + k * f.terms;
-    quad real[QUADS] = {{0}}, imaginary[QUADS] = {{0}}, values[QUADS];
-    for (ptrdiff_t j = (f.terms + 1) / 2 * 2 - 2; j >= 0; j -= 2)
-      turn(&g, j + 1 < f.terms ? b[j + 1] : 0, -b[j], real, imaginary);
-#pragma GCC unroll 4
+  before_waves(last);
+  for (int k = 0; k < count; k++)
     for (int q = 0; q < QUADS; q++) {
       const quad v = g.u[q] - 0.5;
-      values[q] =
-          sqrt(2.0) * real[q] + f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
+      sums[k].at[q] = f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
     }
-    write_points(&g, values, job->out + k * job->count + point);
+  for (ptrdiff_t j = 0; j < f.terms; j += WAVES) {
+    const int size = waves_left(f.terms, j);
+    const double *b = f.coefficients + first * f.terms + j;
+    next_waves(&g, size, last, waves);
+    for (int k = 0; k + 1 < count; k += 2)
+      points_combine(waves, size, b + k * f.terms, f.terms, 2, sums + k);
+    if (count % 2)
+      points_combine(waves, size, b + (count - 1) * f.terms, 0, 1,
+                     sums + count - 1);
   }
+  for (int k = 0; k < count; k++)
+    points_copy(job->out + (first + k) * job->count + point, sums + k, g.used);
 }
 VECTORISED_TASK(values_task)
 
 void fourier_values(const fourier_series *series, const double *u,
                     ptrdiff_t count, double *out) {
   const double each =
-      fmin((double)series->count, GROUP) * (double)series->terms;
+      (fmin((double)series->count, SERIES) + 3) * (double)series->terms;
   machine_run(values_task, &(points_job){*series, u, count, out},
-              count_groups(count) * count_groups(series->count),
-              GROUP * (25 + 0.12 * each));
+              count_groups(count) * ((series->count + SERIES - 1) / SERIES),
+              GROUP * (25 + 0.06 * each));
 }
 
 INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
@@ -113,12 +124,14 @@ INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
   const points_job *job = context;
   point_group g;
   read_points(job, index * GROUP, &g);
-  quad real[QUADS] = {{0}}, imaginary[QUADS] = {{0}};
-  for (ptrdiff_t j = 0; j < job->series.terms; j++) {
-    if (j % 2 == 0)
-      turn(&g, j == 0 ? sqrt(2.0) : 0, 0, real, imaginary);
-    write_points(&g, j % 2 ? real : imaginary,
-                 job->out + j * job->count + index * GROUP);
+  point_values last[2], waves[WAVES];
+  before_waves(last);
+  for (ptrdiff_t j = 0; j < job->series.terms; j += WAVES) {
+    const int size = waves_left(job->series.terms, j);
+    next_waves(&g, size, last, waves);
+    for (int k = 0; k < size; k++)
+      points_copy(job->out + (j + k) * job->count + index * GROUP, waves + k,
+                  g.used);
   }
 }
 VECTORISED_TASK(design_task)

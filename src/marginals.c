@@ -1,15 +1,7 @@
 #include "marginals.h"
 
-#include <string.h>
-
+#include "points.h"
 #include "random.h"
-
-/* A task takes GROUP points, whose sums stay in registers. */
-enum { QUADS = 4, GROUP = 4 * QUADS };
-
-typedef struct {
-  quad at[QUADS];
-} group;
 
 /* One component. Its terms are the head's kept ones and then the tail. */
 typedef struct {
@@ -18,26 +10,8 @@ typedef struct {
   const int *term;
   const double *factor, *mean, *deviation, *normals;
   double dispersion, *draws;
-  group *scratch;
+  point_values *scratch;
 } component_job;
-
-INLINE void combine(const group *rows, const double *weight, int count,
-                    group *sum) {
-  group own = {0};
-  for (int j = 0; j < count; j++)
-#pragma GCC unroll 4
-    for (int q = 0; q < QUADS; q++)
-      own.at[q] += weight[j] * rows[j].at[q];
-  *sum = own;
-}
-
-/* A copy of known length is much the faster. */
-INLINE void copy_points(void *to, const void *from, size_t used) {
-  if (used == GROUP)
-    memcpy(to, from, sizeof(group));
-  else
-    memcpy(to, from, used * sizeof(double));
-}
 
 INLINE void points_task_body(const void *context, ptrdiff_t index, int thread) {
   const component_job *job = context;
@@ -45,17 +19,19 @@ INLINE void points_task_body(const void *context, ptrdiff_t index, int thread) {
   const ptrdiff_t first = index * GROUP, own = job->index * out->points + first;
   const size_t used =
       out->points - first < GROUP ? (size_t)(out->points - first) : GROUP;
-  group *rows = job->scratch + thread * job->terms, sum, square = {0};
+  point_values *rows = job->scratch + thread * job->terms, sum = {0},
+               square = {0};
   for (int j = 0; j < job->terms; j++)
-    copy_points(rows + j, out->design + job->term[j] * out->points + first,
+    points_copy(rows + j, out->design + job->term[j] * out->points + first,
                 used);
-  combine(rows, job->mean, job->terms, &sum);
-  copy_points(out->mean + own, &sum, used);
+  points_combine(rows, job->terms, job->mean, 0, 1, &sum);
+  points_copy(out->mean + own, &sum, used);
 
   /* The design times D U^-1 takes independent normals to the curve. */
   for (int j = 0; j < job->terms; j++) {
     const double *column = job->factor + (j < job->order) * j * job->order;
-    combine(rows, column, j < job->order ? j : 0, &sum);
+    sum = (point_values){0};
+    points_combine(rows, j < job->order ? j : 0, column, 0, 1, &sum);
     const double inverse = j < job->order ? 1 / column[j] : 1;
 #pragma GCC unroll 4
     for (int q = 0; q < QUADS; q++) {
@@ -64,20 +40,27 @@ INLINE void points_task_body(const void *context, ptrdiff_t index, int thread) {
     }
   }
   double rest[GROUP] = {0}, noise[GROUP];
+  bool rests = false;
   for (size_t i = 0; i < used; i++) {
     rest[i] = job->dispersion * out->rest[first + (ptrdiff_t)i];
     out->deviation[own + (ptrdiff_t)i] =
         sqrt(square.at[i / 4][i % 4] + rest[i]);
     rest[i] = sqrt(rest[i]);
+    rests |= rest[i] > 0;
   }
   random_stream stream =
       random_start((uint64_t)job->index, (uint64_t)index + 1);
-  for (int k = 0; k < job->count; k++) {
-    combine(rows, job->normals + k * job->terms, job->terms, &sum);
-    random_normals(&stream, GROUP, noise);
-    for (int q = 0; q < QUADS; q++)
-      sum.at[q] += ((quad *)rest)[q] * ((quad *)noise)[q];
-    copy_points(job->draws + k * out->points + first, &sum, used);
+  for (int k = 0; k < job->count; k += 2) {
+    point_values pair[2] = {0};
+    for (int i = 0; rests && i < 2; i++) {
+      random_normals(&stream, GROUP, noise);
+      for (int q = 0; q < QUADS; q++)
+        pair[i].at[q] = ((quad *)rest)[q] * ((quad *)noise)[q];
+    }
+    points_combine(rows, job->terms, job->normals + k * job->terms, job->terms,
+                   2, pair);
+    for (int i = 0; i < 2; i++)
+      points_copy(job->draws + (k + i) * out->points + first, pair + i, used);
   }
 }
 VECTORISED_TASK(points_task)
@@ -93,20 +76,20 @@ bool marginals_fill(const series_model *model, const component *mixture,
   int *term = workspace(terms, sizeof(int));
   double *mean = workspace(terms * (2 + (size_t)most), sizeof(double));
   double *deviation = mean + terms, *normals = deviation + terms;
-  component_job job = {
-      out,
-      0,
-      order,
-      order + tail,
-      0,
-      term,
-      NULL,
-      mean,
-      deviation,
-      normals,
-      1,
-      out->draws,
-      workspace((size_t)machine_threads(PTRDIFF_MAX) * terms, sizeof(group))};
+  component_job job = {out,
+                       0,
+                       order,
+                       order + tail,
+                       0,
+                       term,
+                       NULL,
+                       mean,
+                       deviation,
+                       normals,
+                       1,
+                       out->draws,
+                       workspace((size_t)machine_threads(PTRDIFF_MAX) * terms,
+                                 sizeof(point_values))};
   for (int c = 0, member = 0; c < components; c++, member++) {
     if (order > 0 && (c == 0 || member == heads.factors.count)) {
       if (!posterior_heads(&heads, mixture + c, components - c))
@@ -132,7 +115,7 @@ bool marginals_fill(const series_model *model, const component *mixture,
     random_stream stream = random_start((uint64_t)c, 0);
     random_normals(&stream, terms * (size_t)job.count, normals);
     machine_run(points_task, &job, (out->points + GROUP - 1) / GROUP,
-                2.0 * (0.5 * order * order + (4.0 + job.count) * job.terms));
+                2.0 * order * order + (30.0 + 2 * job.count) * job.terms);
     if (out->counts)
       job.draws += job.count * out->points;
   }

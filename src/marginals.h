@@ -10,7 +10,8 @@ typedef struct {
   const double *rest;       /* the variance of further terms at each point */
   double *mean, *deviation; /* points x components */
   /* Unless `counts` is NULL, that many draws from each component, less its
-   * mean: a column for each. They do not depend on the number of threads. */
+   * mean: a column for each. The counts are even. The draws do not depend on
+   * the number of threads. */
   const double *counts;
   double *draws;
 } curve_marginals;
