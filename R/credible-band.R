@@ -168,20 +168,13 @@ sample_band <- function(estimate, draws, level, type) {
   known <- which(is.finite(estimate))
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
   ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * nrow(draws)), 1)
-  limits <- vapply(known, function(i) {
-    sort.int(draws[, i], partial = ranks)[ranks]
-  }, numeric(5))
+  if (length(known) < ncol(draws)) draws <- draws[, known, drop = FALSE]
+  limits <- .Call(C_order_statistics, draws, ranks)
   below <- limits[2, ] - limits[1, ]
   above <- limits[3, ] - limits[2, ]
   stretch <- 1
   if (type == "simultaneous") {
-    excess <- 0
-    for (k in seq_along(known)) {
-      gap <- draws[, known[k]] - limits[2, k]
-      excess <- pmax.int(
-        excess, gap / (above[k] + 1e-300), gap / -(below[k] + 1e-300)
-      )
-    }
+    excess <- .Call(C_band_excess, draws, limits)
     stretch <- stats::quantile(excess, level, names = FALSE)
   }
   lower <- pmax(limits[2, ] - stretch * below, limits[4, ])

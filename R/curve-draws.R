@@ -16,8 +16,12 @@ times_design <- function(curve, rows) {
   waves <- curve$waves
   direct <- seq_len(ncol(rows)) %in% waves$terms
   others <- function() {
-    design <- curve$design[, which(!direct), drop = FALSE]
-    product(design, rows[, !direct, drop = FALSE], transposed = TRUE)
+    used <- which(!direct)
+    used <- used[!colSums(curve$design[, used, drop = FALSE] != 0) %in% 0]
+    product(
+      curve$design[, used, drop = FALSE], rows[, used, drop = FALSE],
+      transposed = TRUE
+    )
   }
   if (!any(direct)) {
     return(others())

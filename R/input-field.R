@@ -38,7 +38,8 @@ path_axis <- function(x, axis, bias, name) {
     one$bias <- x[["bias"]]
     return(one)
   }
-  if (is.data.frame(x) && ncol(x) == 2) x[[axis]] else x[, -own[3 - axis]]
+  pair <- is.data.frame(x) && ncol(x) == 2
+  if (pair) x[[axis]] else take_columns(x, -own[3 - axis])
 }
 
 as_field_paths <- function(x, dt, time, period, bias, thermal) {

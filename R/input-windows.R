@@ -52,8 +52,8 @@ trajectory_columns <- function(x, columns) {
   labels <- attr(x, "labels")
   labels[c("name", "unit")] <- lapply(labels[c("name", "unit")], known)
   new_trajectory(
-    x$x[, columns], x[["time"]], x[["path"]], known(attr(x, "period")), labels,
-    attr(x, "frames")
+    take_columns(x$x, columns), x[["time"]], x[["path"]],
+    known(attr(x, "period")), labels, attr(x, "frames")
   )
 }
 

@@ -13,6 +13,13 @@ reverse_cumsum <- function(x) rev(cumsum(rev(x)))
 # As rep(x, each = times), which is several times slower.
 repeat_each <- function(x, times) rep.int(x, rep.int(times, length(x)))
 
+# As x[, columns], but one column of a plain matrix is not copied.
+take_columns <- function(x, columns) {
+  columns <- seq_len(ncol(x))[columns]
+  plain <- all(is.double(x), !is.object(x), length(columns) == 1, nrow(x) > 0)
+  if (plain) .Call(C_column, list(x, columns)) else x[, columns]
+}
+
 # The numbers from 1 to `length`, in runs of at most `size`.
 blocks <- function(length, size) {
   size <- min(size, max(length, 1))

@@ -15,11 +15,14 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(band_multiplier, 3),
     ROUTINE(band_independent, 3),
     ROUTINE(band_quantile, 2),
+    ROUTINE(order_statistics, 2),
+    ROUTINE(band_excess, 2),
     ROUTINE(normals, 2),
     ROUTINE(bin_means, 3),
     ROUTINE(cell_nodes, 0),
     ROUTINE(point_nodes, 3),
     ROUTINE(tally, 3),
+    ROUTINE(column, 1),
     ROUTINE(product, 3),
     ROUTINE(cholesky, 1),
     ROUTINE(eigen, 2),
@@ -77,6 +80,7 @@ attribute_visible void R_init_seriesbayes(DllInfo *dll);
 attribute_visible void R_init_seriesbayes(DllInfo *dll) {
   machine_init();
   random_init();
+  column_init(dll);
   R_registerRoutines(dll, NULL, routines, NULL, NULL);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);

@@ -127,7 +127,8 @@ void field_triples(const path_set paths[AXES], const field_grid *grid,
     fourth[i % AXES] += job.sums[i / AXES * job.size + kept + i % AXES];
 }
 
-/* Counts by key, with open addressing. */
+/* Counts by key, with open addressing. A key's first slot is the top bits of
+ * its product with the `multiplier`. */
 typedef struct {
   uint64_t key;
   double count;
@@ -136,12 +137,29 @@ typedef struct {
 typedef struct {
   slot *slots;
   int bits;
+  uint64_t multiplier;
   size_t used;
 } key_counts;
 
+/* Each of the `keys` has a slot of its own if there are more `points` than
+ * that.
+ */
+static key_counts new_counts(size_t keys, size_t points, int bits) {
+  const bool direct = keys < points;
+  while (direct && (size_t)1 << bits < keys)
+    bits++;
+  return (key_counts){workspace((size_t)1 << bits, sizeof(slot)), bits,
+                      direct ? UINT64_C(1) << (64 - bits) : 0x9E3779B97F4A7C15u,
+                      0};
+}
+
+INLINE size_t first_slot(const key_counts *counts, uint64_t key) {
+  return (size_t)(key * counts->multiplier >> (64 - counts->bits));
+}
+
 INLINE void add_key(key_counts *counts, uint64_t key, double count) {
   const size_t mask = ((size_t)1 << counts->bits) - 1;
-  size_t i = (size_t)(key * 0x9E3779B97F4A7C15u >> (64 - counts->bits));
+  size_t i = first_slot(counts, key);
   while (counts->slots[i].count > 0 && counts->slots[i].key != key)
     i = (i + 1) & mask;
   counts->used += counts->slots[i].count == 0;
@@ -153,88 +171,119 @@ static void make_room(key_counts *counts) {
   const size_t size = (size_t)1 << counts->bits;
   if (4 * (counts->used + CELL_BLOCK) <= 3 * size)
     return;
-  key_counts larger = {workspace(4 * size, sizeof(slot)), counts->bits + 2, 0};
+  key_counts larger = new_counts(0, 0, counts->bits + 2);
   for (size_t i = 0; i < size; i++)
     if (counts->slots[i].count > 0)
       add_key(&larger, counts->slots[i].key, counts->slots[i].count);
   *counts = larger;
 }
 
-/* A key holds the class, the start and the end, in so many bits each. */
-enum { CELL_BITS = 24 };
-
-INLINE int rounded_place(const field_plan *plan, const run *piece, int axis,
-                         ptrdiff_t i) {
-  double x = piece[axis].x[i];
+/* The places along an axis of `count` points from `first` on. */
+INLINE void find_places(const field_plan *plan, const run *piece, int axis,
+                        ptrdiff_t first, int count, int *place) {
+  const double *x = piece[axis].x + first;
+  double spread[CELL_BLOCK];
+  for (int i = 0; plan->rounding[axis] > 0 && i < count; i++) {
+    const ptrdiff_t key = AXES * (piece->before + first + i) + axis;
+    spread[i] =
+        x[i] + plan->rounding[axis] * (random_hash((uint64_t)key) - 0.5);
+  }
   if (plan->rounding[axis] > 0)
-    x += plan->rounding[axis] *
-         (random_hash((uint64_t)(AXES * (piece->before + i) + axis)) - 0.5);
-  return place_of(&plan->grid, axis, x);
+    x = spread;
+  for (int i = 0; i < count; i++)
+    place[i] = place_of(&plan->grid, axis, x[i]);
 }
 
+/* `groups` numbers the group of each cell in each class. A key is that number
+ * times the cells, plus the end. */
 INLINE void count_block_body(const path_set *paths, const field_plan *given,
                              const run *piece, ptrdiff_t first,
-                             field_class *classes, key_counts *counts) {
+                             field_class *classes, const int *groups,
+                             key_counts *counts) {
   const field_plan plan = *given;
   const int columns = plan.grid.shape.cells[0];
+  const int64_t cells = lattice_size(&plan.grid.shape);
+  const int count = cell_block(piece->length - first);
+  int starts[AXES][CELL_BLOCK], ends[AXES][CELL_BLOCK], used = 0;
   uint64_t keys[CELL_BLOCK];
-  int used = 0;
-  for (ptrdiff_t i = first; i < first + cell_block(piece->length - first);
-       i++) {
-    const double duration = path_time(paths, piece, i, plan.lag);
+  for (int axis = 0; axis < AXES; axis++) {
+    find_places(&plan, piece, axis, first, count, starts[axis]);
+    find_places(&plan, piece, axis, first + plan.lag, count, ends[axis]);
+  }
+  for (int i = 0; i < count; i++) {
+    const double duration = path_time(paths, piece, first + i, plan.lag);
     const int64_t k =
         piece->time ? (int64_t)floor(2 * log2(duration / plan.shortest)) : 0;
     if (k < 0 || k >= plan.classes)
       continue;
-    field_class *own = classes + k;
-    const int column = rounded_place(&plan, piece, 0, i);
-    const int line = rounded_place(&plan, piece, 1, i);
-    const int from = column - column % own->group[0] +
-                     (line - line % own->group[1]) * columns;
-    const int to = rounded_place(&plan, piece, 0, i + plan.lag) +
-                   rounded_place(&plan, piece, 1, i + plan.lag) * columns;
-    own->observed[column + line * columns]++;
-    own->pairs++;
-    own->duration += duration;
-    keys[used++] =
-        ((uint64_t)k << CELL_BITS | (uint64_t)from) << CELL_BITS | (uint64_t)to;
+    const int start = starts[0][i] + starts[1][i] * columns;
+    const int to = ends[0][i] + ends[1][i] * columns;
+    classes[k].observed[start]++;
+    classes[k].pairs++;
+    classes[k].duration += duration;
+    keys[used] = (uint64_t)(groups[k * cells + start] * cells + to);
+    __builtin_prefetch(counts->slots + first_slot(counts, keys[used++]));
   }
   for (int k = 0; k < used; k++)
     add_key(counts, keys[k], 1);
 }
 VECTORISED(count_block,
            (const path_set *paths, const field_plan *plan, const run *piece,
-            ptrdiff_t first, field_class *classes, key_counts *counts),
-           (paths, plan, piece, first, classes, counts))
+            ptrdiff_t first, field_class *classes, const int *groups,
+            key_counts *counts),
+           (paths, plan, piece, first, classes, groups, counts))
+
+/* Returns the number of groups. `leaders` takes each one's first cell, counted
+ * on through the classes. */
+static size_t number_groups(const field_plan *plan, const field_class *classes,
+                            int *groups, int *leaders) {
+  const int cells = lattice_size(&plan->grid.shape);
+  const int columns = plan->grid.shape.cells[0];
+  int count = 0;
+  for (int i = 0; i < plan->classes * cells; i++) {
+    const int *group = classes[i / cells].group, cell = i % cells;
+    const int leader =
+        i - cell % columns % group[0] - cell / columns % group[1] * columns;
+    if (leader == i)
+      leaders[groups[i] = count++] = i;
+    groups[i] = groups[leader];
+  }
+  return (size_t)count;
+}
 
 void field_count(const path_set paths[AXES], const field_plan *plan,
                  field_class *classes) {
   const size_t cells = (size_t)lattice_size(&plan->grid.shape);
   for (int k = 0; k < plan->classes; k++)
     classes[k].observed = workspace(cells, sizeof(double));
-  key_counts counts = {workspace(1 << 12, sizeof(slot)), 12, 0};
+  int *groups = workspace((size_t)plan->classes * cells, sizeof(int));
+  int *leaders = workspace((size_t)plan->classes * cells, sizeof(int));
+  key_counts counts =
+      new_counts(number_groups(plan, classes, groups, leaders) * cells,
+                 (size_t)paths->points, 12);
   for (int part = 0; part < machine_parts(paths->points); part++) {
     R_CheckUserInterrupt();
     for (field_cursor c = field_walk(paths, part, plan->lag); field_next(&c);)
       for (ptrdiff_t first = 0; first < c.piece->length; first += CELL_BLOCK) {
         make_room(&counts);
-        count_block(paths, plan, c.piece, first, classes, &counts);
+        count_block(paths, plan, c.piece, first, classes, groups, &counts);
       }
   }
   const slot *end = counts.slots + ((size_t)1 << counts.bits);
   for (const slot *s = counts.slots; s < end; s++)
-    classes[s->key >> 2 * CELL_BITS].table.entries += s->count > 0;
+    classes[(size_t)leaders[s->key / cells] / cells].table.entries +=
+        s->count > 0;
   for (int k = 0; k < plan->classes; k++) {
     const size_t entries = (size_t)classes[k].table.entries;
     double *all = workspace(3 * entries, sizeof(double));
     classes[k].table = (move_table){0, all, all + entries, all + 2 * entries};
   }
-  const uint64_t mask = (1 << CELL_BITS) - 1;
   for (const slot *s = counts.slots; s < end; s++)
     if (s->count > 0) {
-      move_table *table = &classes[s->key >> 2 * CELL_BITS].table;
-      table->from[table->entries] = (double)(s->key >> CELL_BITS & mask);
-      table->move[table->entries] = (double)(s->key & mask);
+      const size_t leader = (size_t)leaders[s->key / cells];
+      move_table *table = &classes[leader / cells].table;
+      table->from[table->entries] = (double)(leader % cells);
+      table->move[table->entries] = (double)(s->key % cells);
       table->count[table->entries++] = s->count;
     }
 }

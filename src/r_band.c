@@ -1,4 +1,5 @@
 #include "band.h"
+#include "band_draws.h"
 #include "r_glue.h"
 #include "r_routines.h"
 #include "random.h"
@@ -36,6 +37,28 @@ SEXP r_band_quantile(SEXP mixture, SEXP z) {
   SEXP out = PROTECT(Rf_allocVector(REALSXP, m.points));
   band_quantile(&m, Rf_asReal(z), REAL(out));
   UNPROTECT(1);
+  return out;
+}
+
+/* A row for each of the `ranks`, from 1, in each column of `draws`. */
+SEXP r_order_statistics(SEXP draws, SEXP ranks) {
+  const int rows = Rf_nrows(draws), count = LENGTH(ranks);
+  double *scratch = workspace(2 * (size_t)rows, sizeof(double));
+  SEXP out = zero_matrix(count, Rf_ncols(draws));
+  for (ptrdiff_t j = 0; j < Rf_ncols(draws); j++)
+    order_statistics(REAL_RO(draws) + j * rows, rows, REAL_RO(ranks), count,
+                     scratch, REAL(out) + j * count);
+  return out;
+}
+
+/* For each row of `draws`, the least stretch that makes a band hold it. The
+ * first rows of `limits` are the band's lower edge, centre and upper edge. */
+SEXP r_band_excess(SEXP draws, SEXP limits) {
+  const int rows = Rf_nrows(draws);
+  SEXP out = zero_matrix(rows, 1);
+  for (ptrdiff_t j = 0; j < Rf_ncols(draws); j++)
+    band_excess(REAL_RO(draws) + j * rows, rows,
+                REAL_RO(limits) + j * Rf_nrows(limits), REAL(out));
   return out;
 }
 

@@ -2,7 +2,11 @@
 #ifndef SERIESBAYES_R_ROUTINES_H
 #define SERIESBAYES_R_ROUTINES_H
 
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
+
+/* Called once, when the library is loaded. */
+void column_init(DllInfo *dll);
 
 /* r_ball.c */
 SEXP r_ball_quantile(SEXP mixture, SEXP level);
@@ -12,6 +16,8 @@ SEXP r_ball_slopes(SEXP form, SEXP x, SEXP probes);
 SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level);
 SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level);
 SEXP r_band_quantile(SEXP mixture, SEXP z);
+SEXP r_order_statistics(SEXP draws, SEXP ranks);
+SEXP r_band_excess(SEXP draws, SEXP limits);
 SEXP r_normals(SEXP count, SEXP seed);
 
 /* r_bins.c */
@@ -21,6 +27,7 @@ SEXP r_bin_means(SEXP points, SEXP grid, SEXP bin);
 SEXP r_cell_nodes(void);
 SEXP r_point_nodes(SEXP positions, SEXP weights, SEXP grid);
 SEXP r_tally(SEXP indices, SEXP weights, SEXP size);
+SEXP r_column(SEXP source);
 
 /* r_dense.c */
 SEXP r_product(SEXP left, SEXP right, SEXP transposed);

@@ -79,3 +79,15 @@ test_that("a band at a high level holds its mass too", {
   expect_gt(outside, 0.0005)
   expect_lt(outside, 0.0015)
 })
+
+test_that("order statistics are a sort's, also with ties and infinities", {
+  withr::local_seed(21)
+  draws <- cbind(
+    rnorm(999), rcauchy(999)^3, round(rnorm(999)), 7, c(-Inf, rnorm(998)),
+    c(Inf, -Inf, rnorm(997)), 1e-320 * runif(999)
+  )
+  ranks <- c(25, 500, 975, 1, 999)
+  expect_identical(
+    .Call(C_order_statistics, draws, ranks), apply(draws, 2, sort)[ranks, ]
+  )
+})

@@ -80,3 +80,15 @@ test_that("the methods work on several columns", {
   titles <- drawn(pair, "C_title")
   expect_equal(vapply(titles, `[[`, "", 4), c("psi (deg)", "r"))
 })
+
+test_that("a column that shares its matrix's memory is an ordinary value", {
+  x <- matrix(1:10 / 2, 5)
+  column <- take_columns(x, -1)
+  other <- take_columns(x, 2)
+  x[1, 2] <- 0
+  other[2] <- NA
+  expect_identical(column, 6:10 / 2)
+  expect_identical(other, c(3, NA, 4, 4.5, 5))
+  expect_identical(x[, 2], c(0, 7:10 / 2))
+  expect_identical(unserialize(serialize(take_columns(x, 1), NULL)), 1:5 / 2)
+})
