@@ -120,23 +120,33 @@ choose_lamperti <- function(paths, bounds) {
   ends[, !quiet] <- no_walls[!quiet]
   log_prior <- -log(c(1, rep(length(gaps), length(gaps))))
   centre <- stats::median(pairs$from)
+  # Values may be clipped to an end, where a map's density is infinite.
+  to <- pairs$from + pairs$move
+  inside <- pmin(to - range[1], range[2] - to) > 1e-9 * diff(range)
+  pairs <- lapply(pairs[c("from", "move", "duration")], `[`, inside)
   best <- list(log_posterior = -Inf)
   for (i in which(rowSums(is.finite(ends)) > 0)) {
     for (power in c(0.5, 1)[c(TRUE, all(ends[i, ] != range))]) {
       map <- with_limits(new_lamperti(unname(ends[i, ]), power, centre), range)
-      map$log_posterior <- log_prior[i] + lamperti_evidence(map, pairs)
+      map$log_posterior <- log_prior[i] +
+        lamperti_evidence(map, pairs, map$walls)
       if (isTRUE(map$log_posterior > best$log_posterior)) best <- map
     }
   }
-  plain <- lamperti_evidence(NULL, pairs)
-  if (best$log_posterior > plain) {
+  # A wall shortens the moves beside it too.
+  plain <- max(
+    lamperti_evidence(NULL, pairs, no_walls),
+    lamperti_evidence(NULL, pairs, ifelse(quiet, range, no_walls))
+  )
+  if (isTRUE(best$log_posterior > plain)) {
     sigma <- stretch_at(best, c(range, centre))
     if (max(sigma) > tolerances$sigma_ratio * min(sigma)) best
   }
 }
 
-# The log likelihood of moves that are normal in y, with a linear drift.
-lamperti_evidence <- function(map, pairs) {
+# The log likelihood of moves that are normal in y, with a linear drift, and are
+# mirrored at the `walls`.
+lamperti_evidence <- function(map, pairs, walls) {
   to <- pairs$from + pairs$move
   forward <- if (is.null(map)) {
     identity
@@ -144,11 +154,18 @@ lamperti_evidence <- function(map, pairs) {
     function(x) lamperti_forward(map, x)
   }
   from <- forward(pairs$from)
+  end <- forward(to)
   root <- sqrt(pairs$duration)
   rest <- stats::.lm.fit(
-    cbind(root, (from - mean(from)) * root), (forward(to) - from) / root
-  )
-  -length(to) / 2 * log(sum(rest$residuals^2)) -
+    cbind(root, (from - mean(from)) * root), (end - from) / root
+  )$residuals
+  variance <- mean(rest^2)
+  # The density of an end's image in a wall, over its own, with no drift.
+  image <- function(wall) {
+    exp(-2 * (from - wall) * (end - wall) / (variance * pairs$duration))
+  }
+  sum(log1p(image(walls[1]) + image(walls[2]))) -
+    length(to) / 2 * log(variance) -
     if (is.null(map)) 0 else sum(log(stretch_at(map, to)))
 }
 

@@ -60,7 +60,7 @@ chain_scores <- function(process, pairs, duration, observable = NULL) {
   u <- pairs$u[some]
   lattice <- c(lattice, list(
     drift = at("drift"), log_variance = 2 * log(at("sigma")), time = duration,
-    mean_peclet = mean_peclet(mean(at("drift", u) / at("sigma", u)^2) * width),
+    mean_peclet = mean(mean_peclet(at("drift", u) / at("sigma", u)^2 * width)),
     wraps = process$wraps, largest = 4 * tolerances$window_size,
     blur = clamp(process$error / width^2, 1e-6, cells^2 / 17),
     centre = round(mean_direction(pairs$move[some]) * cells),
@@ -71,7 +71,12 @@ chain_scores <- function(process, pairs, duration, observable = NULL) {
   move <- pairs$move
   if (!process$domain$periodic) {
     from <- mirror(from, limits)
-    move <- mirror(pairs$u + move, limits) - from
+    to <- mirror(pairs$u + move, limits)
+    # A value on a wall has no mass beyond it, so it stands for the cell there.
+    near <- 1e-6 * width
+    to[to < limits[1] + near] <- centres[1]
+    to[to > limits[2] - near] <- centres[cells]
+    move <- to - from
   }
   .Call(C_score_pairs, lattice, (from - centres[1]) / width, move / width)
 }

@@ -21,7 +21,7 @@ drift_labels <- function(fit, what) {
 
 visit_histogram <- function(fit, bins = 64) {
   domain <- fit$domain
-  share <- colSums(matrix(fit$data$occupation, ncol = bins))
+  share <- colSums(matrix(spread_occupation(fit), ncol = bins))
   left <- (seq_len(bins) - 1) / bins
   width <- from_standard(domain, left + 1 / bins) - from_standard(domain, left)
   middle <- from_standard(domain, left + 0.5 / bins)
@@ -29,4 +29,19 @@ visit_histogram <- function(fit, bins = 64) {
     state_position(domain, left + 0.5 / bins) - middle
   bars <- new_frame(left = left, right = left + width, density = share / width)
   bars[share > 0, ]
+}
+
+# The occupation with each rounded value spread over its step, lest bins hold
+# unequal numbers of levels.
+spread_occupation <- function(fit) {
+  share <- fit$data$occupation
+  size <- length(share)
+  step <- fit$observation$rounding / fit$domain$span * size
+  if (step == 0) {
+    return(share)
+  }
+  gap <- outer(seq_len(size), seq_len(size), `-`)
+  if (fit$domain$periodic) gap <- short_way(gap, size)
+  overlap <- clamp((max(step, 1) + 1) / 2 - abs(gap), 0, 1)
+  drop(proportions(overlap, 2) %*% share)
 }

@@ -132,3 +132,14 @@ test_that("a fit that no check can judge gets an open verdict", {
     expect_match(verdict_text(found), "Nothing was tested")
   }
 })
+
+test_that("values that lie on a wall are no misfit", {
+  withr::local_seed(31)
+  replicate(4, {
+    walk <- cumsum(rnorm(5e5, -4e-5, sqrt(1e-5)))
+    x <- (walk - pmin(0, cummin(walk)))[1:5000 * 100]
+    fit <- fit_drift(x, 0.001, period = Inf)
+    expect_lt(max(abs(residuals(fit)[x[-1] == 0])), 4.5)
+    expect_equal(sd(residuals(fit)), 1, tolerance = 0.05)
+  })
+})

@@ -128,3 +128,18 @@ test_that("levels that a move hardly spans leave one equilibrium", {
   found <- equilibria(fit_drift(voter[[1]], time = voter[[2]], period = Inf))
   expect_equal(found$type[found$probability > 0.95], "stable")
 })
+
+test_that("a wall that long steps press on is not a sigma that vanishes", {
+  withr::local_seed(32)
+  replicate(5, {
+    # Each step's lowest point is drawn exactly, and pushes its end back.
+    move <- rnorm(4000, -0.04, 0.1)
+    lowest <- (move - sqrt(move^2 - 0.02 * log(runif(4000)))) / 2
+    walk <- cumsum(move)
+    x <- walk - pmin(0, cummin(walk - move + lowest))
+    fit <- fit_drift(x, 0.01, period = Inf)
+    at <- quantile(x, c(0.02, 0.5, 0.98))
+    expect_equal(unname(predict(fit, at, "sigma")), rep(1, 3), tolerance = 0.06)
+    expect_false(any(equilibria(fit)$probability > 0.95))
+  })
+})
