@@ -44,6 +44,7 @@ drift_curve <- function(fit, x, what, design) {
   user_log_variance <- function() {
     curve <- log_variance_curve(fit, u, design)
     curve$mean <- curve$mean + 2 * log(lamperti_terms(fit$domain, u)$stretch)
+    curve$mean[x %in% fit$domain$lamperti$ends] <- -Inf
     curve
   }
   switch(what,

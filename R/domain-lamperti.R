@@ -128,20 +128,39 @@ choose_lamperti <- function(paths, bounds) {
   for (i in which(rowSums(is.finite(ends)) > 0)) {
     for (power in c(0.5, 1)[c(TRUE, all(ends[i, ] != range))]) {
       map <- with_limits(new_lamperti(unname(ends[i, ]), power, centre), range)
-      map$log_posterior <- log_prior[i] +
-        lamperti_evidence(map, pairs, map$walls)
+      map$log_posterior <- log_prior[i] + map_evidence(map, pairs, map$walls)
       if (isTRUE(map$log_posterior > best$log_posterior)) best <- map
     }
   }
   # A wall shortens the moves beside it too.
   plain <- max(
-    lamperti_evidence(NULL, pairs, no_walls),
-    lamperti_evidence(NULL, pairs, ifelse(quiet, range, no_walls))
+    map_evidence(NULL, pairs, no_walls),
+    map_evidence(NULL, pairs, ifelse(quiet, range, no_walls))
   )
   if (isTRUE(best$log_posterior > plain)) {
     sigma <- stretch_at(best, c(range, centre))
     if (max(sigma) > tolerances$sigma_ratio * min(sigma)) best
   }
+}
+
+# The moves are nearly normal in y, but a long step beside a wall draws the best
+# end towards the data. A quasi-likelihood in x has no such bias, but is noisy.
+# So a map, or NULL for none, has the geometric mean of the two likelihoods.
+map_evidence <- function(map, pairs, walls) {
+  (lamperti_evidence(map, pairs, walls) + stretch_evidence(map, pairs)) / 2
+}
+
+# The moves have a linear mean, and the map's sigma half way along that.
+stretch_evidence <- function(map, pairs) {
+  design <- cbind(1, pairs$from - mean(pairs$from)) * pairs$duration
+  middle <- pairs$from + pairs$move / 2
+  for (pass in 1:3) {
+    stretch <- if (is.null(map)) 1 else stretch_at(map, middle)
+    deviation <- stretch * sqrt(pairs$duration)
+    rest <- stats::.lm.fit(design / deviation, pairs$move / deviation)$residuals
+    middle <- pairs$from + (pairs$move - rest * deviation) / 2
+  }
+  -length(rest) / 2 * log(sum(rest^2)) - sum(log(deviation))
 }
 
 # The log likelihood of moves that are normal in y, with a linear drift, and are

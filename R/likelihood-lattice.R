@@ -64,7 +64,9 @@ usable_tables <- function(tables, lag) {
   usual <- tables[[main]]
   tables <- lapply(tables, function(table) {
     scaled <- usual$spread * sqrt(min(table$step / usual$step, 1))
-    table$expect <- if (table$pairs < 100) scaled else table$spread
+    # Two standard errors below its own.
+    least <- table$spread * (1 - 2 / sqrt(table$pairs))
+    table$expect <- if (table$pairs < 100) max(scaled, least) else table$spread
     table
   })
   each <- function(name) pluck_numbers(tables, name)

@@ -45,40 +45,58 @@ lag_prior <- function(data, request, first) {
 }
 
 # Noise also shows in moves that do not shrink with their step. Returns its
-# variance from the shortest and the longest quarter of the steps, if the Bayes
-# factor for it outweighs its prior odds. The fit then says if it is noise.
+# variance, if the Bayes factor for it outweighs its prior odds. The fit then
+# says if it is noise. The process's own variance levels off as an
+# Ornstein-Uhlenbeck one's does, which holds for short steps, but by under half
+# over the first four octaves of them. The noise is log uniform over what the
+# process adds in the steps.
 short_step_noise <- function(paths) {
-  if (is.null(paths$times)) {
+  pairs <- if (!is.null(paths$times)) sample_pairs(paths)
+  if (length(pairs$move) < tolerances$lag_triples) {
     return(NULL)
   }
-  pairs <- sample_pairs(paths)
-  quarter <- length(pairs$move) %/% 4
-  if (4 * quarter < tolerances$lag_triples) {
+  classes <- step_classes(pairs)
+  step <- classes$step
+  if (!isTRUE(max(step, 0) > tolerances$uneven_steps * min(step, Inf))) {
     return(NULL)
   }
-  rows <- order(pairs$duration)
-  ends <- lapply(
-    list(utils::head, utils::tail), function(take) take(rows, quarter)
-  )
-  squares <- vapply(
-    ends, function(rows) robust_spread(pairs$move[rows])$spread^2, 1
-  )
-  steps <- vapply(ends, function(rows) mean(pairs$duration[rows]), 1)
-  # Only a drift that turns a long move back also makes the ratio exceed 1, and
-  # by under this factor while a step retains anything.
-  turned <- 2
-  if (!isTRUE(steps[2] > turned^2 * steps[1])) {
-    return(NULL)
+  grid <- grid_points(list(
+    c(0, log_grid(min(step) / 8, 4 * max(step), 32)),
+    c(1e-6, 1.6 / 2^(0:4)) / step[min(4, length(step))]
+  ))
+  rate <- grid[, 2]
+  rest <- repeat_each(classes$log_variance, nrow(grid)) -
+    log(grid[, 1] - expm1(-outer(rate, step)) / rate)
+  level <- drop(rest %*% proportions(classes$weight))
+  likelihood <- normalise_logs(-drop((rest - level)^2 %*% classes$weight) / 2)
+  noisy <- grid[, 1] > 0
+  odds <- diffusion_prior$moves[1, c("diffusion", "noise")] *
+    tapply(likelihood, noisy, mean)
+  if (odds[2] > odds[1]) {
+    stats::weighted.mean(exp(level) * grid[, 1] / 2, likelihood * noisy)
   }
-  excess <- log(squares[1] / steps[1] / (squares[2] / steps[2]))
-  # The log of robust_spread()'s square has a variance of about 4.5 / n.
-  error <- sqrt(2 * 4.5 / quarter)
-  odds <- diffusion_prior$moves[1, c("diffusion", "noise")] * c(
-    uniform_density(excess, error, 0, log(turned)),
-    uniform_density(excess, error, 0, log(steps[2] / steps[1]))
-  )
-  variance <- (squares[1] - squares[2] * steps[1] / steps[2]) / 2
-  if (isTRUE(odds[2] > odds[1]) && variance > 0) variance
+}
+
+# The first six classes of steps an octave wide: the mean `step`, the moves'
+# `log_variance` from their mean size, and its precision `weight`.
+step_classes <- function(pairs) {
+  ends <- range(sort(pairs$duration)[
+    c(tolerances$class_pairs, length(pairs$move) + 1 - tolerances$class_pairs)
+  ])
+  class <- round(log2(clamp(pairs$duration, ends[1], ends[2]) / ends[1]))
+  class <- match(class, sort(unique(class)))
+  count <- tabulate(class)
+  means <- function(x) drop(rowsum(x, class)) / count
+  velocity <- stats::median(pairs$move / pairs$duration)
+  size <- abs(pairs$move - velocity * pairs$duration)
+  # A normal move is hardly ever five times its mean size.
+  for (pass in 1:2) size <- pmin(size, 5 * means(size)[class])
+  mean <- means(size)
+  scatter <- mean((size * reciprocal(mean)[class] - 1)^2)
+  lapply(list(
+    step = means(sqrt(pairs$duration))^2, log_variance = log(pi / 2 * mean^2),
+    weight = 1 / (4 * scatter / count + (tolerances$linear_error / 2)^2)
+  ), `[`, utils::head(which(mean > 0 & count >= tolerances$class_pairs / 2), 6))
 }
 
 # 1, 2, 4, ..., as far as the data leave enough pairs.

@@ -76,6 +76,9 @@ tolerances <- list(
   # A lag must leave this many pairs that do not overlap, and its test this many
   # triples. Each lag tried costs a pass over the data.
   lag_pairs = 200, lag_triples = 50, longest_lag = 4096,
+  # Steps must range over this factor for the moves' growth with them to show
+  # noise. The shortest and the longest class hold at least so many.
+  uneven_steps = 4, class_pairs = 12,
   # Moves under this share of the span would need too many cells. Their lag is
   # doubled while that multiplies their variance by at least this, so that under
   # a tenth of the information on the drift is lost.

@@ -143,3 +143,18 @@ test_that("a wall that long steps press on is not a sigma that vanishes", {
     expect_false(any(equilibria(fit)$probability > 0.95))
   })
 })
+
+test_that("a small noise that only the shortest steps show is found", {
+  withr::local_seed(33)
+  found <- replicate(5, {
+    step <- exp(rnorm(3000, -3, 1.8))
+    x <- Reduce(function(x, step) {
+      rnorm(1, x * exp(-step), sqrt(-expm1(-2 * step) / 2))
+    }, step[-1], 0, accumulate = TRUE)
+    noise <- function(x) {
+      summary(fit_drift(x, time = cumsum(step), period = Inf))$noise
+    }
+    c(noise(x), noise(x + rnorm(3000, sd = 0.04)))
+  })
+  expect_equal(found, rbind(0, rep(0.04, 5)), tolerance = 0.15)
+})
