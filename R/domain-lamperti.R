@@ -104,8 +104,9 @@ quiet_ends <- function(pairs, range) {
 }
 
 # The most probable map for the paths, or NULL if one lattice serves without it.
-# Half of the prior is on the natural ends: 0, 1 or a stated bound. The other
-# half is spread over the log of an end's distance from the data.
+# Half of the prior is on the natural ends: a stated bound, or the nearest of
+# -1, 0, 1 and 100. The other half is spread over the log of an end's distance
+# from the data.
 choose_lamperti <- function(paths, bounds) {
   pairs <- sample_pairs(paths, 1, 2048)
   range <- c(paths$extent$lowest, paths$extent$highest)
@@ -113,9 +114,13 @@ choose_lamperti <- function(paths, bounds) {
   if (!any(quiet)) {
     return(NULL)
   }
-  natural <- ifelse(is.finite(bounds %||% no_walls), bounds, 0:1)
+  usual <- c(-Inf, -1, 0, 1, 100, Inf)
+  natural <- ifelse(
+    is.finite(bounds %||% no_walls), bounds,
+    c(max(usual[usual <= range[1]]), min(usual[usual >= range[2]]))
+  )
   natural <- ifelse(c(1, -1) * (range - natural) >= 0, natural, no_walls)
-  gaps <- diff(range) * 10^(-8:0 / 2)
+  gaps <- diff(range) * c(0, 10^(-8:0 / 2))
   ends <- rbind(natural, cbind(range[1] - gaps, range[2] + gaps))
   ends[, !quiet] <- no_walls[!quiet]
   log_prior <- -log(c(1, rep(length(gaps), length(gaps))))
@@ -124,18 +129,23 @@ choose_lamperti <- function(paths, bounds) {
   to <- pairs$from + pairs$move
   inside <- pmin(to - range[1], range[2] - to) > 1e-9 * diff(range)
   pairs <- lapply(pairs[c("from", "move", "duration")], `[`, inside)
-  best <- list(log_posterior = -Inf)
+  best <- list(rank = -Inf)
   for (i in which(rowSums(is.finite(ends)) > 0)) {
     for (power in c(0.5, 1)[c(TRUE, all(ends[i, ] != range))]) {
       map <- with_limits(new_lamperti(unname(ends[i, ]), power, centre), range)
-      map$log_posterior <- log_prior[i] + map_evidence(map, pairs, map$walls)
-      if (isTRUE(map$log_posterior > best$log_posterior)) best <- map
+      # A long step beside a wall draws the best end in y towards the data. A
+      # quasi-likelihood in x has no such bias, but is noisy. So the maps are
+      # ranked by the geometric mean of the two.
+      map$log_posterior <- log_prior[i] + lamperti_evidence(map, pairs)
+      map$rank <- map$log_posterior + log_prior[i] +
+        stretch_evidence(map, pairs)
+      if (isTRUE(map$rank > best$rank)) best <- map
     }
   }
   # A wall shortens the moves beside it too.
   plain <- max(
-    map_evidence(NULL, pairs, no_walls),
-    map_evidence(NULL, pairs, ifelse(quiet, range, no_walls))
+    lamperti_evidence(NULL, pairs, no_walls),
+    lamperti_evidence(NULL, pairs, ifelse(quiet, range, no_walls))
   )
   if (isTRUE(best$log_posterior > plain)) {
     sigma <- stretch_at(best, c(range, centre))
@@ -143,20 +153,12 @@ choose_lamperti <- function(paths, bounds) {
   }
 }
 
-# The moves are nearly normal in y, but a long step beside a wall draws the best
-# end towards the data. A quasi-likelihood in x has no such bias, but is noisy.
-# So a map, or NULL for none, has the geometric mean of the two likelihoods.
-map_evidence <- function(map, pairs, walls) {
-  (lamperti_evidence(map, pairs, walls) + stretch_evidence(map, pairs)) / 2
-}
-
 # The moves have a linear mean, and the map's sigma half way along that.
 stretch_evidence <- function(map, pairs) {
   design <- cbind(1, pairs$from - mean(pairs$from)) * pairs$duration
   middle <- pairs$from + pairs$move / 2
   for (pass in 1:3) {
-    stretch <- if (is.null(map)) 1 else stretch_at(map, middle)
-    deviation <- stretch * sqrt(pairs$duration)
+    deviation <- stretch_at(map, middle) * sqrt(pairs$duration)
     rest <- stats::.lm.fit(design / deviation, pairs$move / deviation)$residuals
     middle <- pairs$from + (pairs$move - rest * deviation) / 2
   }
@@ -165,7 +167,7 @@ stretch_evidence <- function(map, pairs) {
 
 # The log likelihood of moves that are normal in y, with a linear drift, and are
 # mirrored at the `walls`.
-lamperti_evidence <- function(map, pairs, walls) {
+lamperti_evidence <- function(map, pairs, walls = map$walls) {
   to <- pairs$from + pairs$move
   forward <- if (is.null(map)) {
     identity

@@ -310,10 +310,7 @@ fit_by_likelihood <- function(data, request) {
   found <- if (free && may_be_continuous(data, markov)) {
     fit_if_unbiased(data, request$sigma, continuous)
   }
-  found %||% {
-    sharp <- undo_blur(data, request, markov)
-    fit_transition(sharp$data, request, sharp$markov)
-  }
+  found %||% fit_blurred(data, request, markov)
 }
 
 check_noiseless <- function(request) {

@@ -4,6 +4,32 @@
 # can be given its opposite: they get half as much again of fixed normal noise,
 # and what is left over is learnt as measurement noise, with any that was there.
 
+# fit_transition() under any exposure. One that is not stated is first taken to
+# shorten the time, as inertia does; see undistort(). But where the drift bends,
+# each of the two makes sigma seem to vary, in opposite senses. With a sigma
+# that varies they fit about equally well, so their Bayes factor is the inverse
+# ratio of its posterior probabilities under them.
+fit_blurred <- function(data, request, markov) {
+  fit <- function(request) {
+    sharp <- undo_blur(data, request, markov)
+    fit_transition(sharp$data, request, sharp$markov)
+  }
+  varies <- function(found) found$observation$sigma_varies %||% NA
+  found <- fit(request)
+  distortion <- found$observation$distortion
+  if (isTRUE(all(
+    sum(distortion$probability) > 0.5, varies(found) > 0.5, markov$lag == 1,
+    is.null(request$exposure), !is.null(data$paths), sum(distortion$mean) > 0
+  ))) {
+    # An exposure takes a third of itself off the time.
+    request$exposure <- data$paths$extent$shortest *
+      min(-3 * expm1(-distortion$mean), 1)
+    blurred <- fit(request)
+    if (isTRUE(varies(blurred) < varies(found) / 2)) found <- blurred
+  }
+  found
+}
+
 # The `data` and the verdict `markov` to fit, which are the given ones unless an
 # exposure is stated. The data gain the `dither` and the `blur`, both variances.
 undo_blur <- function(data, request, markov) {

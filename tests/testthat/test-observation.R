@@ -158,3 +158,13 @@ test_that("a small noise that only the shortest steps show is found", {
   })
   expect_equal(found, rbind(0, rep(0.04, 5)), tolerance = 0.15)
 })
+
+test_that("blur in a double well is not read as a sigma that varies", {
+  withr::local_seed(34)
+  drift <- function(x) 5 * x * (1 - x^2)
+  fine <- simulate_diffusion(drift, 1200, 0.005, Inf)$x
+  fit <- fit_drift(colMeans(matrix(fine[-1], 12)), 0.06, period = Inf)
+  expect_match(summary(fit)$notes, "exposure", all = FALSE)
+  sigma <- predict(fit, c(-1.2, 0, 1.2), "sigma")
+  expect_lt(max(abs(sigma - 1)), 0.06)
+})
