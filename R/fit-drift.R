@@ -27,10 +27,11 @@
 #' * **Noise, blur and inertia.** The moves into and out of a point are
 #'   independent in a diffusion. If they are not, the fit allows for measurement
 #'   noise of up to two thirds of the variance within a well, or for the time
-#'   that blur or inertia takes off each step. Those two look alike, so the
-#'   bands allow for either; sigma is more precise, and the density free of
-#'   blur, if `exposure` is given. Failing that it uses all the pairs at the
-#'   first lag of 2, 4, 8, ... that holds: a pairwise composite likelihood.
+#'   that blur or inertia takes off each step. Those two look alike unless
+#'   the drift bends, so the bands allow for either; sigma is more precise, and
+#'   the density free of blur, if `exposure` is given. Failing that it uses all
+#'   the pairs at the first lag of 2, 4, 8, ... that holds: a pairwise composite
+#'   likelihood.
 #' * **Faults of a sensor.** Rounding, wild values, repeats of a value that
 #'   sticks, and gaps.
 #' * **Misfit.** The likelihood is scaled to match the variance of its score

@@ -190,8 +190,14 @@ task_lattices <- function(task, size, sigma_centre, walls) {
         known = task$log_relative(u)
       )
     }
+    time <- task$clock * standard_duration(lattice$step, task$sigma, domain)
+    if (task$noise > 0 && !is.null(table$bias)) {
+      lattice$smooth_starts <- normal_starts(
+        lattice, time / table$lag * table$pairs
+      )
+    }
     c(lattice, designs[[key]], list(
-      time = task$clock * standard_duration(lattice$step, task$sigma, domain),
+      time = time,
       mean_peclet = mean_peclet(task$velocity * lattice$width),
       weight = 1 / (lattice$lag * task$lags),
       noise = task$noise / (lattice$width * domain$span)^2
@@ -200,6 +206,25 @@ task_lattices <- function(task, size, sigma_centre, walls) {
   each <- function(name) pluck_numbers(lattices, name)
   common <- each("pairs") > tolerances$rare_pairs * max(each("pairs"))
   lattices[common | each("time") / each("width")^2 < tolerances$longest_jumps]
+}
+
+# Under noise, a path's own histogram says where each true start lies. But its
+# bumps also go with the moves, and add to the noise by as much in every window.
+# So a window's starts are taken as normal, unless their skewness and kurtosis
+# tell against that by Schwarz's criterion; then NULL. `duration` is the
+# window's, in standard units.
+normal_starts <- function(lattice, duration) {
+  starts <- tally(lattice$from, lattice$count, lattice$cells)
+  share <- proportions(starts)
+  gap <- seq_along(share) - sum(share * seq_along(share))
+  variance <- sum(share * gap^2)
+  moment <- function(power) sum(share * gap^power) / variance^(power / 2)
+  # An Ornstein-Uhlenbeck process's skewness varies as that of so many values.
+  independent <- min(0.75 * duration / variance / lattice$width^2, sum(starts))
+  misfit <- independent * (moment(3)^2 / 6 + (moment(4) - 3)^2 / 24)
+  if (isTRUE(misfit < 2 * log(independent))) {
+    sum(starts) * proportions(exp(-pmin(gap^2 / variance / 2, 200)))
+  }
 }
 
 shape_design <- function(domain, u, waves) {

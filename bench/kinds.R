@@ -50,6 +50,13 @@ altered <- function(n, dt, alter) {
   data_set(alter(x), dt, seen = x)
 }
 
+uneven <- function(steps, noise) {
+  x <- Reduce(function(x, dt) {
+    x * exp(-dt) + rnorm(1, 0, sqrt(-expm1(-2 * dt) / 2))
+  }, steps[-1], 0, accumulate = TRUE)
+  data_set(x + rnorm(x, 0, noise), NULL, seen = x, time = cumsum(steps))
+}
+
 no_drift <- function(x) 0 * x
 
 kinds <- list(
@@ -64,6 +71,14 @@ kinds <- list(
     free <- cumsum(rnorm(1e6, -3e-5, sqrt(1e-5)))
     x <- (free - pmin(0, cummin(free)))[1:1e4 * 100]
     data_set(x, 0.001, function(x) -3 + 0 * x)
+  },
+  pressed_wall = function() {
+    # Each step's lowest point is drawn exactly, and pushes its end back.
+    move <- rnorm(5000, -0.1, sqrt(0.1))
+    lowest <- (move - sqrt(move^2 - 0.2 * log(runif(5000)))) / 2
+    free <- cumsum(move)
+    x <- free - pmin(0, cummin(free - move + lowest))
+    data_set(x, 0.1, function(x) -1 + 0 * x)
   },
   double_well = function() {
     simulated(
@@ -95,13 +110,13 @@ kinds <- list(
   blur_stated = function() blurred(2e4, 0.15, exposure = 0.15),
   blur_learnt = function() blurred(2e4, 0.15),
   blur_short = function() blurred(200, 0.1),
-  uneven_noise = function() {
-    steps <- sample(c(0.002, 0.5), 2000, TRUE)
-    x <- Reduce(function(x, dt) {
-      x * exp(-dt) + rnorm(1, 0, sqrt(-expm1(-2 * dt) / 2))
-    }, steps[-1], 0, accumulate = TRUE)
-    data_set(x + rnorm(2000, 0, 0.15), NULL, seen = x, time = cumsum(steps))
+  blurred_wells = function() {
+    drift <- function(x) 6 * x * (1 - x^2)
+    x <- simulate_diffusion(drift, 1000, 0.0025, Inf, start = 1)$x
+    data_set(colMeans(matrix(x[-1], 20)), 0.05, drift)
   },
+  uneven_noise = function() uneven(sample(c(0.002, 0.5), 2000, TRUE), 0.15),
+  faint_uneven_noise = function() uneven(exp(rnorm(3000, -3, 1.5)), 0.04),
   noise = function() altered(1e4, 0.05, function(x) x + rnorm(x, sd = 0.1)),
   heavy_noise = function() {
     altered(5e4, 0.02, function(x) x + rnorm(x, sd = 0.7))

@@ -38,9 +38,10 @@ two coordinates it has \code{y} too, and for a vector its \code{component}.
 \description{
 A simultaneous band holds the whole curve, at all of \code{at} together, with
 posterior probability \code{level}; its width is a constant times the posterior
-standard deviation, or with \link[=local_features]{local features} follows the
-posterior's quantiles. A pointwise band holds each value alone, between equal
-tails. Bands are the same on every call and leave \code{.Random.seed} alone.
+standard deviation, or with \link[=local_features]{local features} or two
+coordinates follows the posterior's quantiles. A pointwise band holds each
+value alone, between equal tails. Bands are the same on every call and leave
+\code{.Random.seed} alone.
 }
 \examples{
 fit <- fit_signal(Nile)

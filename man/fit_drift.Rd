@@ -111,10 +111,11 @@ in the data's own coordinate, but \code{coef()} refers to that series.
 \item \strong{Noise, blur and inertia.} The moves into and out of a point are
 independent in a diffusion. If they are not, the fit allows for measurement
 noise of up to two thirds of the variance within a well, or for the time
-that blur or inertia takes off each step. Those two look alike, so the
-bands allow for either; sigma is more precise, and the density free of
-blur, if \code{exposure} is given. Failing that it uses all the pairs at the
-first lag of 2, 4, 8, ... that holds: a pairwise composite likelihood.
+that blur or inertia takes off each step. Those two look alike unless
+the drift bends, so the bands allow for either; sigma is more precise, and
+the density free of blur, if \code{exposure} is given. Failing that it uses all
+the pairs at the first lag of 2, 4, 8, ... that holds: a pairwise composite
+likelihood.
 \item \strong{Faults of a sensor.} Rounding, wild values, repeats of a value that
 sticks, and gaps.
 \item \strong{Misfit.} The likelihood is scaled to match the variance of its score

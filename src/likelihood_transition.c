@@ -338,8 +338,10 @@ static lattice_state start_lattice(const move_lattice *data, double wild,
                      cells,
                      .drift = numbers,
                      .log_variance = numbers + 2 * cells};
-  s.chain.observed.observed = s.table.starts;
+  s.chain.observed.observed =
+      data->smooth_starts ? data->smooth_starts : s.table.starts;
   law_find_origins(&s.chain.observed, (double[AXES]){data->blur + noise, 0});
+  s.chain.observed.observed = s.table.starts;
   return s;
 }
 

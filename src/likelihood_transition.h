@@ -23,6 +23,8 @@ typedef struct {
       noise; /* known and learnt parts of an error's variance, in cells */
   /* The least and most cells whose information one start stands for. */
   const double *stretch;
+  /* Unless NULL, the starts to expect in each cell, for law_find_origins(). */
+  const double *smooth_starts;
 } move_lattice;
 
 typedef struct {

@@ -30,7 +30,8 @@ static likelihood read_transition(SEXP settings, const double *start) {
                                  list_number(one, "weight"),
                                  list_number(one, "blur"),
                                  list_number(one, "noise"),
-                                 list_reals(one, "stretch")};
+                                 list_reals(one, "stretch"),
+                                 list_reals(one, "smooth_starts")};
   }
   SEXP first = VECTOR_ELT(all, 0);
   const transition_model model = {Rf_ncols(list_element(first, "drift_design")),

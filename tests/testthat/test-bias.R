@@ -146,3 +146,16 @@ test_that("worker processes reduce biased files as one process does", {
   withr::defer(future::plan(before))
   expect_identical(lapply(kinds, statistics), alone)
 })
+
+test_that("many short windows do not inflate the noise", {
+  withr::local_seed(41)
+  windows <- lapply(1:20, function(centre) {
+    shocks <- rnorm(1000, sd = sqrt(-expm1(-0.08) / 2))
+    first <- rnorm(1, 0, 0.7)
+    path <- stats::filter(shocks, exp(-0.04), "recursive", init = first)
+    centre + c(path) + rnorm(1000, sd = 0.14)
+  })
+  fit <- fit_drift(windows, 0.04, period = Inf, bias = harmonic_bias(1:20, 2))
+  expect_equal(summary(fit)$noise / 0.14, 1, tolerance = 0.06)
+  expect_equal(sigma(fit), 1, tolerance = 0.06)
+})
