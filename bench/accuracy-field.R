@@ -12,14 +12,16 @@ langevin_drift <- function(path, field, at) {
     return(NA * at)
   }
   x <- path$x
+  bins <- 20
   if (all(is.finite(field$period))) {
-    # It knows no period, so each start goes in with its next three points.
-    first <- seq(1, nrow(x) - 3, by = 3)
-    rows <- outer(c(0:3, NA, NA, NA), first, `+`)
-    x <- x[rows, ] - floor(x[rep(first, each = 7), ])
+    # It knows no period, so every 12 points start again in the unit square.
+    first <- seq(1, nrow(x) - 11, by = 9)
+    rows <- c(outer(c(0:11, NA, NA, NA), first, `+`))
+    x <- x[rows, ] - floor(x[rep(first, each = 15), ])
+    bins <- ceiling(10 * diff(range(x, na.rm = TRUE)))
   }
   found <- Langevin::Langevin2D(
-    x, 20, 1:3, sf = 1 / diff(path$time[1:2]), reqThreads = 1
+    x, bins, 1:3, sf = 1 / diff(path$time[1:2]), reqThreads = 1
   )
   bin <- vapply(1:2, function(axis) {
     findInterval(at[, axis], found$U[, axis], all.inside = TRUE)

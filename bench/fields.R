@@ -1,4 +1,4 @@
-# Drift fields of two coordinates with known truths, for bench/field.R. Each has
+# Drift fields of two coordinates with known truths. Each has
 # its `drift`, a function of x and y; its `period`, `sigma` and `start`; whether
 # it is `reversible`; and the `time` by which its steps are scaled.
 

@@ -1,5 +1,5 @@
-# Writes the example trajectory. Run it from the package's root, with the
-# package installed:
+# Writes the example trajectory and the README's picture. Run it from the
+# package's root, with the package installed:
 #   Rscript tools/make-example.R
 
 library(seriesbayes)
@@ -17,6 +17,7 @@ path <- simulate_diffusion(
 )
 psi <- (path$x + pi) %% (2 * pi) - pi
 
+file <- file.path("inst", "extdata", "simulated_dihedral.COLVAR")
 writeLines(
   c(
     "#! FIELDS time psi",
@@ -28,5 +29,20 @@ writeLines(
     ),
     sprintf(" %.1f %.4f", path$time, psi)
   ),
-  file.path("inst", "extdata", "simulated_dihedral.COLVAR")
+  file
 )
+
+angles <- simulate_diffusion(
+  function(phi, psi) {
+    cbind(sin(phi + 1) - 1.4 * sin(2 * phi) + 0.6 * sin(psi - phi),
+          0.7 * cos(psi) - sin(2 * psi - 1) - 0.6 * sin(psi - phi))
+  },
+  duration = 3000, dt = 0.2, period = c(2 * pi, 2 * pi)
+)$x
+angles <- (angles * 180 / pi + 180) %% 360 - 180
+colnames(angles) <- c("phi", "psi")
+jpeg("man/figures/README-fits.jpg", 900, 370, pointsize = 14, quality = 90)
+par(mfrow = 1:2, mar = c(4, 4, 1, 1))
+plot(fit_drift(read_trajectory(file, "psi")))
+plot(fit_drift(angles, dt = 0.2, period = c(360, 360)))
+dev.off()
