@@ -31,7 +31,10 @@ coordinate_columns <- function(x, bias) {
 path_axis <- function(x, axis, bias, name) {
   own <- coordinate_columns(x, bias)
   if (length(own) != 2) {
-    abort("`", name, "` has ", length(own), " columns, but the first path two.")
+    abort(
+      "`", name, "` must have two columns, as the first path has; it has ",
+      length(own), "."
+    )
   }
   if (is_trajectory(x)) {
     one <- trajectory_columns(x, -own[3 - axis])

@@ -114,8 +114,36 @@ simulate_coordinate <- function(drift, sigma, period, settings, wrap) {
     sigma = as_coefficient(sigma, "sigma")
   )
   walls <- if (is.list(drift) && period == Inf) drift$domain$walls
+  if (identical(sigma, drift) && any(is.finite(walls)) &&
+        !is.null(drift$domain$lamperti)) {
+    return(simulate_lamperti(model, drift$domain, settings))
+  }
   x <- run_simulation(model, period, settings, walls)$x
   if (wrap && period < Inf) wrap_positions(x, period) else x
+}
+
+# No step resolves a wall at which sigma vanishes, so such a fit is simulated in
+# its standard coordinate, where that is an ordinary wall.
+simulate_lamperti <- function(model, domain, settings) {
+  walls <- domain$walls
+  walls[is.finite(walls)] <- to_standard(domain, walls[is.finite(walls)])
+  margin <- tolerances$wall_margin
+  standard <- function(u) {
+    terms <- lamperti_terms(domain, u, margin)
+    x <- from_standard(domain, clamp(u, walls[1] + margin, walls[2] - margin))
+    unit <- terms$stretch * domain$span
+    sigma <- model$sigma(x) / unit
+    list(sigma = sigma, drift = model$drift(x) / unit + terms$ito * sigma^2)
+  }
+  settings$start[] <- to_standard(domain, mirror(settings$start, domain$walls))
+  run <- run_simulation(
+    list(
+      drift = function(u) standard(u)$drift,
+      sigma = function(u) standard(u)$sigma
+    ),
+    Inf, settings, walls
+  )
+  from_standard(domain, run$x)
 }
 
 # A reflected process is the mirror image of a free one, whose drift changes

@@ -35,6 +35,9 @@ field_data <- function(x, dt, time, period, request) {
 summarise_field <- function(paths) {
   axes <- lapply(axis_paths(paths), function(own) {
     extent <- own$extent
+    if (extent$longest_move == 0) {
+      abort("A column of `x` is constant. Pass only a coordinate that moves.")
+    }
     check_motion(extent$longest_move, own$steps, NULL)
     frame <- field_axis(extent$lowest, extent$highest, own$period)
     summarise_paths(own, frame, 64)

@@ -50,6 +50,9 @@ tolerances <- list(
   # Beyond this ratio of sigmas over the data, the lattice is laid in Lamperti's
   # coordinate.
   sigma_ratio = 4,
+  # Ito's term is infinite at a wall there. A simulation holds it constant
+  # within this share of the span.
+  wall_margin = 1 / 512,
   # Pairs this many times shorter or longer than usual say almost nothing. A
   # class of durations is rare if it has under `rare_pairs` of the largest one's
   # pairs, and is then not followed for more than `longest_jumps` either.

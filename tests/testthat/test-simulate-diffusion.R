@@ -159,3 +159,14 @@ test_that("bad arguments are named", {
   refused(simulate_diffusion(0, 1, 1, wrap = NA), "`wrap`")
   refused(simulate_diffusion(0, 1, 1, strat = 1), "`strat`")
 })
+
+test_that("a fit whose sigma vanishes at a wall that it reaches is simulated", {
+  withr::local_seed(51)
+  path <- simulate_diffusion(
+    function(x) 0.3 - x, 600, 0.1, Inf, sqrt, start = 0.3
+  )
+  x <- simulate(fit_drift(path), duration = 2000)$x
+  # The stationary law is Gamma(0.6, 2).
+  expect_gte(min(x), 0)
+  expect_equal(c(mean(x), mean(x < 0.05)), c(0.3, 0.27), tolerance = 0.15)
+})
