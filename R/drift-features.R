@@ -30,7 +30,9 @@ drift_features <- function(model, best, prior, setting, data) {
   if (nrow(start$features) == 0 && start$odds < 1) {
     return(NULL)
   }
-  states <- sample_features(search, tolerances$feature_states)
+  states <- sample_features(
+    search, tolerances$feature_states, tolerances$drift_effort
+  )
   has <- vapply(states, function(state) nrow(state$features) > 0, NA)
   if (mean(has) > tolerances$window) {
     features <- do.call(rbind, lapply(states, `[[`, "features"))

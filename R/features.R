@@ -134,15 +134,12 @@ pursue_features <- function(search, most = tolerances$pursued) {
 }
 
 # `count` states of the sampler, after a quarter as many.
-sample_features <- function(search, count) {
+sample_features <- function(search, count, most = tolerances$most_effort) {
   features <- nrow(search$start$features)
   moves <- tolerances$moves + tolerances$moves_each * features
   # Few sites leave the features in more doubt.
   sites <- length(search$choices[[1]]$likelihood$u)
-  effort <- clamp(
-    tolerances$effort_sites / sites / (1 + features / 4), 1,
-    tolerances$most_effort
-  )
+  effort <- clamp(tolerances$effort_sites / sites / (1 + features / 4), 1, most)
   # Only a wave's moves cost time at every site.
   if ("wave" %in% feature_kinds[search$start$features[, 1]]) {
     effort <- effort * clamp(tolerances$wave_sites / sites, 1 / 4, 1)

@@ -173,7 +173,9 @@ tolerances <- list(
   # of them go to a series of the fewest waves.
   moves = 16, moves_each = 6, series_moves = 3,
   # With fewer sites than this it makes more, up to `most_effort` times as many.
-  effort_sites = 1000, most_effort = 8,
+  # A drift's sites are few however long its path, and more than `drift_effort`
+  # changes neither its error nor its coverage.
+  effort_sites = 1000, most_effort = 8, drift_effort = 2,
   # With more than this it makes fewer for waves, which are then in little
   # doubt.
   wave_sites = 4096,

@@ -20,10 +20,14 @@ model_calls <- list(
     fit_drift(statistics), read_trajectory(file), drift_statistics(file),
     credible_band(fit, what = "sigma"), credible_band(fit, what = "density"),
     diagnose(fit), passage_time(fit, 0.2, 0.7), barrier_height(fit, 0.2, 0.7),
-    equilibria(fit), difference_band(fit, fit)
+    equilibria(fit), difference_band(fit, fit), committor(fit, 0.2, 0.7),
+    free_energy_difference(fit, 0.2, 0.7), bayes_factor(fit, ~0),
+    fit_drift(path, bias = harmonic_bias(0.5, 2))
   ),
   signal = alist(
-    fit <- fit_signal(y, x), vcov(fit), credible_band(fit, what = "derivative")
+    fit <- fit_signal(y, x), vcov(fit), local_features(fit), diagnose(fit),
+    credible_band(fit, what = "derivative"), bayes_factor(fit, ~x),
+    predict(fit, interval = "prediction")
   ),
   sequence = alist(
     z + 1, fit <- fit_sequence(z, 1e4),
@@ -72,9 +76,8 @@ time_everything <- function(sizes = c(1e3, 1e6, 1e7)) {
 
 field_calls <- alist(
   path <- simulate_diffusion(timing_field, n * 0.004, 0.004, c(1, 1)),
-  fit <- fit_drift(path), credible_band(fit), credible_band(
-    fit, what = "current"
-  ),
+  fit <- fit_drift(path), credible_band(fit),
+  credible_band(fit, what = "current"),
   fitted(fit), residuals(fit), diagnose(fit), plot(fit), ggplot2::autoplot(fit),
   equilibria(fit), entropy_production(fit), passage_time(fit, here, there),
   committor(fit, here, there), free_energy_difference(fit, here, there),
@@ -91,9 +94,8 @@ time_field_calls <- function(sizes = c(1e3, 1e5, 1e6, 1e7)) {
   on.exit(grDevices::dev.off())
   do.call(cbind, lapply(sizes, function(n) {
     data <- list2env(list(
-      n = n, here = list(c(0.1, 0.3), c(0, 1)), there = list(
-        c(0.6, 0.8), c(0, 1)
-      )
+      n = n, here = list(c(0.1, 0.3), c(0, 1)),
+      there = list(c(0.6, 0.8), c(0, 1))
     ))
     `colnames<-`(measure_calls(field_calls, data), paste(c("s", "MB"), n))
   }))

@@ -80,12 +80,12 @@ time_signal <- function(n) {
   )
 }
 
-# A drift's fit alone beside gam(), on the small inputs that cost most.
+# A drift's fit and band beside gam(), on the small inputs that cost most.
 time_hard <- function(n) {
   job <- function(text) paste0(text, " : gam, n = ", n)
   drift <- function(text, x, time) {
     side_by_side(
-      job(text), fit_drift(x, time = time, period = 1),
+      job(text), credible_band(fit_drift(x, time = time, period = 1)),
       mgcv::gam(cyclic, data = increments(x, diff(time)), method = "REML")
     )
   }
@@ -95,8 +95,8 @@ time_hard <- function(n) {
   coarse <- path(n, 0.1)
   uneven <- path(10 * n, 0.001)[sort(sample(10 * n, n)), ]
   rbind(
-    drift("fit, dt = 0.1", coarse$x, coarse$time),
-    drift("fit, random times", uneven$x, uneven$time)
+    drift("drift, dt = 0.1", coarse$x, coarse$time),
+    drift("drift, random times", uneven$x, uneven$time)
   )
 }
 

@@ -1,7 +1,7 @@
 # Times the package beside its peers, then every export and method at three
 # sizes, the fits at 1e8 points (8 GB), and the wait for an interrupt.
-#   Rscript bench/speed.R [peers] [fields] [everything] [largest] [interrupts]
-#     [BLAS ...]
+#   Rscript bench/speed.R [peers] [files] [fields] [everything] [largest]
+#     [interrupts] [BLAS ...]
 # It runs with R's own BLAS, and on Linux again with each shared library named.
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -20,6 +20,8 @@ set.seed(1)
 options(width = 130, cli.progress_show_after = Inf)
 if (wanted("peers")) {
   show_table("Beside the peers", time_peers())
+}
+if (wanted("files")) {
   source("bench/simulate.R")
   source("bench/read.R")
 }
