@@ -23,11 +23,7 @@ fit_field_transition <- function(task) {
     task[c("flowing", "start", "size")] <- list(TRUE, found, found$size)
     found <- grow(task) %||% found
   }
-  # Many moves show the lattice's error, so the last steps are on a finer one.
-  cells <- precise_cells(task, found$size[4:5])
-  if (any(cells > found$size[4:5])) {
-    found <- field_mode(task, replace(found$size, 4:5, cells), found) %||% found
-  }
+  found <- on_finer_lattice(task, found)
   blocks <- if (!is.null(data$paths)) field_block_likelihood(task, found)
   adjusted <- adjust_likelihood(
     found, blocks, task$lag * length(task$lags),
@@ -186,12 +182,29 @@ least_cells <- function(task, most = Inf) {
   min(tolerances$field_cells[["least"]] * moves^tolerances$lattice_growth, most)
 }
 
-precise_cells <- function(task, cells) {
+# Many moves show the lattice's error, so the last Newton step takes its score
+# from a finer one.
+on_finer_lattice <- function(task, found) {
+  cells <- found$size[4:5]
   factor <- min(
     least_cells(task) / min(cells),
     tolerances$field_cells[["most"]] / max(cells)
   )
-  if (factor > tolerances$lattice_change) ceiling(factor * cells) else cells
+  if (factor <= tolerances$lattice_change) {
+    return(found)
+  }
+  cells <- ceiling(factor * cells)
+  fine <- field_likelihood(
+    task, field_tables(task, cells), found$terms, found$metric
+  )
+  fine$information <- found$information
+  there <- .Call(C_likelihood, fine, found$x, found$x)
+  if (is.null(there)) {
+    return(found)
+  }
+  found$size[4:5] <- cells
+  found$likelihood <- replace(fine, "information", NULL)
+  refit(found, structure(c(there, found["x"]), class = "gaussian"))
 }
 
 # The result of laplace() for `size`, from the `last` one if there is any.

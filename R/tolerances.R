@@ -227,7 +227,7 @@ tolerances <- list(
   # a side. Its error falls as the square of their width, so beyond
   # `lattice_moves` the least number grows as this power of the moves, which
   # keeps that error under the posterior's up to 1e8 of them. Beyond
-  # `search_cells` only the search's last steps use them. A lattice is laid
+  # `search_cells` only the search's last step uses them. A lattice is laid
   # again only for this many times more cells.
   field_cells_per_move = 2.5, cells_per_wave = 3,
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
