@@ -21,7 +21,7 @@ model_calls <- list(
     credible_band(fit, what = "sigma"), credible_band(fit, what = "density"),
     diagnose(fit), passage_time(fit, 0.2, 0.7), barrier_height(fit, 0.2, 0.7),
     equilibria(fit), difference_band(fit, fit), committor(fit, 0.2, 0.7),
-    free_energy_difference(fit, 0.2, 0.7), bayes_factor(fit, ~0),
+    free_energy_difference(fit, c(0, 0.5), c(0.5, 1)), bayes_factor(fit, ~0),
     fit_drift(path, bias = harmonic_bias(0.5, 2))
   ),
   signal = alist(

@@ -151,7 +151,7 @@ double law_reserve(law_room *room, const observed_chain *chain,
   }
   const size_t bytes = ((size_t)most + 1) * sizeof(lanes);
   if (bytes > room->each) {
-    room->each = 2 * bytes;
+    room->each = bytes + bytes / sizeof(lanes) / 4 * sizeof(lanes);
     /* Not zeroed, since much of it may never be touched. */
     room->start = R_alloc(
         room->each * (size_t)machine_threads(PTRDIFF_MAX) + sizeof(lanes), 1);
