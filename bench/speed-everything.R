@@ -89,7 +89,7 @@ field_calls <- alist(
   credible_band(fit), plot(fit)
 )
 
-time_field_calls <- function(sizes = c(1e3, 1e5, 1e6, 1e7)) {
+time_field_calls <- function(sizes = c(1e3, 1e5, 1e6)) {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   do.call(cbind, lapply(sizes, function(n) {

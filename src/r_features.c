@@ -5,6 +5,7 @@
 #include <R_ext/Utils.h>
 
 #include "feature_sampler.h"
+#include "feature_sum.h"
 #include "r_glue.h"
 #include "r_routines.h"
 
@@ -53,13 +54,13 @@ SEXP r_feature_values(SEXP matrix, SEXP where, SEXP order, SEXP coefficients) {
   const bool summed = !Rf_isNull(coefficients);
   const int count = Rf_nrows(matrix);
   SEXP out = PROTECT(zero_matrix((int)sites.count, summed ? 1 : count));
-  double *one = workspace((size_t)sites.count, sizeof(double));
-  for (int k = 0; k < count; k++) {
+  if (summed)
+    feature_sum(features, REAL_RO(coefficients), count, &sites,
+                Rf_asInteger(order), REAL(out));
+  for (int k = 0; !summed && k < count; k++) {
     const feature_curve curve = feature_prepare(features + k, sites.periodic);
     feature_values(&curve, &sites, Rf_asInteger(order),
-                   summed ? one : REAL(out) + k * sites.count);
-    if (summed)
-      add_multiple(sites.count, REAL_RO(coefficients)[k], one, REAL(out));
+                   REAL(out) + k * sites.count);
     R_CheckUserInterrupt();
   }
   UNPROTECT(1);

@@ -253,3 +253,19 @@ test_that("a Bayes factor counts the features, at their prior's cost", {
   )
   expect_true(attr(between, "log") > 5 && attr(between, "log") < gain - 8)
 })
+
+test_that("a sum of features is that of their columns", {
+  withr::local_seed(61)
+  kinds <- c(feature_kinds, rep("wave", 6))
+  features <- new_features(kinds, runif(12), -log(c(4, 7)), shape = 0.3)
+  u <- runif(1500)
+  sizes <- rnorm(12)
+  for (periodic in c(TRUE, FALSE)) {
+    for (order in -1:1) {
+      expect_equal(
+        feature_values(features, u, periodic, order, sizes),
+        feature_values(features, u, periodic, order) %*% sizes
+      )
+    }
+  }
+})
