@@ -6,7 +6,7 @@
 \alias{seriesbayes-package}
 \title{seriesbayes: Adaptive Bayesian Inference with Gaussian Series Priors}
 \description{
-Estimates the drift and noise of a one-dimensional diffusion from sampled trajectories, biased or not, a sequence of normal means, or a noisy signal, each with credible bands and balls. The priors are Gaussian series whose smoothness and scale are learnt from the data. Includes the hierarchical posterior of Belitser and Ghosal (2003) \doi{10.1214/aos/1051027880}, the empirical Bayes posterior of van Waaij (2019) "Adaptive posterior contraction rates for empirical Bayesian drift estimation of a diffusion", and readers for the output of molecular simulation programs.
+Estimates the drift and noise of a diffusion in one or two dimensions from sampled trajectories, biased or not, a sequence of normal means, or a noisy signal or surface, each with credible bands. The priors are Gaussian series whose smoothness and scale are learnt from the data. Includes the hierarchical posterior of Belitser and Ghosal (2003) \doi{10.1214/aos/1051027880}, the empirical Bayes posterior of van Waaij (2019) "Adaptive posterior contraction rates for empirical Bayesian drift estimation of a diffusion", and readers for the output of molecular simulation programs.
 }
 \section{Where to start}{
 
