@@ -211,7 +211,7 @@ test_that("bad input of two columns is refused with its cause", {
     fit(data.frame(x[, 1], Sys.Date() + 1:200)), "Column 2 .* the time"
   )
   expect_refused(fit(cbind(x, x)), "limit is two")
-  expect_refused(fit(list(x, x[, 1])), "has 1 columns")
+  expect_refused(fit(list(x, x[, 1])), "must have two columns")
   expect_refused(fit(cbind(x[, 1], 3)), "constant")
   expect_refused(fit(cbind(x[, 1], 2 * x[, 1])), "in step")
   expect_refused(fit(x, bounds = c(0, 1)), "one coordinate")
