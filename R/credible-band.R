@@ -106,10 +106,10 @@ curve_band <- function(fit, curve, level, type) {
   }
   posterior <- fit$posterior
   components <- main_components(posterior)
-  local <- is_field(fit) || !is.null(posterior$model$features)
+  by_quantiles <- is_field(fit) || !is.null(posterior$model$features)
   edges <- if (type == "pointwise") {
     marginal_limits(curve_marginals(posterior, components, curve), level)
-  } else if (type == "simultaneous" && local) {
+  } else if (type == "simultaneous" && by_quantiles) {
     quantile_limits(posterior, components, curve, level)
   } else {
     width <- if (type == "deviation") {

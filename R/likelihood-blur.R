@@ -18,7 +18,7 @@ fit_blurred <- function(data, request, markov) {
   found <- fit(request)
   distortion <- found$observation$distortion
   if (isTRUE(all(
-    sum(distortion$probability) > 0.5, varies(found) > 0.5, markov$lag == 1,
+    is_distorted(found$observation), varies(found) > 0.5, markov$lag == 1,
     is.null(request$exposure), !is.null(data$paths), sum(distortion$mean) > 0
   ))) {
     # An exposure takes a third of itself off the time.

@@ -128,21 +128,19 @@ simulate_lamperti <- function(model, domain, settings) {
   walls <- domain$walls
   walls[is.finite(walls)] <- to_standard(domain, walls[is.finite(walls)])
   margin <- tolerances$wall_margin
-  standard <- function(u) {
-    terms <- lamperti_terms(domain, u, margin)
+  scaled <- function(u, coefficient) {
     x <- from_standard(domain, clamp(u, walls[1] + margin, walls[2] - margin))
-    unit <- terms$stretch * domain$span
-    sigma <- model$sigma(x) / unit
-    list(sigma = sigma, drift = model$drift(x) / unit + terms$ito * sigma^2)
+    coefficient(x) / (lamperti_terms(domain, u, margin)$stretch * domain$span)
   }
-  settings$start[] <- to_standard(domain, mirror(settings$start, domain$walls))
-  run <- run_simulation(
-    list(
-      drift = function(u) standard(u)$drift,
-      sigma = function(u) standard(u)$sigma
-    ),
-    Inf, settings, walls
+  standard <- list(
+    drift = function(u) {
+      scaled(u, model$drift) +
+        lamperti_terms(domain, u, margin)$ito * scaled(u, model$sigma)^2
+    },
+    sigma = function(u) scaled(u, model$sigma)
   )
+  settings$start[] <- to_standard(domain, mirror(settings$start, domain$walls))
+  run <- run_simulation(standard, Inf, settings, walls)
   from_standard(domain, run$x)
 }
 

@@ -48,8 +48,8 @@ lag_prior <- function(data, request, first) {
 # variance, if the Bayes factor for it outweighs its prior odds. The fit then
 # says if it is noise. The process's own variance levels off as an
 # Ornstein-Uhlenbeck one's does, which holds for short steps, but by under half
-# over the first four octaves of them. The noise is log uniform over what the
-# process adds in the steps.
+# over the first `rising_classes` of them. The noise is log uniform over what
+# the process adds in the steps.
 short_step_noise <- function(paths) {
   pairs <- if (!is.null(paths$times)) sample_pairs(paths)
   if (length(pairs$move) < tolerances$lag_triples) {
@@ -62,7 +62,8 @@ short_step_noise <- function(paths) {
   }
   grid <- grid_points(list(
     c(0, log_grid(min(step) / 8, 4 * max(step), 32)),
-    c(1e-6, 1.6 / 2^(0:4)) / step[min(4, length(step))]
+    c(1e-6, 1.6 / 2^(0:4)) /
+      step[min(tolerances$rising_classes, length(step))]
   ))
   rate <- grid[, 2]
   rest <- repeat_each(classes$log_variance, nrow(grid)) -
@@ -77,7 +78,7 @@ short_step_noise <- function(paths) {
   }
 }
 
-# The first six classes of steps an octave wide: the mean `step`, the moves'
+# The shortest classes of steps an octave wide: the mean `step`, the moves'
 # `log_variance` from their mean size, and its precision `weight`.
 step_classes <- function(pairs) {
   ends <- range(sort(pairs$duration)[
@@ -93,10 +94,11 @@ step_classes <- function(pairs) {
   for (pass in 1:2) size <- pmin(size, 5 * means(size)[class])
   mean <- means(size)
   scatter <- mean((size * reciprocal(mean)[class] - 1)^2)
+  usable <- which(mean > 0 & count >= tolerances$class_pairs / 2)
   lapply(list(
     step = means(sqrt(pairs$duration))^2, log_variance = log(pi / 2 * mean^2),
     weight = 1 / (4 * scatter / count + (tolerances$linear_error / 2)^2)
-  ), `[`, utils::head(which(mean > 0 & count >= tolerances$class_pairs / 2), 6))
+  ), `[`, utils::head(usable, tolerances$step_classes))
 }
 
 # 1, 2, 4, ..., as far as the data leave enough pairs.

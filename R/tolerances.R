@@ -82,6 +82,9 @@ tolerances <- list(
   # Steps must range over this factor for the moves' growth with them to show
   # noise. The shortest and the longest class hold at least so many.
   uneven_steps = 4, class_pairs = 12,
+  # Only so many octaves of steps are used, since over more a process with two
+  # time scales passes for noise. Its variance still rises over the first few.
+  step_classes = 6, rising_classes = 4,
   # Moves under this share of the span would need too many cells. Their lag is
   # doubled while that multiplies their variance by at least this, so that under
   # a tenth of the information on the drift is lost.

@@ -40,8 +40,7 @@ static void block_task(const void *context, ptrdiff_t index, int thread) {
   double one[BLOCK];
   for (int k = 0; k < job->count; k++) {
     feature_values(job->curves + k, &some, job->order, one);
-    for (ptrdiff_t i = 0; i < some.count; i++)
-      job->out[first + i] += job->sizes[k] * one[i];
+    add_multiple(some.count, job->sizes[k], one, job->out + first);
   }
 }
 
