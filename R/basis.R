@@ -67,15 +67,10 @@ series_values <- function(coefficients, u, trend, order = 0) {
     c(line[2], 0, 0)
   )
   waves <- if (trend > 0) coefficients[-seq_len(trend)] else coefficients
-  drop(wave_values(as.matrix(waves), u, order, polynomial))
-}
-
-# A column for each column of `waves`, plus a polynomial in u - 1/2.
-wave_values <- function(waves, u, order, polynomial = numeric(3)) {
-  size <- nrow(waves)
   if (order != 0) {
-    waves <- rbind(waves * wave_factors(size, order), 0)
-    waves <- waves[wave_partners(size + size %% 2), , drop = FALSE]
+    size <- length(waves)
+    waves <- c(waves * wave_factors(size, order), 0)
+    waves <- waves[wave_partners(size + size %% 2)]
   }
   .Call(C_fourier_values, waves, polynomial, u)
 }

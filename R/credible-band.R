@@ -106,7 +106,8 @@ curve_band <- function(fit, curve, level, type) {
   }
   posterior <- fit$posterior
   components <- main_components(posterior)
-  by_quantiles <- is_field(fit) || !is.null(posterior$model$features)
+  # An average over models can be far from normal.
+  by_quantiles <- is_field(fit) || !is.null(posterior$model$variants)
   edges <- if (type == "pointwise") {
     marginal_limits(curve_marginals(posterior, components, curve), level)
   } else if (type == "simultaneous" && by_quantiles) {
@@ -149,7 +150,7 @@ simultaneous_width <- function(posterior, components, curve, level) {
   scale <- reciprocal(sqrt(variance))
   sample <- list(
     offsets = offsets * scale, counts = counts, weights = weight,
-    deviations = scale * apply_design(curve, drawn$draws, seed = 1),
+    deviations = apply_design(curve, drawn$draws, seed = 1), scale = scale,
     slack = 0 * scale
   )
   sqrt(variance) * .Call(C_band_multiplier, sample, 16 * draws, level)
@@ -169,7 +170,7 @@ sample_band <- function(estimate, draws, level, type) {
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
   ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * nrow(draws)), 1)
   if (length(known) < ncol(draws)) draws <- draws[, known, drop = FALSE]
-  limits <- .Call(C_order_statistics, draws, ranks)
+  limits <- order_statistics(draws, ranks)
   below <- limits[2, ] - limits[1, ]
   above <- limits[3, ] - limits[2, ]
   stretch <- 1

@@ -35,7 +35,7 @@ coordinate_band <- function(fit, level, type) {
 coordinate_limits <- function(posterior, components, level) {
   limits_at <- function(index) {
     marginals <- coordinate_marginals(posterior, components, index)
-    features <- lapply(posterior$model$coordinates, `[`, index)
+    features <- take_rows(posterior$model$coordinates, index)
     if (length(features) > 0) {
       marginals$mean <- cbind(
         marginals$mean, features$mean - posterior$mean[index]

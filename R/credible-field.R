@@ -92,7 +92,7 @@ field_band <- function(fit, x, level, type, what) {
 
 # So many of the rows, by the golden ratio, which follows no line of a grid.
 spread_rows <- function(size, count) {
-  unique(floor((seq_len(count) * (sqrt(5) - 1) / 2) %% 1 * size) + 1)
+  unique(floor(golden_points(count) * size) + 1)
 }
 
 field_band_frame <- function(fit, at, level, type, what) {

@@ -1,7 +1,8 @@
 # Limits from the quantiles of the mixture's marginals.
 
 # Each component's `mean`, less the mixture's, and standard `deviation`. With
-# `counts`, that many of its `draws` too, less its mean, a column for each.
+# `counts`, that many of its `draws` too, less its mean, a column for each,
+# and the sum of their `squares` at each point.
 curve_marginals <- function(posterior, components, curve, counts = NULL) {
   design <- curve$design
   found <- or_indefinite(.Call(
@@ -11,8 +12,7 @@ curve_marginals <- function(posterior, components, curve, counts = NULL) {
       counts = counts
     )
   ))
-  found$mean <- found$mean -
-    drop(design %*% posterior$mean[seq_len(ncol(design))])
+  found$mean <- found$mean - design_mean(curve, posterior)
   c(found, list(weights = components$weight))
 }
 
@@ -24,18 +24,20 @@ quantile_limits <- function(posterior, components, curve, level) {
   draws <- band_draws(level) / 3
   counts <- 4 * pmax(ceiling(round(weight * draws / 4, 6)), 1)
   marginals <- curve_marginals(posterior, components, curve, counts)
-  limits <- marginal_limits(marginals, 1 - (1 - level) / tolerances$band_places)
+  limits <- marginal_limits(
+    marginals, 1 - (1 - level) / tolerances$band_places, "shape"
+  )
   unit <- drop(marginals$deviation %*% weight)
   scale <- reciprocal(unit)
   # Matching the draws' variance to the known one removes most of their error,
   # so a third as many do.
   matched <- sqrt(
     drop(marginals$deviation^2 %*% counts) *
-      reciprocal(rowSums(marginals$draws^2))
+      reciprocal(marginals$squares)
   )
   sample <- list(
     offsets = scale * (marginals$mean - (limits$upper + limits$lower) / 2),
-    deviations = scale * matched * marginals$draws, counts = counts,
+    deviations = marginals$draws, scale = scale * matched, counts = counts,
     weights = weight,
     slack = ifelse(scale > 0, scale * (limits$upper - limits$lower) / 2, Inf)
   )
@@ -53,10 +55,10 @@ bind_marginals <- function(each, components) {
   )
 }
 
-marginal_limits <- function(marginals, level) {
-  z <- stats::qnorm((1 + level) / 2)
-  list(
-    lower = .Call(C_band_quantile, marginals, -z),
-    upper = .Call(C_band_quantile, marginals, z)
+marginal_limits <- function(marginals, level, use = "limits") {
+  limits <- .Call(
+    C_band_limits, marginals, stats::qnorm((1 + level) / 2),
+    tolerances$near_quantile[[use]]
   )
+  list(lower = limits[, 1], upper = limits[, 2])
 }

@@ -10,33 +10,12 @@ linear_variance <- function(curve, moments) {
   pmax(variance, 0)
 }
 
-# The design times each row of leading coefficients, a column for each. Summing
-# waves directly is faster than the reference BLAS.
-times_design <- function(curve, rows) {
-  waves <- curve$waves
-  direct <- seq_len(ncol(rows)) %in% waves$terms
-  others <- function() {
-    used <- which(!direct)
-    used <- used[!colSums(curve$design[, used, drop = FALSE] != 0) %in% 0]
-    product(
-      curve$design[, used, drop = FALSE], rows[, used, drop = FALSE],
-      transposed = TRUE
-    )
-  }
-  if (!any(direct)) {
-    return(others())
-  }
-  summed <- wave_values(
-    t(rows[, direct, drop = FALSE]) * waves$factor, waves$u, waves$order
-  )
-  below <- nrow(curve$design) - nrow(summed)
-  if (below > 0) summed <- rbind(summed, matrix(0, below, ncol(summed)))
-  summed + others()
-}
+# The design times each row of leading coefficients, a column for each.
+times_design <- function(curve, rows) .Call(C_times_design, curve$design, rows)
 
 # The same, plus noise for the terms beyond the design.
-apply_design <- function(curve, deviations, seed) {
-  values <- times_design(curve, deviations)
+apply_design <- function(curve, rows, seed) {
+  values <- times_design(curve, rows)
   if (any(curve$rest > 0)) {
     values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
   }
@@ -46,13 +25,17 @@ apply_design <- function(curve, deviations, seed) {
 # `n` draws of a curve, one a row. A NULL `seed` follows set.seed().
 curve_draws <- function(fit, curve, n, seed) {
   draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
-  mean <- fit$posterior$mean[seq_len(ncol(draws))]
+  offset <- curve$mean - design_mean(curve, fit$posterior)
   map_draws(draws, max(dim(curve$design)), function(draws, first) {
-    deviations <- draws - repeat_each(mean, nrow(draws))
     own_seed <- if (!is.null(seed)) seed * 2^32 + first
-    values <- apply_design(curve, deviations, own_seed) + curve$mean
+    values <- apply_design(curve, draws, own_seed) + offset
     (curve$link %||% identity)((curve$transform %||% identity)(values))
   })
+}
+
+# The design's share of a curve's mean.
+design_mean <- function(curve, posterior) {
+  drop(curve$design %*% posterior$mean[seq_len(ncol(curve$design))])
 }
 
 # Maps the rows of `draws`, so few at a time that the work stays in the cache.

@@ -77,7 +77,6 @@ map_curve <- function(curve, rows) {
   if (!is.null(curve$design)) {
     curve$design <- rows(curve$design)
     curve$rest <- drop(rows(as.matrix(sqrt(curve$rest))))^2
-    curve$waves <- NULL
   }
   curve
 }
@@ -111,7 +110,6 @@ potential_curve <- function(fit, u, design) {
     curve$design <- curve$design[own, , drop = FALSE] -
       repeat_each(average, length(u))
     curve$rest <- curve$rest[own]
-    curve$waves <- NULL
   }
   curve
 }

@@ -2,8 +2,6 @@
 #   mean       a linear function's posterior mean, a row for each point
 #   design     its matrix over the leading terms
 #   rest       the variance, at each point, of the terms beyond those
-#   waves      optional: list(terms, u, order, factor) if the design's columns
-#              `terms` are just those waves times `factor`, in its first rows
 #   link       optional: a rising function to apply to each value
 #   transform  optional: takes the linear values, a column for each draw, to the
 #              curve's values at the points asked for
@@ -64,7 +62,6 @@ scale_curve <- function(curve, factor) {
     curve$design <- curve$design * factor
     curve$rest <- curve$rest * factor^2
   }
-  if (!is.null(curve$waves)) curve$waves$factor <- curve$waves$factor * factor
   curve
 }
 
@@ -75,9 +72,8 @@ term_curve <- function(fit, term) {
   list(mean = sum(fit$posterior$mean[term]), design = design, rest = 0)
 }
 
-# The second may not depend on the first's waves.
 stack_curves <- function(first, second) {
-  stacked <- list(mean = c(first$mean, second$mean), waves = first$waves)
+  stacked <- list(mean = c(first$mean, second$mean))
   if (!is.null(first$design)) {
     terms <- max(ncol(first$design), ncol(second$design))
     widen <- function(x) cbind(x, matrix(0, nrow(x), terms - ncol(x)))
@@ -119,10 +115,6 @@ series_curve <- function(fit, u, order = 0, design = TRUE) {
     series_design(u, basis$trend, length(used) - basis$trend, order)
   })
   if (length(local) > 0) curve$design[, local] <- continued(features)
-  if (within_data(domain, u)) {
-    waves <- used[seq_along(used) > basis$trend]
-    curve$waves <- list(terms = waves, u = u, order = order, factor = 1)
-  }
   outside <- which(posterior$model$kind == "outside")
   if (length(outside) > 0) {
     curve$design[, outside] <- basis$spread * outside_design(domain, u, order)
@@ -168,7 +160,8 @@ significant_tail <- function(fit, u, order) {
   left <- reverse_cumsum(c(variance(seq_len(near)), far))
   # An uneven design leaves the head's variances large but the curve's small.
   least <- left[1] + (order == 0) * sum(pmin(head, 1 / mean_gram(fit)))
-  spacing <- if (length(u) > 1) stats::median(abs(diff(sort(u)))) else 1
+  if (is.unsorted(u)) u <- sort(u)
+  spacing <- if (length(u) > 1) median_of(differences(u)) else 1
   most <- min(clamp(4 / spacing, 256, 4096), max(2e7 / length(u), 64))
   terms <- min(which(left <= 3e-4 * least) - 1, floor(most))
   terms <- max(terms, min(fit$basis$trend, tail))

@@ -15,7 +15,7 @@ diagonal_problem <- function(model) {
     terms[1:2] <- lapply(terms[1:2], `[`, tail_terms(model))
   }
   if (min(terms$information) == 0) {
-    terms <- lapply(terms, `[`, terms$information > 0)
+    terms <- take_rows(terms, terms$information > 0)
   }
   information <- terms$information
   count <- terms[["count"]] %||% 1
@@ -55,20 +55,9 @@ new_search_set <- function(smoothness, lower = 0, upper = Inf, log_weight = 0,
   )
 }
 
-# The best scale at each smoothness and the scale's posterior, a list for each.
-search_scale <- function(problem, set) {
-  smoothness <- set$smoothness
-  found <- .Call(C_search_scale, problem, set)
-  lapply(seq_along(smoothness), function(i) {
-    list(
-      smoothness = smoothness[i], scale = exp(found$log_scale[i]),
-      log_evidence = found$log_evidence[i] + problem$offset,
-      objective = found$objective[i], effective_df = found$effective_df[i],
-      residual = found$residual[i], node = found$node[, i],
-      log_mass = found$log_mass[, i]
-    )
-  })
-}
+# The best scale at each smoothness and the scale's posterior, a list for each;
+# see src/search.h.
+search_scale <- function(problem, set) .Call(C_search_scale, problem, set)
 
 best_profile <- function(profiles) {
   profiles[[which.max(pluck_numbers(profiles, "objective"))]]

@@ -59,10 +59,10 @@ series_mixture <- function(model, set) {
   model$fixed[own] <- NA
   profiles <- search_scale(evidence_problem(model), set)
   nodes <- bind_parts(Map(function(profile, log_weight) {
-    rule <- gauss_rule(profile$node, normalise_logs(profile$log_mass), 2)
+    rule <- gauss_rule(profile$node, profile$mass, 2)
     list(
       smoothness = profile$smoothness + 0 * rule$node, log_scale = rule$node,
-      log_mass = log_sum_exp(profile$log_mass) + log_weight + log(rule$weight)
+      log_mass = profile$log_total + log_weight + log(rule$weight)
     )
   }, profiles, set$log_weight))
   weight <- normalise_logs(c(-set$log_odds, nodes$log_mass))

@@ -49,7 +49,7 @@ subset_tail <- function(model, keep) {
     model$information <- model$information[keep]
   }
   if (!is.null(model$coordinates)) {
-    model$coordinates <- lapply(model$coordinates, `[`, keep)
+    model$coordinates <- take_rows(model$coordinates, keep)
   }
   model
 }
@@ -101,10 +101,12 @@ prior_deviations <- function(model, component) {
 # add `log_dispersion`; see src/posterior.h.
 new_components <- function(smoothness, scale = 1, weight = 1, terms = Inf,
                            variant = 0) {
-  new_frame(
-    smoothness = rep_len(smoothness, max(length(smoothness), length(scale))),
-    scale = scale, weight = weight, terms = terms, variant = variant
-  )
+  rows <- max(length(smoothness), length(scale))
+  as_frame(list(
+    smoothness = rep_len(smoothness, rows), scale = rep_len(scale, rows),
+    weight = rep_len(weight, rows), terms = rep_len(terms, rows),
+    variant = rep_len(variant, rows)
+  ))
 }
 
 # A variant as a model of its own, for work on its head.

@@ -9,7 +9,10 @@ new_posterior <- function(model, components) {
 }
 
 posterior_moments <- function(model, components) {
-  counted <- lapply(components, `[`, components$weight > 1e-18)
+  counted <- unclass(components)
+  if (min(counted$weight) <= 1e-18) {
+    counted <- take_rows(counted, counted$weight > 1e-18)
+  }
   counted$weight <- counted$weight / sum(counted$weight)
   with_coordinates(
     or_indefinite(.Call(C_posterior_moments, model, counted)), model$coordinates
@@ -17,7 +20,7 @@ posterior_moments <- function(model, components) {
 }
 
 component_moments <- function(model, components, i) {
-  component <- lapply(components, `[`, i)
+  component <- take_rows(components, i)
   component$weight <- 1
   posterior_moments(model, component)
 }
@@ -36,17 +39,16 @@ or_indefinite <- function(result) {
 # The mixture with at most `most` components, for work that grows with their
 # number. Each kept one stands for its neighbours.
 main_components <- function(posterior, most = 128) {
-  components <- posterior$components
-  components <- components[components$weight > 1e-9, ]
-  components$weight <- components$weight / sum(components$weight)
-  if (nrow(components) > most) {
-    mass <- cumsum(components$weight)
-    picks <- findInterval((seq_len(most) - 0.5) / most, mass) + 1
-    share <- tabulate(picks, nrow(components)) / most
-    components$weight <- share
-    components <- components[share > 0, ]
+  components <- unclass(posterior$components)
+  rows <- which(components$weight > 1e-9)
+  weight <- components$weight[rows] / sum(components$weight[rows])
+  if (length(rows) > most) {
+    picks <- findInterval((seq_len(most) - 0.5) / most, cumsum(weight)) + 1
+    weight <- tabulate(picks, length(rows)) / most
   }
-  components
+  components <- take_rows(components, rows[weight > 0])
+  components$weight <- weight[weight > 0]
+  as_frame(components)
 }
 
 # Draws of the first `terms` terms, one a row, from the `chosen` components. If

@@ -27,7 +27,7 @@ single_waves <- function(model, terms, own, set, periodic) {
   force <- terms$factor[own][waves] * frequency
   wide <- single_wave_prior$share * sum((force * alone$mean[waves])^2) / force^2
   chosen <- likely_groups(
-    lapply(alone, `[`, waves), log(frequency), wide, group, log_odds, set
+    take_rows(alone, waves), log(frequency), wide, group, log_odds, set
   )
   if (!any(chosen)) {
     return(NULL)

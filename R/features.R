@@ -9,10 +9,13 @@ feature_kinds <- c("jump", "kink", "bump", "spike", "wave", "burst")
 
 new_features <- function(kind = character(), place = 0, log_width = 0,
                          log_size = 0, shape = 0, phase = 0, skew = 0) {
-  columns <- list(
-    match(kind, feature_kinds), place, log_width, log_size, shape, phase, skew
+  if (length(kind) == 0) {
+    return(matrix(0, 0, 7))
+  }
+  cbind(
+    match(kind, feature_kinds), place, log_width, log_size, shape, phase, skew,
+    deparse.level = 0
   )
-  matrix(as.double(unlist(lapply(columns, rep_len, length(kind)))), ncol = 7)
 }
 
 # The prior, for data at `places` different positions that vary about their
@@ -155,10 +158,9 @@ sample_features <- function(search, count, most = tolerances$most_effort) {
 # How many even points show the peaks and waves that most states have.
 feature_resolution <- function(model) {
   features <- model$features %||% new_features()
-  points <- c(0, 0, 4, 4, 6, 6)[features[, 1]] / exp(features[, 3])
-  ceiling(c(sort(points, TRUE), 0)[min(
-    length(model$variants) %/% 2, length(points)
-  ) + 1])
+  points <- c(c(0, 0, 4, 4, 6, 6)[features[, 1]] / exp(features[, 3]), 0)
+  rank <- max(length(points) - length(model$variants) %/% 2, 1)
+  ceiling(order_statistics(points, rank)[1])
 }
 
 # Where a fit's curve may change abruptly, in the user's units. The states'
@@ -169,7 +171,7 @@ feature_places <- function(fit) {
     kind <- feature_kinds[features[, 1]]
     reach <- exp(features[, 3] + (kind == "burst") * features[, 5]) *
       !kind %in% c("jump", "kink")
-    along <- stats::qlogis((seq_along(kind) * (sqrt(5) - 1) / 2) %% 1) / 2
+    along <- stats::qlogis(golden_points(length(kind))) / 2
     from_standard(fit$domain, (features[, 2] + reach * along)[kind != "wave"])
   }
 }

@@ -107,19 +107,18 @@ finer_nodes <- function(paths, nodes, request) {
 # no cell or grid depends on where the user's zero lies.
 with_domain <- function(data, free_origin) {
   nodes <- data$nodes
-  position <- node_positions(nodes)
   period <- data$period
   if (is.finite(period)) {
-    origin <- free_origin * mean_direction(
-      position / period, nodes$weights[, 1]
-    )
+    origin <- if (free_origin) nodes_direction(nodes, period) else 0
     data$domain <- circle_domain(
-      period, origin * period, angle_window(data$lowest, data$highest, period)
+      period, origin, angle_window(data$lowest, data$highest, period)
     )
   } else {
     data$domain <- line_domain(data$lowest, data$highest)
     limits <- data$domain$window
-    anchors <- weighted_quantile(position, nodes$weights[, 1], c(0.05, 0.95))
+    anchors <- weighted_quantile(
+      node_positions(nodes), nodes$weights[, 1], c(0.05, 0.95)
+    )
     if (diff(anchors) < diff(limits) / 100) anchors <- limits
     data$anchors <- to_standard(
       data$domain, clamp(anchors, limits[1], limits[2])

@@ -8,10 +8,7 @@ sample_pairs <- function(paths, lag = 1, most = 8192) {
 # The centre of some moves, and their standard deviation if they were normal.
 robust_spread <- function(move, weight = rep(1, length(move))) {
   quantile <- if (missing(weight)) {
-    function(x, share) {
-      rank <- floor(share * length(x)) + 1
-      sort.int(x, partial = rank)[rank]
-    }
+    function(x, share) order_statistics(x, floor(share * length(x)) + 1)[1]
   } else {
     function(x, share) weighted_quantile(x, weight, share)
   }

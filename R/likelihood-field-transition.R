@@ -124,7 +124,7 @@ typical_step <- function(data) {
   if (is.null(data$paths$times)) {
     return(data$duration / data$steps)
   }
-  stats::median(field_pairs(data$paths)$duration)
+  median_of(field_pairs(data$paths)$duration)
 }
 
 # The pilot with the diffusion matrix that the moves have at the task's lag. The
@@ -369,7 +369,7 @@ field_block_likelihood <- function(task, found) {
 join_block_tables <- function(parts) {
   entries <- bind_parts(lapply(parts, `[`, c("from", "move", "count", "block")))
   table <- parts[[which.max(pluck_numbers(parts, "pairs"))]]
-  table[names(entries)] <- lapply(entries, `[`, order(entries$from))
+  table[names(entries)] <- take_rows(entries, order(entries$from))
   table$observed <- Reduce(`+`, lapply(parts, `[[`, "observed"))
   table$pairs <- sum(table$count)
   table

@@ -22,8 +22,8 @@ signal_sites <- function(points, domain, prior) {
       weights = rep_len(points$weights, count)[rows], bin = 0
     )
   }
-  gaps <- diff(sites$u)
-  sites$gap <- stats::median(gaps)
+  gaps <- differences(sites$u)
+  sites$gap <- median_of(gaps)
   sites$gaps <- gaps / sites$gap
   split <- sites$split %||% FALSE
   # No correlation reaches this far.

@@ -14,10 +14,19 @@ clamp <- function(x, lower, upper) {
   `attributes<-`(pmin.int(pmax.int(x, lower), upper), attributes(x))
 }
 
+# The values of these `ranks`, from 1, in each column of `x`.
+order_statistics <- function(x, ranks) .Call(C_order_statistics, x, ranks)
+
+# As median(), for doubles with no NA, at a tenth of its cost.
+median_of <- function(x) {
+  half <- (length(x) + 1) / 2
+  sum(order_statistics(x, c(floor(half), ceiling(half)))) / 2
+}
+
 power_of_two <- function(at_least) 2^ceiling(log2(at_least) - 1e-9)
 
 # 1 / x, but 0 for 0.
-reciprocal <- function(x) ifelse(x > 1e-300, 1 / x, 0)
+reciprocal <- function(x) replace(1 / x, x <= 1e-300, 0)
 
 # The weighted sum of the unit vectors at these shares of a turn.
 resultant <- function(turns, weight = 1) {
@@ -37,19 +46,7 @@ weighted_quantile <- function(x, weight, probability) {
 
 # The Gauss rule of a discrete distribution: at most `size` nodes that share its
 # first 2 * size - 1 moments (Golub and Welsch).
-gauss_rule <- function(x, weight, size) {
-  basis <- matrix(sqrt(weight / sum(weight)))
-  centre <- sum(basis^2 * x)
-  x <- x - centre
-  while (ncol(basis) < size) {
-    new <- x * basis[, ncol(basis)]
-    new <- new - basis %*% crossprod(basis, new)
-    if (sum(new^2) <= 1e-14 * max(x^2)) break
-    basis <- cbind(basis, new / sqrt(sum(new^2)))
-  }
-  jacobi <- eigen(crossprod(basis, x * basis), symmetric = TRUE)
-  list(node = rev(jacobi$values) + centre, weight = rev(jacobi$vectors[1, ]^2))
-}
+gauss_rule <- function(x, weight, size) .Call(C_gauss_rule, x, weight, size)
 
 # The Gauss-Legendre rule on [0, 1].
 legendre_rule <- function(size) {

@@ -85,7 +85,7 @@ band_picture <- function(fit, what, at, level, type) {
   } else if (what == "signal" && is.null(at)) {
     rows <- sort(union(log_rows(nrow(band), 2000), picture$features$place))
     if (nrow(band) <= 5000) rows <- seq_len(nrow(band))
-    picture$band <- list2DF(lapply(band, `[`, rows))
+    picture$band <- list2DF(take_rows(band, rows))
     picture$points <- new_frame(x = rows, y = fit$data$y[rows])
     picture$labels <- list(xlab = "Coordinate", ylab = "Mean", log = "x")
   }

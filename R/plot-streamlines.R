@@ -15,7 +15,7 @@ streamlines <- function(axes, velocity, opacity, apart = 26, steps = 50) {
   }
   boxes <- domain_grid(unit, apart)
   seeds <- grid_points(grid_centres(boxes))
-  seeds <- seeds[order((seq_len(nrow(seeds)) * (sqrt(5) - 1) / 2) %% 1), ]
+  seeds <- seeds[order(golden_points(nrow(seeds))), ]
   follow <- function(way) {
     step <- function(u, i) u + way * direction(u + way * direction(u) / 2)
     Reduce(step, seq_len(steps), seeds, accumulate = TRUE)

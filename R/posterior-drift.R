@@ -97,7 +97,7 @@ state_rows <- function(states, weight, sigma_weight) {
       sum(weight) / count
     ),
     list(
-      simpler = pick(weight, (index * (sqrt(5) - 1) / 2) %% 1),
+      simpler = pick(weight, golden_points(count)),
       sigma = pick(sigma_weight, (index - 0.5) / count), state = index
     )
   )

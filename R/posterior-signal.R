@@ -111,7 +111,7 @@ sampled_components <- function(states, share, dof) {
     pluck_numbers(states, "smoothness"), pluck_numbers(states, "scale"),
     share / count, variant = seq_len(count)
   )
-  quantile <- (seq_len(count) * (sqrt(5) - 1) / 2) %% 1
+  quantile <- golden_points(count)
   components$log_dispersion <- if (dof > 0) {
     log(pluck_numbers(states, "residual") / stats::qchisq(quantile, dof))
   } else {

@@ -122,7 +122,7 @@ refine_integral <- function(log_f, edges) {
     width <- width[again]
     if (length(done$node) == 0) done <- list()
   }
-  done <- lapply(done, `[`, order(done$node))
+  done <- take_rows(done, order(done$node))
   c(done, list(log_mass = done$value + log(done$weight)))
 }
 

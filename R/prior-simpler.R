@@ -52,7 +52,7 @@ scale_integral <- function(model, prior, setting, best) {
   problem <- evidence_problem(model)
   problem$most_df <- 2 * best$effective_df + tolerances$first_df
   found <- search_scale(problem, family_of(prior)$search_set(setting))[[1]]
-  log_sum_exp(found$log_mass) + problem$offset - found$log_evidence
+  found$log_total + problem$offset - found$log_evidence
 }
 
 # The model given that the flux, linearised at the mean, is zero. Its Bayes

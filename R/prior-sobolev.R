@@ -115,10 +115,11 @@ tune_sobolev <- function(prior, problem, setting, quick, earlier) {
   averaged <- prior$tuning == "hierarchical"
   profile <- function(smoothness) {
     set <- sobolev_set(prior, setting, smoothness)
-    Map(function(p, log_weight) {
-      if (averaged) p$objective <- log_sum_exp(p$log_mass) + log_weight
-      p
-    }, search_scale(problem, set), set$log_weight)
+    profiles <- search_scale(problem, set)
+    for (i in if (averaged) seq_along(profiles)) {
+      profiles[[i]]$objective <- profiles[[i]]$log_total + set$log_weight[i]
+    }
+    profiles
   }
   range <- c(setting$roughest, smoothest)
   costly <- length(problem$shift) > costly_waves && !is.null(setting$near)
@@ -189,9 +190,12 @@ smoothness_posterior <- function(profiles) {
   fall <- pmin(max(value) - value, 1e6)
   near <- clamp(range(which(fall < 12)) + c(-1, 1), 1, length(grid))
   near <- near[1]:near[2]
-  root <- stats::splinefun(grid[near], sqrt(fall[near] + 8))
-  node <- grid[near[1]] + diff(range(grid[near])) * (seq_len(128) - 0.5) / 128
-  list(node = node, weight = normalise_logs(-root(node)^2))
+  grid <- grid[near]
+  node <- grid[1] + (grid[length(grid)] - grid[1]) * (seq_len(128) - 0.5) / 128
+  root <- stats::spline(
+    grid, sqrt(fall[near] + 8), xout = node, ties = "ordered"
+  )$y
+  list(node = node, weight = normalise_logs(-root^2))
 }
 
 # The Gauss rule needs new profiles. Without a `profile` function those at hand
@@ -212,9 +216,7 @@ average_profiles <- function(profile, profiles, learnt) {
       density = marginal$weight / exp(marginal$node) / diff(marginal$node[1:2])
     )
   }
-  rules <- lapply(profiles, function(p) {
-    gauss_rule(p$node, normalise_logs(p$log_mass), 3)
-  })
+  rules <- lapply(profiles, function(p) gauss_rule(p$node, p$mass, 3))
   sizes <- vapply(rules, function(rule) length(rule$node), 1L)
   tuned$components <- new_components(
     rep(pluck_numbers(profiles, "smoothness"), sizes),

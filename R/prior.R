@@ -12,10 +12,9 @@
 # sobolev_prior(), so begin no other argument's name with these.
 
 new_prior <- function(family, ...) {
-  structure(
-    list(family = family, ...),
-    class = c(paste0("seriesbayes_", family), "seriesbayes_prior")
-  )
+  prior <- list(family = family, ...)
+  class(prior) <- c(paste0("seriesbayes_", family), "seriesbayes_prior")
+  prior
 }
 
 family_defaults <- list(
@@ -37,9 +36,9 @@ family_defaults <- list(
   outline = NULL
 )
 
+# A family's own entries come first, and so are the ones found by name.
 family_of <- function(prior) {
-  own <- get(paste0(prior$family, "_family"), topenv())(prior)
-  c(own, family_defaults[setdiff(names(family_defaults), names(own))])
+  c(get(paste0(prior$family, "_family"))(prior), family_defaults)
 }
 
 check_prior <- function(prior, model) {

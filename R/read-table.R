@@ -1,8 +1,6 @@
 # Rows of one layout as a list of vectors: an `x` for each wanted column, then
 # `time`, `track`, `residue` and `bias` where there are any.
 
-take_rows <- function(rows, at) lapply(rows, `[`, at)
-
 stack_rows <- function(parts) {
   if (length(parts) == 1) return(parts[[1]])
   if ("bias" %in% unlist(lapply(parts, names))) {

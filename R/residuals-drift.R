@@ -151,7 +151,7 @@ expected_squares <- function(process, pairs, observable) {
 # time is enough, and else from `long(pairs, duration)`. Between durations
 # at most half an octave apart it is interpolated.
 over_laws <- function(process, pairs, short, long) {
-  take <- function(rows) lapply(pairs, `[`, rows)
+  take <- function(rows) take_rows(pairs, rows)
   out <- numeric(length(pairs$u))
   is_short <- is_short_step(process, pairs$duration)
   if (any(is_short)) {

@@ -11,8 +11,6 @@ evaluate_knots <- function(model, x) {
   list(x = x, drift = model$drift(x), sigma = model$sigma(x))
 }
 
-take_knots <- function(knots, which) lapply(knots, `[`, which)
-
 knots_finite <- function(knots) is.finite(knots$drift) & is.finite(knots$sigma)
 
 check_knots_finite <- function(knots, remedy) {
@@ -47,8 +45,8 @@ misfits <- function(left, inner, right, share) {
 # in on the places where the functions stop being finite.
 refine_knots <- function(model, x) {
   knots <- evaluate_knots(model, x)
-  left <- take_knots(knots, -length(x))
-  right <- take_knots(knots, -1)
+  left <- take_rows(knots, -length(x))
+  right <- take_rows(knots, -1)
   for (depth in 1:40) {
     middle <- evaluate_knots(model, left$x / 2 + right$x / 2)
     # A point off the grid exposes a wave that the grid's own points alias.
@@ -57,7 +55,7 @@ refine_knots <- function(model, x) {
       misfits(left, middle, right, 0.5) | misfits(left, probe, right, 0.382)
     )
     if (length(split) == 0) break
-    middle <- take_knots(middle, split)
+    middle <- take_rows(middle, split)
     knots <- Map(c, knots, middle)
     if (length(knots$x) > table_most_cells) {
       abort(
@@ -67,10 +65,10 @@ refine_knots <- function(model, x) {
         "function of x; if they are periodic, give `period`."
       )
     }
-    left <- Map(c, take_knots(left, split), middle)
-    right <- Map(c, middle, take_knots(right, split))
+    left <- Map(c, take_rows(left, split), middle)
+    right <- Map(c, middle, take_rows(right, split))
   }
-  grade_knots(model, take_knots(knots, order(knots$x)))
+  grade_knots(model, take_rows(knots, order(knots$x)))
 }
 
 # Halves cells that are far wider than a neighbour. A cell has one time step, so
@@ -83,7 +81,7 @@ grade_knots <- function(model, knots) {
     if (length(wide) == 0) break
     middle <- evaluate_knots(model, knots$x[wide] + width[wide] / 2)
     knots <- Map(c, knots, middle)
-    knots <- take_knots(knots, order(knots$x))
+    knots <- take_rows(knots, order(knots$x))
   }
   knots
 }
@@ -135,10 +133,10 @@ line_table <- function(model, x, spacing, detail) {
   first <- max(0, gaps[gaps < here]) + 1
   last <- min(length(knots$x) + 1, gaps[gaps > here]) - 1
   if (first == last) {
-    check_knots_finite(take_knots(knots, here + 1), "Choose another `start`.")
+    check_knots_finite(take_rows(knots, here + 1), "Choose another `start`.")
   }
   table <- new_table(
-    take_knots(knots, first:last), spacing,
+    take_rows(knots, first:last), spacing,
     below = classify_end(model, knots, first, 1, spacing),
     above = classify_end(model, knots, last, -1, spacing)
   )

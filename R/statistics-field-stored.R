@@ -57,7 +57,7 @@ stored_moves <- function(paths, lag, data) {
   grid <- summary_grid(data, span / cells)
   if (min(spread / grid$width) >= tolerances$cells_per_move[["least"]]) {
     count_field_moves(
-      paths, lag, grid, stats::median(pairs$duration), spread / grid$width,
+      paths, lag, grid, median_of(pairs$duration), spread / grid$width,
       pluck_numbers(data$axes, "rounding"), nested_groups
     )
   }

@@ -13,10 +13,10 @@ field_data <- function(x, dt, time, period, request) {
   paths <- as_field_paths(x, dt, time, period, request$bias, request$kT)
   data <- summarise_field(paths)
   axes <- lapply(data$axes, function(axis) {
-    turn <- mean_direction(
-      node_positions(axis$nodes) / axis$period, axis$nodes$weights[, 1]
+    field_axis(
+      axis$lowest, axis$highest, axis$period,
+      nodes_direction(axis$nodes, axis$period)
     )
-    field_axis(axis$lowest, axis$highest, axis$period, turn * axis$period)
   })
   order <- order(
     pluck_numbers(data$axes, "spread") / pluck_numbers(axes, "span")
@@ -86,7 +86,7 @@ field_nodes <- function(paths, data, grid) {
   pairs <- field_pairs(paths)
   ordinary <- move_limits(
     pairs$move / sqrt(pairs$duration),
-    grid_span(grid) / sqrt(stats::median(pairs$duration)), paths$steps
+    grid_span(grid) / sqrt(median_of(pairs$duration)), paths$steps
   )
   limit <- abs(ordinary$centre) + if (data$wild > 0) ordinary$limit else Inf
   windows <- lapply(window_paths(paths), function(own) {

@@ -34,11 +34,7 @@ judge_lag <- function(test, lag, prior, later) {
   retained <- clamp(now$retained, 1e-6, 1 - 1e-9)
   ranges <- correlation_ranges(retained)
   prior <- prior[prior > 0]
-  nodes <- bind_parts(lapply(setdiff(names(prior), "memory"), function(name) {
-    nodes <- correlation_nodes(now, ranges[[name]])
-    nodes$weight <- nodes$weight * prior[[name]]
-    c(nodes, list(name = rep(name, length(nodes$weight))))
-  }))
+  nodes <- correlation_nodes(now, ranges, prior[names(prior) != "memory"])
   nodes <- c(nodes, lag_effects(nodes$correlation, nodes$name, retained))
   decay <- process_decay(test, lag)
   heavy <- nodes$name == "heavy"
@@ -98,7 +94,7 @@ correlation_ranges <- function(retained) {
   positive <- function(amplitude) {
     c(0, of_amplitude(amplitude) + retained^2 * tolerances$faint_correlation)
   }
-  list(
+  cbind(
     diffusion = c(-1, 1) * tolerances$no_correlation,
     faint = c(-1, 1) * tolerances$faint_correlation,
     noise = c(light, 0),
@@ -107,17 +103,21 @@ correlation_ranges <- function(retained) {
   )
 }
 
-# A midpoint rule for the likelihood of the test `now`, over a uniform `range`.
-correlation_nodes <- function(now, range, size = 16) {
-  if (diff(range) <= 0) {
-    return(list(correlation = 0, weight = 0))
+# A midpoint rule for the likelihood of the test `now` under each hypothesis
+# that has `odds`, uniform over its column of `ranges`.
+correlation_nodes <- function(now, ranges, odds, size = 16) {
+  name <- repeat_each(names(odds), size)
+  lower <- unname(ranges[1, name])
+  upper <- pmax.int(ranges[2, name], lower)
+  near <- function(errors) {
+    pmin.int(pmax.int(now$correlation + errors * now$error, lower), upper)
   }
-  near <- clamp(now$correlation + c(-5, 5) * now$error, range[1], range[2])
-  correlation <- near[1] + diff(near) * (seq_len(size) - 0.5) / size
+  width <- near(5) - near(-5)
+  correlation <- near(-5) + width * (seq_len(size) - 0.5) / size
   list(
-    correlation = correlation,
-    weight = diff(near) / diff(range) / size *
-      stats::dnorm(now$correlation, correlation, now$error)
+    name = name, correlation = correlation,
+    weight = repeat_each(odds, size) * width * reciprocal(upper - lower) /
+      size * stats::dnorm(now$correlation, correlation, now$error)
   )
 }
 

@@ -41,12 +41,14 @@ compress_terms <- function(position, count, square, width) {
 # The sums of weight * exp(2 pi i k u) for k from 0 to `top`. The nodes are in
 # standard units, where their cells span one period.
 fourier_sums <- function(nodes, weight, top) {
-  offset <- .Call(C_cell_nodes)
-  by_cell <- stats::mvfft(t(matrix(weight, length(offset))), inverse = TRUE)
-  k <- 0:top
-  turns <- outer(k, nodes$origin + offset * nodes$width)
-  phase <- complex(argument = 2 * pi * (turns - round(turns)))
-  rowSums(by_cell[k %% nodes$cells + 1, , drop = FALSE] * phase)
+  by_node <- matrix(weight, nodes$cells, byrow = TRUE)
+  .Call(C_fourier_sums, stats::mvfft(by_node, inverse = TRUE), nodes, top)
+}
+
+# The mean direction of the time spent, for nodes whose cells span one period.
+nodes_direction <- function(nodes, period) {
+  turns <- standard_nodes(nodes, circle_domain(period))
+  Arg(fourier_sums(turns, nodes$weights[, 1], 1)[2]) / (2 * pi) * period
 }
 
 standard_nodes <- function(nodes, domain) {

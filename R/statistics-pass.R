@@ -10,7 +10,7 @@
 # long path does without unless its moves are under `exact_below` spans.
 summarise_paths <- function(paths, frame, cells, exact_below = Inf) {
   pairs <- sample_pairs(paths)
-  typical <- stats::median(pairs$duration)
+  typical <- median_of(pairs$duration)
   moves <- robust_spread(pairs$move * sqrt(typical / pairs$duration))
   nodes <- new_grid(cells, frame$origin, frame$span)
   centred <- moves$spread >= exact_below * frame$span &&
@@ -39,7 +39,7 @@ summarise_paths <- function(paths, frame, cells, exact_below = Inf) {
 
 # The step to which values were rounded, or 0 if it is too fine to matter.
 rounding_step <- function(values, span) {
-  gaps <- diff(sort(values))
+  gaps <- differences(sort.int(values, method = "quick"))
   gaps <- gaps[gaps > 1e-7 * span]
   tied <- length(gaps) <= length(values) * if (length(gaps) < 4) 0.2 else 0.9
   if (length(gaps) == 0 || !tied) {
@@ -72,7 +72,7 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
   if (pairs$pairs == 0) {
     return(list())
   }
-  typical <- stats::median(pairs$duration)
+  typical <- median_of(pairs$duration)
   near <- abs(log(pairs$duration / typical)) <= log(2)
   moves <- robust_spread(if (any(near)) pairs$move[near] else pairs$move)
   # Moves that are all alike still need cells of some width.

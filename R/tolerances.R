@@ -197,6 +197,10 @@ tolerances <- list(
   profile_rows = 256,
   # A band's quantiles are those that would serve this many independent places.
   band_places = 25,
+  # Newton's last step to a quantile starts this near, in the log of its mass.
+  # It lands within about 1e-5 standard deviations; or 0.01 for the shape of a
+  # simultaneous band, whose margin then sets the mass.
+  near_quantile = c(limits = 2e-4, shape = 3e-3),
   # A long sequence's standardised values are counted in cells this wide, and
   # this many leading ones are searched alone for a lone large coordinate.
   score_cell = 1 / 128, leading = 128,

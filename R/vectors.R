@@ -54,15 +54,41 @@ tally <- function(index, weight, size) {
 
 # Columns of length 1 are repeated.
 new_frame <- function(...) {
+  columns <- list(...)
   rows <- length(..1)
-  list2DF(lapply(list(...), function(column) {
-    if (length(column) == rows) unname(column) else rep_len(column, rows)
-  }))
+  for (i in seq_along(columns)) {
+    if (length(columns[[i]]) != rows) {
+      columns[[i]] <- rep_len(columns[[i]], rows)
+    }
+    if (!is.null(names(columns[[i]]))) names(columns[[i]]) <- NULL
+  }
+  as_frame(columns)
 }
+
+# As list2DF(), without its checks.
+as_frame <- function(columns) {
+  `attributes<-`(columns, list(
+    names = names(columns), class = "data.frame",
+    row.names = .set_row_names(length(columns[[1]]))
+  ))
+}
+
+# Some rows of a list of columns, as a plain list.
+take_rows <- function(rows, at) lapply(unclass(rows), `[`, at)
 
 pluck_numbers <- function(items, name) vapply(items, `[[`, numeric(1), name)
 
 # Lists with the same names, joined name by name.
 bind_parts <- function(items) {
-  if (length(items) > 1) do.call(Map, c(list(f = c), items)) else items[1][[1]]
+  if (length(items) < 2) {
+    return(items[1][[1]])
+  }
+  `names<-`(.mapply(c, items, NULL), names(items[[1]]))
 }
+
+# As diff(), for a plain vector.
+differences <- function(x) x[-1] - x[-length(x)]
+
+# The first `count` multiples of the golden ratio, modulo 1, which spread evenly
+# and follow no pattern of a grid.
+golden_points <- function(count) (seq_len(count) * (sqrt(5) - 1) / 2) %% 1

@@ -15,8 +15,9 @@ typedef struct {
   double *largest;
 } supremum_job;
 
-INLINE double supremum(int points, const double *offset, const double *slack,
-                       const double *const column[4], const double sign[4]) {
+INLINE double supremum(int points, const double *offset, const double *scale,
+                       const double *slack, const double *const column[4],
+                       const double sign[4]) {
   /* Several maxima, so that none waits for the last. */
   quad most[4];
   for (int q = 0; q < 4; q++)
@@ -25,10 +26,11 @@ INLINE double supremum(int points, const double *offset, const double *slack,
   while (i + 16 <= points)
 #pragma GCC unroll 4
     for (int q = 0; q < 4; q++, i += 4) {
-      quad value = *(const quad *)(offset + i);
+      quad value = {0};
 #pragma GCC unroll 4
       for (int k = 0; k < 4; k++)
         value += sign[k] * *(const quad *)(column[k] + i);
+      value = value * *(const quad *)(scale + i) + *(const quad *)(offset + i);
       value = (quad)((quad_bits)value & INT64_MAX) - *(const quad *)(slack + i);
       quad_raise(most + q, &value);
     }
@@ -37,10 +39,10 @@ INLINE double supremum(int points, const double *offset, const double *slack,
   quad_raise(most, most + 2);
   double largest = quad_largest(most);
   for (; i < points; i++) {
-    double value = offset[i];
+    double value = 0;
     for (int k = 0; k < 4; k++)
       value += sign[k] * column[k][i];
-    value = fabs(value) - slack[i];
+    value = fabs(value * scale[i] + offset[i]) - slack[i];
     largest = value > largest ? value : largest;
   }
   return largest;
@@ -71,8 +73,8 @@ INLINE void supremum_task_body(const void *context, ptrdiff_t index,
                   (first + q * (ptrdiff_t)quarter + pick / 2) * s->points;
       sign[q] = pick % 2 ? 0.5 : -0.5;
     }
-    job->largest[k] =
-        supremum(s->points, s->offsets + c * s->points, s->slack, column, sign);
+    job->largest[k] = supremum(s->points, s->offsets + c * s->points, s->scale,
+                               s->slack, column, sign);
   }
 }
 VECTORISED_TASK(supremum_task)
@@ -81,8 +83,7 @@ double band_multiplier(const curve_sample *sample, int combinations,
                        double level) {
   double *largest = workspace((size_t)combinations, sizeof(double));
   machine_run(supremum_task, &(supremum_job){sample, combinations, largest},
-              (combinations + TASK - 1) / TASK,
-              TASK * (30.0 + sample->points / 2));
+              count_blocks(combinations, TASK), TASK * (60.0 + sample->points));
   const int rank = (int)(level * combinations);
   rPsort(largest, combinations, rank);
   return largest[rank];
@@ -141,11 +142,10 @@ static double point_weight(const marginals *m, ptrdiff_t i, int c) {
 }
 
 /* Newton's method on the log of the mass beyond the quantile, which is nearly
- * linear, kept between the components' own quantiles. A step from this close
- * lands within about 1e-5 standard deviations. */
-static const double near_mass = 2e-4;
+ * linear, kept between the components' own quantiles. */
 
-static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
+static double point_quantile(const marginals *m, ptrdiff_t i, double z,
+                             double near) {
   const double side = z < 0 ? -1 : 1, wanted = mass_above(fabs(z), 0, 1);
   double low = INFINITY, high = -INFINITY, centre = 0, spread = 0, variance = 0;
   for (int c = 0; c < m->components; c++) {
@@ -177,7 +177,7 @@ static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
     const double next = x + side * excess * mass * sqrt(2 * M_PI) / density;
     const bool inside = next >= low && next <= high;
     x = inside ? next : (low + high) / 2;
-    if (inside && fabs(excess) < near_mass * (1 + z * z * z * z))
+    if (inside && fabs(excess) < near * (1 + z * z * z * z))
       break;
   }
   /* A quantile that falls on a point mass is that point. */
@@ -190,20 +190,26 @@ static double point_quantile(const marginals *m, ptrdiff_t i, double z) {
 
 typedef struct {
   const marginals *mixture;
-  double z;
+  double z, near;
   double *out;
 } quantile_job;
+
+/* The work at a point grows with the components, so a task takes few. */
+enum { QUANTILE_TASK = 16 };
 
 static void quantile_task(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
   const quantile_job *job = context;
-  for (ptrdiff_t i = index * TASK;
-       i < (index + 1) * TASK && i < job->mixture->points; i++)
-    job->out[i] = point_quantile(job->mixture, i, job->z);
+  const ptrdiff_t points = job->mixture->points;
+  for (ptrdiff_t i = index * QUANTILE_TASK;
+       i < (index + 1) * QUANTILE_TASK && i < points; i++) {
+    job->out[i] = point_quantile(job->mixture, i, -job->z, job->near);
+    job->out[points + i] = point_quantile(job->mixture, i, job->z, job->near);
+  }
 }
 
-void band_quantile(const marginals *mixture, double z, double *out) {
-  machine_run(quantile_task, &(quantile_job){mixture, z, out},
-              (mixture->points + TASK - 1) / TASK,
-              100.0 * TASK * mixture->components);
+void band_limits(const marginals *mixture, double z, double near, double *out) {
+  machine_run(quantile_task, &(quantile_job){mixture, z, near, out},
+              count_blocks(mixture->points, QUANTILE_TASK),
+              200.0 * QUANTILE_TASK * mixture->components);
 }

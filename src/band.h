@@ -6,12 +6,13 @@
 
 #include "machine.h"
 
-/* Draws of a curve from a mixture of Gaussians, in units of the band's shape.
- * Component c has mean offsets[, c] and counts[c] >= 4 columns of
- * `deviations`. */
+/* Draws of a curve from a mixture of Gaussians, which `scale` and `offsets`
+ * bring to units of the band's shape. Component c has mean offsets[, c] and
+ * counts[c] >= 4 columns of `deviations`. */
 typedef struct {
   int points, components;
   const double *offsets, *deviations, *counts, *weights;
+  const double *scale; /* of the deviations at each point */
   const double *slack; /* the band is this much wider at each point */
 } curve_sample;
 
@@ -27,7 +28,7 @@ typedef struct {
   ptrdiff_t points;
   int components;
   const double *mean, *deviation, *weights;
-  /* For band_quantile(), unless NULL: the last component's weight at each
+  /* For band_limits(), unless NULL: the last component's weight at each
    * point, which the others' `weights` make room for. */
   const double *chance;
 } marginals;
@@ -37,7 +38,9 @@ typedef struct {
 double band_independent(const marginals *mixture, const double *count,
                         double level);
 
-/* The quantile at each point; `z` is the standard normal's. */
-void band_quantile(const marginals *mixture, double z, double *out);
+/* Each point's lower quantile, and then each one's upper; `z` is the standard
+ * normal's. The last step starts from a log mass within `near` (1 + z^4) of the
+ * wanted one. */
+void band_limits(const marginals *mixture, double z, double near, double *out);
 
 #endif

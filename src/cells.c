@@ -76,7 +76,7 @@ static void deposit_part(const void *context, ptrdiff_t part,
   quad block[CELL_BLOCK] = {{0}};
   for (ptrdiff_t first = p->count * part / parts; first < end;
        first += CELL_BLOCK) {
-    const int count = cell_block(end - first);
+    const int count = block_size(end - first, CELL_BLOCK);
     for (int k = 0; k < p->weights; k++)
       for (int i = 0; i < count; i++)
         block[i][k] = p->weight[k][(first + i) * p->stride[k]];

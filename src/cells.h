@@ -19,11 +19,6 @@ typedef struct {
   bool centred; /* each point is taken at its cell's centre, which is faster */
 } cell_table;
 
-/* How many of `left` points the next block holds. */
-INLINE int cell_block(ptrdiff_t left) {
-  return left < CELL_BLOCK ? (int)left : CELL_BLOCK;
-}
-
 /* For a block of points: each one's cell, plus a large multiple of any table's
  * size that keeps it positive, and its offset from the cell's centre. */
 INLINE void cell_locate(double origin, double width, int count, const double *x,

@@ -222,7 +222,6 @@ void set_scores(const feature_set *set, const set_factor *factor,
   }
   fourier_values(&(fourier_series){mean + l->trend,
                                    n - l->trend,
-                                   1,
                                    {l->trend > 0 ? mean[0] : 0,
                                     l->trend > 1 ? mean[1] : 0}},
                  l->sites.u, l->sites.count, scores);

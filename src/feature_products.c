@@ -10,10 +10,6 @@
  * of RUN numbers, and are filled BLOCK at a time. */
 enum { TOP_CELLS = 16, RUN = 12, BLOCK = 128 };
 
-static double *doubles(ptrdiff_t count) {
-  return workspace((size_t)count, sizeof(double));
-}
-
 void likelihood_weigh(const site_likelihood *l, double *values) {
   const ptrdiff_t count = l->sites.count;
   if (l->rank > 0) {

@@ -3,32 +3,11 @@
 #ifndef SERIESBAYES_FEATURES_H
 #define SERIESBAYES_FEATURES_H
 
-#include "machine.h"
+#include "vectors.h"
 
 /* Lengths this close are equal, so that rounding in the units of x decides
  * nothing. */
 #define SAME_LENGTH 1e-6
-
-/* For vectors too short to repay a call of the BLAS. */
-INLINE double inner_product(ptrdiff_t size, const double *a, const double *b) {
-  quad sums = {0};
-  ptrdiff_t i = 0;
-  for (; i + 4 <= size; i += 4)
-    sums += *(const quad *)(a + i) * *(const quad *)(b + i);
-  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  for (; i < size; i++)
-    sum += a[i] * b[i];
-  return sum;
-}
-
-INLINE void add_multiple(ptrdiff_t size, double factor, const double *x,
-                         double *to) {
-  ptrdiff_t i = 0;
-  for (; i + 4 <= size; i += 4)
-    *(quad *)(to + i) += factor * *(const quad *)(x + i);
-  for (; i < size; i++)
-    to[i] += factor * x[i];
-}
 
 /* With d = u - place and t = d / width, on the line:
  *   JUMP   1 for d > 0

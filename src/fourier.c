@@ -32,7 +32,7 @@ typedef struct {
 
 INLINE void read_points(const points_job *job, ptrdiff_t first,
                         point_group *g) {
-  g->used = job->count - first < GROUP ? (size_t)(job->count - first) : GROUP;
+  g->used = (size_t)block_size(job->count - first, GROUP);
   for (int q = 0; q < QUADS; q++) {
     const ptrdiff_t at = first + 4 * q < job->count ? first + 4 * q : first;
     quad_load(g->u + q, job->u + at, job->count - at);
@@ -67,56 +67,35 @@ INLINE void before_waves(point_values last[2]) {
   }
 }
 
-/* A task holds so many waves and series at a time. */
-enum { WAVES = 64, SERIES = 64 };
+/* A task takes a group of points, and holds so many waves at a time. */
+enum { WAVES = 64 };
 
-INLINE int waves_left(ptrdiff_t terms, ptrdiff_t first) {
-  return terms - first < WAVES ? (int)(terms - first) : WAVES;
-}
-
-INLINE ptrdiff_t count_groups(ptrdiff_t count) {
-  return (count + GROUP - 1) / GROUP;
-}
-
-/* A task takes a group of points and some series. */
 INLINE void values_task_body(const void *context, ptrdiff_t index, int thread) {
   (void)thread;
   const points_job *job = context;
   const fourier_series f = job->series;
-  const ptrdiff_t point = index % count_groups(job->count) * GROUP;
-  const ptrdiff_t first = index / count_groups(job->count) * SERIES;
-  const int count = f.count - first < SERIES ? (int)(f.count - first) : SERIES;
   point_group g;
-  point_values last[2], waves[WAVES], sums[SERIES];
-  read_points(job, point, &g);
+  point_values last[2], waves[WAVES], sum;
+  read_points(job, index * GROUP, &g);
   before_waves(last);
-  for (int k = 0; k < count; k++)
-    for (int q = 0; q < QUADS; q++) {
-      const quad v = g.u[q] - 0.5;
-      sums[k].at[q] = f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
-    }
-  for (ptrdiff_t j = 0; j < f.terms; j += WAVES) {
-    const int size = waves_left(f.terms, j);
-    const double *b = f.coefficients + first * f.terms + j;
-    next_waves(&g, size, last, waves);
-    for (int k = 0; k + 1 < count; k += 2)
-      points_combine(waves, size, b + k * f.terms, f.terms, 2, sums + k);
-    if (count % 2)
-      points_combine(waves, size, b + (count - 1) * f.terms, 0, 1,
-                     sums + count - 1);
+  for (int q = 0; q < QUADS; q++) {
+    const quad v = g.u[q] - 0.5;
+    sum.at[q] = f.trend[0] + v * (f.trend[1] + v * f.trend[2]);
   }
-  for (int k = 0; k < count; k++)
-    points_copy(job->out + (first + k) * job->count + point, sums + k, g.used);
+  for (ptrdiff_t j = 0; j < f.terms; j += WAVES) {
+    const int size = block_size(f.terms - j, WAVES);
+    next_waves(&g, size, last, waves);
+    points_combine(waves, size, f.coefficients + j, 0, 1, &sum);
+  }
+  points_copy(job->out + index * GROUP, &sum, g.used);
 }
 VECTORISED_TASK(values_task)
 
 void fourier_values(const fourier_series *series, const double *u,
                     ptrdiff_t count, double *out) {
-  const double each =
-      (fmin((double)series->count, SERIES) + 3) * (double)series->terms;
   machine_run(values_task, &(points_job){*series, u, count, out},
-              count_groups(count) * ((series->count + SERIES - 1) / SERIES),
-              GROUP * (25 + 0.06 * each));
+              count_blocks(count, GROUP),
+              GROUP * (25 + 0.25 * (double)series->terms));
 }
 
 INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
@@ -127,7 +106,7 @@ INLINE void design_task_body(const void *context, ptrdiff_t index, int thread) {
   point_values last[2], waves[WAVES];
   before_waves(last);
   for (ptrdiff_t j = 0; j < job->series.terms; j += WAVES) {
-    const int size = waves_left(job->series.terms, j);
+    const int size = block_size(job->series.terms - j, WAVES);
     next_waves(&g, size, last, waves);
     for (int k = 0; k < size; k++)
       points_copy(job->out + (j + k) * job->count + index * GROUP, waves + k,
@@ -138,5 +117,5 @@ VECTORISED_TASK(design_task)
 
 void fourier_design(int terms, const double *u, ptrdiff_t count, double *out) {
   machine_run(design_task, &(points_job){{.terms = terms}, u, count, out},
-              count_groups(count), GROUP * (25.0 + terms));
+              count_blocks(count, GROUP), GROUP * (25.0 + terms));
 }

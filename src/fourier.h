@@ -14,14 +14,14 @@ typedef struct {
  * to twice the highest frequency. */
 void fourier_gram(fourier_moments moments, int terms, double *gram);
 
-/* Waves, plus a polynomial in u - 1/2 that the series share. */
+/* Waves, plus a polynomial in u - 1/2. */
 typedef struct {
-  const double *coefficients; /* terms x count */
-  ptrdiff_t terms, count;
+  const double *coefficients;
+  ptrdiff_t terms;
   double trend[3];
 } fourier_series;
 
-/* The series at each of `count` points, a column for each series. */
+/* The series at each of `count` points. */
 void fourier_values(const fourier_series *series, const double *u,
                     ptrdiff_t count, double *out);
 

@@ -5,6 +5,7 @@
 #include <R_ext/BLAS.h>
 
 #include "random.h"
+#include "vectors.h"
 
 /* The polynomials' degree, for one pass of LANES functions, two, and so on. */
 enum { MOST_PASSES = 4 };
@@ -30,11 +31,6 @@ typedef struct {
   int ends, count;
   double *element, *root, *place[AXES], *function;
 } end_functions;
-
-static double dot(int n, const double *a, const double *b) {
-  const int step = 1;
-  return F77_CALL(ddot)(&n, a, &step, b, &step);
-}
 
 static end_functions list_ends(const law_work *work) {
   const chain_box *box = &work->window.box;
@@ -68,12 +64,12 @@ static double *function_at(const end_functions *f, int index) {
 static void add_function(end_functions *f, int earlier, double scale) {
   const int step = 1;
   double *next = function_at(f, f->count++);
-  const double before = dot(f->ends, next, next);
+  const double before = inner_product(f->ends, next, next);
   for (int k = 0; k < earlier; k++) {
-    const double share = -dot(f->ends, function_at(f, k), next);
+    const double share = -inner_product(f->ends, function_at(f, k), next);
     F77_CALL(daxpy)(&f->ends, &share, function_at(f, k), &step, next, &step);
   }
-  const double after = dot(f->ends, next, next);
+  const double after = inner_product(f->ends, next, next);
   if (scale == 0 && after > 1e-12 * before)
     scale = 1 / sqrt(after);
   F77_CALL(dscal)(&f->ends, &scale, next, &step);

@@ -63,7 +63,7 @@ static candidate best_scale(const evidence_problem *problem,
   evidence_reduce(&slice, *smoothness,
                   *evidence_tridiagonals(problem, smoothness, 1));
   scale_profile found;
-  search_scale(&slice, series->scales[index], &found);
+  search_scale(&slice, series->scales[index], false, &found);
   const double objective = found.objective + series->log_weight[index];
   return (candidate){{index, found.log_scale,
                       objective - found.best.log_evidence,

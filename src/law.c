@@ -5,10 +5,6 @@
 
 #include <R_ext/Memory.h>
 
-static double *numbers(int count) {
-  return workspace((size_t)count, sizeof(double));
-}
-
 static double widest_blur(int cells) { return (double)cells * cells / 16; }
 
 observed_chain law_allocate(lattice_shape shape, const double *rates,
@@ -16,7 +12,7 @@ observed_chain law_allocate(lattice_shape shape, const double *rates,
   observed_chain chain = {shape, rates, wraps, .group = {1, 1}};
   for (int axis = 0; axis < AXES; axis++) {
     const int room = chain_room(widest_blur(shape.cells[axis]), 0);
-    chain.blur[axis] = (law_blur){numbers(room), numbers(room), 0};
+    chain.blur[axis] = (law_blur){doubles(room), doubles(room), 0};
     chain.blur[axis].kernel[0] = 1;
   }
   return chain;
@@ -68,12 +64,12 @@ static const double least_rise = 0.5;
 void law_find_origins(observed_chain *chain, const double blur[AXES]) {
   const int cells = lattice_size(&chain->shape);
   const size_t bytes = (size_t)cells * sizeof(double);
-  double *density = memcpy(numbers(cells), chain->observed, bytes);
+  double *density = memcpy(doubles(cells), chain->observed, bytes);
   chain->origins = density;
   if (!law_prepare(chain, blur, INFINITY))
     return;
   const void *const kept = vmaxget();
-  double *ratio = numbers(3 * cells), *spare = ratio + cells;
+  double *ratio = doubles(3 * cells), *spare = ratio + cells;
   double *last = memcpy(spare + cells, density, bytes), before = -INFINITY;
   /* An error within a cell leaves little to undo. */
   const int steps = fmax(blur[0], blur[1]) > 0.5 ? MOST_DECONVOLUTIONS : 3;

@@ -108,7 +108,7 @@ static void run_on(int threads, bool blas, machine_task task,
 }
 
 static int worthwhile_threads(ptrdiff_t tasks, double cost) {
-  return cost * (double)tasks < 1.5e6 ? 1 : machine_threads(tasks);
+  return cost * (double)tasks < 2e5 ? 1 : machine_threads(tasks);
 }
 
 void machine_run(machine_task task, const void *context, ptrdiff_t tasks,

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define INLINE static inline __attribute__((always_inline))
+
 /* Called once, when the library is loaded. */
 void machine_init(void);
 bool machine_has_avx2(void);
@@ -40,6 +42,10 @@ int machine_parts(ptrdiff_t points);
  * Main thread only. */
 void *workspace(size_t count, size_t size);
 
+INLINE double *doubles(ptrdiff_t count) {
+  return workspace((size_t)count, sizeof(double));
+}
+
 /* Four doubles, with no demand on alignment. */
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 
@@ -49,7 +55,15 @@ typedef uint64_t quad_bits
 /* Adding this to a number below 2^51 leaves it, rounded, in the low bits. */
 #define ROUND_OFF 6755399441055744.0
 
-#define INLINE static inline __attribute__((always_inline))
+/* How many blocks of this `size` hold `count` items. */
+INLINE ptrdiff_t count_blocks(ptrdiff_t count, int size) {
+  return (count + size - 1) / size;
+}
+
+/* How many of the items that are `left` the next such block holds. */
+INLINE int block_size(ptrdiff_t left, int size) {
+  return left < size ? (int)left : size;
+}
 
 /* log(exp(a) + exp(b)). Rmath's is not safe on a worker thread. */
 INLINE double log_add(double a, double b) {

@@ -14,6 +14,7 @@ typedef struct {
    * the number of threads. */
   const double *counts;
   double *draws;
+  double *squares; /* their sum at each point, which starts at zero */
 } curve_marginals;
 
 /* Returns false if G is far from positive semidefinite. */

@@ -108,7 +108,7 @@ INLINE void count_part_body(const void *context, ptrdiff_t index, int thread) {
       turns += lost_turns(job->paths, piece.x + i);
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK)
       count_block(job, job->classes + index * job->plan->classes, &piece, first,
-                  cell_block(piece.length - first), &turns);
+                  block_size(piece.length - first, CELL_BLOCK), &turns);
   }
 }
 VECTORISED_TASK(count_part)

@@ -203,7 +203,7 @@ INLINE void count_block_body(const path_set *paths, const field_plan *given,
   const field_plan plan = *given;
   const int columns = plan.grid.shape.cells[0];
   const int64_t cells = lattice_size(&plan.grid.shape);
-  const int count = cell_block(piece->length - first);
+  const int count = block_size(piece->length - first, CELL_BLOCK);
   int starts[AXES][CELL_BLOCK], ends[AXES][CELL_BLOCK], used = 0;
   uint64_t keys[CELL_BLOCK];
   for (int axis = 0; axis < AXES; axis++) {

@@ -6,6 +6,8 @@
 
 #include <R_ext/Lapack.h>
 
+#include "vectors.h"
+
 enum { MOST_STEPS = 12, MOST_BACKTRACKS = 10, SPARE_VECTORS = 6 };
 static const double backtrack = 0.3, sufficient_rise = 0.1;
 
@@ -24,13 +26,6 @@ static bool factorise(newton_room *room, const laplace_point *point) {
   return posterior_heads(&room->head, &(component){0}, 1);
 }
 
-static double dot(int n, const double *a, const double *b) {
-  double sum = 0;
-  for (int i = 0; i < n; i++)
-    sum += a[i] * b[i];
-  return sum;
-}
-
 /* The two-loop recursion over the `pairs` steps and changes of slope so far. */
 static void find_direction(const newton_room *room, const double *history,
                            int pairs, double *direction) {
@@ -39,18 +34,17 @@ static void find_direction(const newton_room *room, const double *history,
   int status;
   for (int k = pairs - 1; k >= 0; k--) {
     const double *step = history + 2 * k * n, *change = step + n;
-    curvature[k] = dot(n, step, change);
-    share[k] = dot(n, step, direction) / curvature[k];
-    for (int i = 0; i < n; i++)
-      direction[i] -= share[k] * change[i];
+    curvature[k] = inner_product(n, step, change);
+    share[k] = inner_product(n, step, direction) / curvature[k];
+    add_multiple(n, -share[k], change, direction);
   }
   F77_CALL(dpotrs)
   ("U", &n, &one, room->head.factors.entries, &n, direction, &n, &status FCONE);
   for (int k = 0; k < pairs; k++) {
     const double *step = history + 2 * k * n, *change = step + n;
-    const double rest = share[k] - dot(n, change, direction) / curvature[k];
-    for (int i = 0; i < n; i++)
-      direction[i] += rest * step[i];
+    const double rest =
+        share[k] - inner_product(n, change, direction) / curvature[k];
+    add_multiple(n, rest, step, direction);
   }
 }
 
@@ -86,10 +80,10 @@ newton_status newton_ascend(newton_room *room, const likelihood *model,
     for (int i = 0; i < n; i++)
       direction[i] = slope[i] = deviation[i] * point->gradient[i] - z[i];
     find_direction(room, history, pairs, direction);
-    const double rise = dot(n, direction, slope);
+    const double rise = inner_product(n, direction, slope);
     if (!(rise > decrement))
       return NEWTON_STOPPED;
-    const double before = point->log_likelihood - dot(n, z, z) / 2;
+    const double before = point->log_likelihood - inner_product(n, z, z) / 2;
     double length = 1, value = 0;
     for (int i = 0; i < n; i++)
       next_x[i] = direction[i] * deviation[i];
@@ -101,7 +95,7 @@ newton_status newton_ascend(newton_room *room, const likelihood *model,
         next_x[i] = next_z[i] * deviation[i];
       }
       if (model->score(model->context, next_x, &value, gradient) &&
-          value - dot(n, next_z, next_z) / 2 >
+          value - inner_product(n, next_z, next_z) / 2 >
               before + sufficient_rise * length * rise)
         break;
     }
@@ -112,7 +106,7 @@ newton_status newton_ascend(newton_room *room, const likelihood *model,
       moved[i] = next_z[i] - z[i];
       change[i] = slope[i] - (deviation[i] * gradient[i] - next_z[i]);
     }
-    pairs += dot(n, moved, change) > 0;
+    pairs += inner_product(n, moved, change) > 0;
     memcpy(z, next_z, bytes);
     memcpy(point->x, next_x, bytes);
     memcpy(point->gradient, gradient, bytes);

@@ -1,5 +1,7 @@
 #include "paths.h"
 
+#include "vectors.h"
+
 double path_cost(const path_set *paths, double per_point) {
   return per_point * (double)paths->points / machine_parts(paths->points);
 }
@@ -52,9 +54,6 @@ ptrdiff_t paths_within(const double *x, ptrdiff_t length, double lower,
   within(x, &length, lower, upper);
   return length;
 }
-
-INLINE double larger(double a, double b) { return a > b ? a : b; }
-INLINE double smaller(double a, double b) { return a < b ? a : b; }
 
 typedef struct {
   const path_set *paths;
@@ -169,7 +168,7 @@ INLINE void deposit_part_body(const void *context, ptrdiff_t part,
   run piece;
   for (path_cursor c = path_walk(&paths, part, 1); path_next(&c, &piece);)
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK) {
-      const int count = cell_block(piece.length - first);
+      const int count = block_size(piece.length - first, CELL_BLOCK);
       const double *x = piece.x + first;
       for (int i = 0; i < count; i++) {
         const double move = path_move(&paths, x[i], x[i + 1]);

@@ -66,6 +66,8 @@ bool posterior_heads(head_batch *heads, const component *mixture, int left) {
   if (heads->factors.count > left)
     heads->factors.count = left;
   heads->mixture = mixture;
+  if (n == 0)
+    return true;
   for (int c = 0; c < heads->factors.count; c++) {
     const model_variant *variant = mixture[c].variant;
     int room = n - count_present(model, mixture + c);

@@ -12,6 +12,7 @@ SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level) {
                                list_reals(draws, "deviations"),
                                list_reals(draws, "counts"),
                                list_reals(draws, "weights"),
+                               list_reals(draws, "scale"),
                                list_reals(draws, "slack")};
   return Rf_ScalarReal(
       band_multiplier(&sample, Rf_asInteger(combinations), Rf_asReal(level)));
@@ -32,10 +33,10 @@ SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level) {
   return Rf_ScalarReal(band_independent(&m, REAL_RO(count), Rf_asReal(level)));
 }
 
-SEXP r_band_quantile(SEXP mixture, SEXP z) {
+SEXP r_band_limits(SEXP mixture, SEXP z, SEXP near) {
   const marginals m = read_marginals(mixture);
-  SEXP out = PROTECT(Rf_allocVector(REALSXP, m.points));
-  band_quantile(&m, Rf_asReal(z), REAL(out));
+  SEXP out = PROTECT(zero_matrix((int)m.points, 2));
+  band_limits(&m, Rf_asReal(z), Rf_asReal(near), REAL(out));
   UNPROTECT(1);
   return out;
 }

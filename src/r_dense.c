@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "dense.h"
+#include "design.h"
 #include "r_glue.h"
 #include "r_routines.h"
 
@@ -12,6 +13,15 @@ SEXP r_product(SEXP left, SEXP right, SEXP transposed) {
   SEXP out = PROTECT(zero_matrix(rows, columns));
   dense_product(&(dense_factors){REAL_RO(left), REAL_RO(right), rows,
                                  Rf_ncols(left), columns, turned, REAL(out)});
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP r_times_design(SEXP design, SEXP rows) {
+  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, Rf_nrows(design), Rf_nrows(rows)));
+  design_multiply(&(design_product){Rf_nrows(design), Rf_nrows(rows),
+                                    Rf_ncols(rows), REAL_RO(design),
+                                    REAL_RO(rows), REAL(out)});
   UNPROTECT(1);
   return out;
 }

@@ -37,9 +37,7 @@ SEXP r_marginalise(SEXP likelihood, SEXP residual, SEXP observations) {
       (R_xlen_t)p.dense * p.dense, p.dense, p.dense, 1, 1, 1};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   for (int k = 0; k < LENGTH(out); k++)
-    if (new_reals(out, k, sizes[k]) && sizes[k] > 0)
-      memcpy(REAL(VECTOR_ELT(out, k)), parts[k],
-             (size_t)sizes[k] * sizeof(double));
+    copy_reals(out, k, parts[k], sizes[k]);
   UNPROTECT(1);
   return out;
 }
@@ -60,7 +58,7 @@ static void evidence_task(const void *context, ptrdiff_t index, int thread) {
   evidence_slice *slice = job->slices + thread;
   evidence_reduce(slice, job->smoothness[index], job->dense[index]);
   if (job->ranges)
-    search_scale(slice, job->ranges[index], job->profiles + index);
+    search_scale(slice, job->ranges[index], true, job->profiles + index);
   for (int k = 0; k < job->scales; k++)
     job->surface[index * job->scales + k] =
         evidence_at(slice, job->log_scale[k]).log_evidence;
@@ -114,23 +112,26 @@ SEXP r_search_scale(SEXP problem, SEXP set) {
   run_job(problem, smoothness,
           (evidence_job){.ranges = ranges, .profiles = found});
 
-  const char *names[] = {"log_scale",    "objective", "log_evidence",
-                         "effective_df", "residual",  "node",
-                         "log_mass",     ""};
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *columns[5];
-  for (int k = 0; k < 5; k++)
-    columns[k] = new_reals(out, k, count);
-  double *node = new_matrix(out, 5, SCALE_NODES, count);
-  double *log_mass = new_matrix(out, 6, SCALE_NODES, count);
+  const char *names[] = {
+      "smoothness", "scale",     "log_evidence", "objective", "effective_df",
+      "residual",   "log_total", "node",         "mass",      ""};
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, count));
   for (int i = 0; i < count; i++) {
     const scale_profile *p = found + i;
-    const double row[] = {p->log_scale, p->objective, p->best.log_evidence,
-                          p->best.effective_df, p->best.residual};
-    for (int k = 0; k < 5; k++)
-      columns[k][i] = row[k];
-    memcpy(node + i * SCALE_NODES, p->node, sizeof p->node);
-    memcpy(log_mass + i * SCALE_NODES, p->log_mass, sizeof p->log_mass);
+    const double numbers[] = {REAL_RO(smoothness)[i],
+                              exp(p->log_scale),
+                              p->best.log_evidence +
+                                  list_number(problem, "offset"),
+                              p->objective,
+                              p->best.effective_df,
+                              p->best.residual,
+                              p->log_total};
+    SEXP one = SET_VECTOR_ELT(out, i, Rf_mkNamed(VECSXP, names));
+    int k = 0;
+    for (; k < (int)(sizeof numbers / sizeof *numbers); k++)
+      copy_reals(one, k, numbers + k, 1);
+    copy_reals(one, k, p->node, SCALE_NODES);
+    copy_reals(one, k + 1, p->mass, SCALE_NODES);
   }
   UNPROTECT(1);
   return out;

@@ -64,12 +64,6 @@ SEXP r_field_triples(SEXP axes, SEXP lattice, SEXP settings) {
   return out;
 }
 
-static void copy_reals(SEXP list, int slot, const double *from, R_xlen_t size) {
-  double *to = new_reals(list, slot, size);
-  if (size > 0)
-    memcpy(to, from, (size_t)size * sizeof(double));
-}
-
 /* `group` has a column for each class. */
 SEXP r_field_moves(SEXP axes, SEXP lattice, SEXP settings) {
   path_set paths[AXES];

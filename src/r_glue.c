@@ -6,8 +6,10 @@
 
 SEXP list_element(SEXP list, const char *name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < Rf_xlength(names); i++)
-    if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0)
+  const R_xlen_t count = Rf_xlength(names);
+  const SEXP *each = count > 0 ? STRING_PTR_RO(names) : NULL;
+  for (R_xlen_t i = 0; i < count; i++)
+    if (strcmp(CHAR(each[i]), name) == 0)
       return VECTOR_ELT(list, i);
   return R_NilValue;
 }
@@ -37,6 +39,12 @@ SEXP zero_matrix(int rows, int columns) {
 double *new_reals(SEXP list, int slot, R_xlen_t length) {
   SET_VECTOR_ELT(list, slot, zeroed(Rf_allocVector(REALSXP, length)));
   return REAL(VECTOR_ELT(list, slot));
+}
+
+void copy_reals(SEXP list, int slot, const double *from, R_xlen_t length) {
+  double *to = new_reals(list, slot, length);
+  if (length > 0)
+    memcpy(to, from, (size_t)length * sizeof(double));
 }
 
 double *new_matrix(SEXP list, int slot, int rows, int columns) {

@@ -22,6 +22,9 @@ double *new_reals(SEXP list, int slot, R_xlen_t length);
 double *new_matrix(SEXP list, int slot, int rows, int columns);
 SEXP zero_matrix(int rows, int columns);
 
+/* Puts a copy of so many doubles at list[slot]. */
+void copy_reals(SEXP list, int slot, const double *from, R_xlen_t length);
+
 /* A fixed seed, or for NULL one taken from R's generator. */
 uint64_t read_seed(SEXP seed);
 

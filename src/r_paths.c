@@ -61,9 +61,7 @@ SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits) {
   }
   const char *names[] = {"runs", "outside", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *found = new_reals(out, 0, (R_xlen_t)used);
-  for (size_t i = 0; i < used; i++)
-    found[i] = runs[i];
+  copy_reals(out, 0, runs, (R_xlen_t)used);
   *new_reals(out, 1, 1) = outside;
   UNPROTECT(1);
   return out;
@@ -200,8 +198,7 @@ SEXP r_collect_moves(SEXP from, SEXP move, SEXP count) {
   const char *names[] = {"from", "move", "count", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   for (int k = 0; k < 3; k++)
-    memcpy(new_reals(out, k, table.entries), copy + (size_t)k * size,
-           (size_t)table.entries * sizeof(double));
+    copy_reals(out, k, copy + (size_t)k * size, table.entries);
   UNPROTECT(1);
   return out;
 }

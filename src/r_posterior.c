@@ -100,7 +100,7 @@ SEXP r_posterior_draws(SEXP likelihood, SEXP components, SEXP request) {
   return done ? out : R_NilValue;
 }
 
-/* list(mean, deviation, draws) for list(design, rest, counts); see
+/* list(mean, deviation, draws, squares) for list(design, rest, counts); see
  * src/marginals.h. */
 SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve) {
   series_model model = read_model(likelihood);
@@ -111,7 +111,7 @@ SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve) {
   int draws = 0;
   for (int c = 0; counts && c < count; c++)
     draws += (int)counts[c];
-  const char *names[] = {"mean", "deviation", "draws", ""};
+  const char *names[] = {"mean", "deviation", "draws", "squares", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   const curve_marginals marginals = {points,
                                      REAL_RO(design),
@@ -119,7 +119,8 @@ SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve) {
                                      new_matrix(out, 0, points, count),
                                      new_matrix(out, 1, points, count),
                                      counts,
-                                     new_matrix(out, 2, points, draws)};
+                                     new_matrix(out, 2, points, draws),
+                                     new_reals(out, 3, points)};
   const bool done = marginals_fill(
       &model, read_components(components, likelihood), count, &marginals);
   UNPROTECT(1);

@@ -15,7 +15,7 @@ SEXP r_ball_slopes(SEXP form, SEXP x, SEXP probes);
 /* r_band.c */
 SEXP r_band_multiplier(SEXP draws, SEXP combinations, SEXP level);
 SEXP r_band_independent(SEXP mixture, SEXP count, SEXP level);
-SEXP r_band_quantile(SEXP mixture, SEXP z);
+SEXP r_band_limits(SEXP mixture, SEXP z, SEXP near);
 SEXP r_order_statistics(SEXP draws, SEXP ranks);
 SEXP r_band_excess(SEXP draws, SEXP limits);
 SEXP r_normals(SEXP count, SEXP seed);
@@ -31,6 +31,7 @@ SEXP r_column(SEXP source);
 
 /* r_dense.c */
 SEXP r_product(SEXP left, SEXP right, SEXP transposed);
+SEXP r_times_design(SEXP design, SEXP rows);
 SEXP r_cholesky(SEXP matrix);
 SEXP r_eigen(SEXP matrix, SEXP of);
 
@@ -55,6 +56,7 @@ SEXP r_field_solve(SEXP lattice, SEXP matrix, SEXP values);
 
 /* r_fourier.c */
 SEXP r_fourier_gram(SEXP cosine, SEXP sine, SEXP terms);
+SEXP r_fourier_sums(SEXP by_cell, SEXP grid, SEXP top);
 SEXP r_fourier_values(SEXP coefficients, SEXP polynomial, SEXP u);
 SEXP r_fourier_design(SEXP terms, SEXP u);
 
@@ -92,6 +94,9 @@ SEXP r_curve_marginals(SEXP likelihood, SEXP components, SEXP curve);
 SEXP r_prior_deviations(SEXP likelihood, SEXP components);
 SEXP r_exact_mean(SEXP likelihood, SEXP components, SEXP product);
 SEXP r_truncated_posterior(SEXP likelihood, SEXP components, SEXP log_prior);
+
+/* r_quadrature.c */
+SEXP r_gauss_rule(SEXP x, SEXP mass, SEXP size);
 
 /* r_read.c */
 SEXP r_find_lines(SEXP file, SEXP words, SEXP most);

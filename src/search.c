@@ -95,7 +95,7 @@ static void consider_near(const evidence_slice *slice, const scale_range *range,
 /* Where the objective falls to `level`, between a point above and one below. */
 static double crossing(const evidence_slice *slice, const scale_range *range,
                        double above, double below, double level) {
-  for (int i = 0; i < 8; i++) {
+  for (int i = 0; i < 8 && above != below; i++) {
     const double middle = (above + below) / 2;
     *(objective(slice, range, middle) > level ? &above : &below) = middle;
   }
@@ -106,12 +106,21 @@ static void fill_posterior(const evidence_slice *slice,
                            const scale_range *range, double from, double to,
                            scale_profile *out) {
   const double step = (to - from) / (SCALE_NODES - 1);
+  double top = -INFINITY, total = 0;
+  for (int k = 0; k < SCALE_NODES; k++) {
+    out->node[k] = from + k * step;
+    out->mass[k] = k > 0 && step == 0 ? out->mass[0]
+                                      : objective(slice, range, out->node[k]);
+    top = fmax(top, out->mass[k]);
+  }
   for (int k = 0; k < SCALE_NODES; k++) {
     const bool end = k == 0 || k == SCALE_NODES - 1;
-    out->node[k] = from + k * step;
-    const double mass = (end ? 0.5 : 1) * (step > 0 ? step : 1);
-    out->log_mass[k] = objective(slice, range, out->node[k]) + log(mass);
+    total += out->mass[k] =
+        (end ? 0.5 : 1) * (isfinite(top) ? exp(out->mass[k] - top) : 1);
   }
+  for (int k = 0; k < SCALE_NODES; k++)
+    out->mass[k] /= total;
+  out->log_total = top + log(total * (step > 0 ? step : 1));
 }
 
 /* The degrees of freedom rise with the scale. */
@@ -128,7 +137,7 @@ static void end_where_trusted(const evidence_slice *slice, scale_range *range) {
   range->upper = below;
 }
 
-void search_scale(const evidence_slice *slice, scale_range range,
+void search_scale(const evidence_slice *slice, scale_range range, bool whole,
                   scale_profile *out) {
   if (!isfinite(range.lower))
     range.lower = slice->lowest;
@@ -164,7 +173,8 @@ void search_scale(const evidence_slice *slice, scale_range range,
                   out);
   }
   out->best = evidence_at(slice, out->log_scale);
-
+  if (!whole)
+    return;
   const double level = out->objective - depth;
   double from = out->log_scale, to = from;
   for (int k = 0; k <= steps; k++)

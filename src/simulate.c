@@ -1,5 +1,7 @@
 #include "simulate.h"
 
+#include "vectors.h"
+
 void simulate_begin(simulate_path *path, double start, random_stream stream,
                     double *out) {
   out[0] = start;
@@ -11,8 +13,6 @@ void simulate_begin(simulate_path *path, double start, random_stream stream,
   path->stream = stream;
   path->used = SIMULATE_BATCH;
 }
-
-static inline double smaller(double a, double b) { return a < b ? a : b; }
 
 /* Whether the table can answer for x; if not, x is recorded as wanted. */
 static inline int covers(const diffusion_table *table, double x,

@@ -4,20 +4,20 @@ test_that("waves, their slopes and their integrals match sin() and cos()", {
   for (waves in c(1, 6, 2047)) {
     speed <- rep(2 * pi * ceiling(seq_len(waves) / 2), each = length(u))
     cosine <- rep(seq_len(waves) %% 2 == 0, each = length(u))
-    coefficients <- matrix(rnorm(waves * 17), waves)
+    coefficients <- rnorm(waves)
     for (order in -1:1) {
       angle <- speed * u + (cosine + order) * pi / 2
       design <- matrix(sqrt(2) * speed^order * sin(angle), length(u))
       expect_equal(wave_design(u, waves, order), design, tolerance = 1e-10)
       expect_equal(
-        wave_values(coefficients, u, order), design %*% coefficients,
+        series_values(coefficients, u, 0, order), drop(design %*% coefficients),
         tolerance = 1e-10
       )
     }
   }
 })
 
-test_that("a curve's shortcut for waves agrees with its design", {
+test_that("a design times draws with zeros is their matrix product", {
   set.seed(2)
   drift <- fit_drift(simulate_diffusion(function(x) -x, 200, 0.1, Inf))
   curves <- list(
@@ -27,7 +27,8 @@ test_that("a curve's shortcut for waves agrees with its design", {
     new_curve(fit_sequence(rnorm(40) / 1:40, 100), 1:3 / 4, "signal")
   )
   for (curve in curves) {
-    rows <- matrix(rnorm(3 * ncol(curve$design)), 3)
+    rows <- matrix(rnorm(131 * ncol(curve$design)), 131)
+    rows[1:70, 3] <- 0
     expect_equal(times_design(curve, rows), tcrossprod(curve$design, rows))
   }
 })
