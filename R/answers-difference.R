@@ -53,7 +53,7 @@ difference_band <- function(fit, other, at = NULL, level = 0.95,
   # Seeded draws come in the order of their components, which must not pair up.
   shuffle <- order(.Call(C_normals, count, 3))
   draws <- curve_draws(fit, first, count, seed = 1) -
-    curve_draws(other, second, count, seed = 2)[shuffle, , drop = FALSE]
+    curve_draws(other, second, count, seed = 2)[, shuffle, drop = FALSE]
   estimate <- curve_estimate(first) - curve_estimate(second)
   band <- sample_band(estimate, draws, level, type)
   band <- do.call(new_frame, c(list(x = as_user_positions(fit, x)), band))

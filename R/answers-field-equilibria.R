@@ -85,7 +85,7 @@ zero_probability <- function(fit, u, radius, type, level) {
   ring <- cbind(u[1] + radius * cos(angle), u[2] + radius * sin(angle))
   curve <- do.call(stack_curves, drift_components(fit, ring, TRUE))
   curve$rest <- 0
-  draws <- curve_draws(fit, curve, band_draws(level), seed = 1)
+  draws <- t(curve_draws(fit, curve, band_draws(level), seed = 1))
   size <- rowSums(abs(draws))
   drift <- matrix(
     complex(real = draws[, 1:32], imaginary = draws[, -(1:32)]), ncol = 32

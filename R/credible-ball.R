@@ -112,6 +112,6 @@ drawn_radius <- function(fit, moved, level) {
       pad_to(unname(moved), max(length(moved), 4)), u, fit$basis$trend
     ) / fit$basis$unit
   draws <- curve_draws(fit, curve, band_draws(level), seed = 1)
-  distances <- sqrt(colMeans((t(draws) - centre)^2))
+  distances <- sqrt(colMeans((draws - centre)^2))
   fit$basis$unit * stats::quantile(distances, level, names = FALSE)
 }

@@ -100,7 +100,8 @@ support_points <- function(x, fit) {
 # list(estimate, lower, upper), before the curve's link.
 curve_band <- function(fit, curve, level, type) {
   curve$link <- NULL
-  if (!is.null(curve$transform %||% fit$posterior$model$coordinates)) {
+  drawn <- curve$transform %||% curve$time_scale
+  if (!is.null(drawn %||% fit$posterior$model$coordinates)) {
     draws <- curve_draws(fit, curve, 3 * band_draws(level), seed = 1)
     return(sample_band(curve_estimate(curve), draws, level, type))
   }
@@ -156,30 +157,30 @@ simultaneous_width <- function(posterior, components, curve, level) {
   sqrt(variance) * .Call(C_band_multiplier, sample, 16 * draws, level)
 }
 
-# A band from draws, one a row. The simultaneous one stretches the pointwise one
-# about the median, so that it follows a skewed posterior, but never past the
-# draws.
+# A band from draws, one a column. The simultaneous one stretches the pointwise
+# one about the median, so that it follows a skewed posterior, but never past
+# the draws.
 sample_band <- function(estimate, draws, level, type) {
   if (type == "deviation") {
-    width <- apply(draws, 2, stats::sd)
+    width <- apply(draws, 1, stats::sd)
     return(list(
       estimate = estimate, lower = estimate - width, upper = estimate + width
     ))
   }
   known <- which(is.finite(estimate))
   tail <- (1 - if (type == "pointwise") level else max(level, 0.95)) / 2
-  ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * nrow(draws)), 1)
-  if (length(known) < ncol(draws)) draws <- draws[, known, drop = FALSE]
+  ranks <- pmax(round(c(tail, 0.5, 1 - tail, 0, 1) * ncol(draws)), 1)
+  if (length(known) < nrow(draws)) draws <- draws[known, , drop = FALSE]
   limits <- order_statistics(draws, ranks)
-  below <- limits[2, ] - limits[1, ]
-  above <- limits[3, ] - limits[2, ]
+  below <- limits[, 2] - limits[, 1]
+  above <- limits[, 3] - limits[, 2]
   stretch <- 1
   if (type == "simultaneous") {
     excess <- .Call(C_band_excess, draws, limits)
     stretch <- stats::quantile(excess, level, names = FALSE)
   }
-  lower <- pmax(limits[2, ] - stretch * below, limits[4, ])
-  upper <- pmin(limits[2, ] + stretch * above, limits[5, ])
+  lower <- pmax(limits[, 2] - stretch * below, limits[, 4])
+  upper <- pmin(limits[, 2] + stretch * above, limits[, 5])
   list(
     estimate = estimate,
     lower = replace(estimate, known, pmin(lower, estimate[known])),

@@ -11,42 +11,48 @@ linear_variance <- function(curve, moments) {
 }
 
 # The design times each row of leading coefficients, a column for each.
-times_design <- function(curve, rows) .Call(C_times_design, curve$design, rows)
-
-# The same, plus noise for the terms beyond the design.
-apply_design <- function(curve, rows, seed) {
-  values <- times_design(curve, rows)
-  if (any(curve$rest > 0)) {
-    values <- values + sqrt(curve$rest) * .Call(C_normals, length(values), seed)
-  }
-  values
+times_design <- function(curve, rows) {
+  .Call(C_times_design, curve$design, rows, NULL)
 }
 
-# `n` draws of a curve, one a row. A NULL `seed` follows set.seed().
+# The same, plus noise for the terms beyond the design and an `offset`; see
+# draw_parts in src/design.h.
+apply_design <- function(curve, rows, seed, offset = 0, block = nrow(rows),
+                         time_scale = NULL) {
+  each <- function(x) rep_len(as.double(x), nrow(curve$design))
+  .Call(C_times_design, curve$design, rows, list(
+    offset = each(offset), rest = each(curve$rest), noisy = any(curve$rest > 0),
+    seed = seed, block = block, time_scale = time_scale
+  ))
+}
+
+# `n` draws of a curve, one a column. A NULL `seed` follows set.seed().
 curve_draws <- function(fit, curve, n, seed) {
-  draws <- coefficient_draws(fit$posterior, n, ncol(curve$design), seed)
-  offset <- curve$mean - design_mean(curve, fit$posterior)
-  map_draws(draws, max(dim(curve$design)), function(draws, first) {
-    own_seed <- if (!is.null(seed)) seed * 2^32 + first
-    values <- apply_design(curve, draws, own_seed) + offset
-    (curve$link %||% identity)((curve$transform %||% identity)(values))
-  })
+  posterior <- fit$posterior
+  draws <- coefficient_draws(posterior, n, ncol(curve$design), seed)
+  offset <- curve$mean - design_mean(curve, posterior)
+  level <- curve$time_scale
+  block <- cached_draws(max(dim(curve$design) + c(length(level), 0)))
+  linear <- function(draws) {
+    apply_design(
+      curve, draws, if (!is.null(seed)) seed * 2^32 + 1, offset, block,
+      if (!is.null(level)) exp(draws[, level] - posterior$mean[level])
+    )
+  }
+  values <- if (is.null(curve$transform)) {
+    linear(draws)
+  } else {
+    do.call(cbind, lapply(blocks(n, block), function(rows) {
+      curve$transform(linear(draws[rows, , drop = FALSE]))
+    }))
+  }
+  (curve$link %||% identity)(values)
 }
+
+# How many draws of this `size` stay in the cache together.
+cached_draws <- function(size) max(2^16 %/% size, 32)
 
 # The design's share of a curve's mean.
 design_mean <- function(curve, posterior) {
   drop(curve$design %*% posterior$mean[seq_len(ncol(curve$design))])
-}
-
-# Maps the rows of `draws`, so few at a time that the work stays in the cache.
-# `columns(draws, first)` gives a column for each of the rows from `first` on,
-# and works on `size` numbers for each.
-map_draws <- function(draws, size, columns) {
-  out <- NULL
-  for (rows in blocks(nrow(draws), max(2^16 %/% size, 32))) {
-    mapped <- t(columns(draws[rows, , drop = FALSE], rows[1]))
-    if (is.null(out)) out <- matrix(0, nrow(draws), ncol(mapped))
-    out[rows, ] <- mapped
-  }
-  out
 }

@@ -132,13 +132,7 @@ timed_curve <- function(fit, curve, unit) {
     curve$design[, level] <- curve$mean
     return(curve)
   }
-  curve <- stack_curves(curve, term_curve(fit, level))
-  curve$mean[length(curve$mean)] <- 0
-  curve$transform <- function(values) {
-    last <- nrow(values)
-    values[-last, , drop = FALSE] * repeat_each(exp(values[last, ]), last - 1)
-  }
-  curve
+  c(curve, list(time_scale = level))
 }
 
 # The logarithm of sigma^2, relative to the fit's typical value.

@@ -2,9 +2,10 @@
 #   mean       a linear function's posterior mean, a row for each point
 #   design     its matrix over the leading terms
 #   rest       the variance, at each point, of the terms beyond those
+#   time_scale optional: the term whose exponential multiplies the values
 #   link       optional: a rising function to apply to each value
 #   transform  optional: takes the linear values, a column for each draw, to the
-#              curve's values at the points asked for
+#              curve's values at the points asked for; `rest` is then 0
 # Only `mean` is computed if `design` is FALSE.
 
 curve_choices <- function(fit) {

@@ -23,7 +23,7 @@ fit_sites <- function(points, domain, prior, sigma, correlation) {
     noise = list(correlation = stated$correlation, profile = 0, known = known),
     features = new_features()
   )
-  given <- opening(
+  given <- likeliest_start(
     job, fit_given(job, first, waves = given_waves(prior) %||% wave_counts[1])
   )
   given <- grow_terms(
@@ -108,27 +108,6 @@ averaged_objective <- function(tuned) {
   log_sum_exp(
     pluck_numbers(tuned$profiles, "objective") + log(c(step, 0) + c(0, step))
   )
-}
-
-# What the first series misses may be correlation, features or more waves, and
-# each can pass for the others at great cost. So this starts from the likeliest.
-opening <- function(job, plain) {
-  local <- plain
-  if (job$correlated && is_persistent(plain)) {
-    # In precise data the series rings everywhere round a few jumps.
-    local <- update_features(job, plain, tolerances$first_pursued)
-    if (is_persistent(local)) {
-      return(plain)
-    }
-  }
-  if (is.null(local$search)) local <- update_features(job, plain)
-  if (nrow(local$features) < tolerances$pursued) {
-    return(local)
-  }
-  local <- update_features(job, local)
-  rough <- with_waves(job, plain, wanted_waves(job, plain))
-  likelier <- rough$log_evidence > local$log_evidence + local$feature_mass
-  if (likelier) rough else local
 }
 
 # Grows the series to at least these `waves`. As long as it has no features and

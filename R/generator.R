@@ -63,7 +63,7 @@ generator_sample <- function(fit, level, ...) {
   curve <- generator_curve(fit, ...)
   linear <- replace(curve, "transform", list(NULL))
   draws <- curve_draws(fit, linear, band_draws(level), seed = 1)
-  curve$transform(cbind(curve$mean, t(draws)))
+  curve$transform(cbind(curve$mean, draws))
 }
 
 # The data cannot rule out a well where no path went. The free energy is that of

@@ -21,10 +21,8 @@ drift_data <- function(x, dt, time, period, request) {
     } else {
       line_domain(paths$extent$lowest, paths$extent$highest)
     }
-    exact <- c(
-      auto = tolerances$continuous_move, continuous = Inf, transition = 0
-    )
-    data <- summarise_paths(paths, frame, 1024, exact[[request$likelihood]])
+    exact <- request$likelihood == "continuous"
+    data <- summarise_paths(paths, frame, 1024, exact)
     if (counted || !is.null(request$prior$terms)) {
       data$nodes <- finer_nodes(paths, data$nodes, request)
     }

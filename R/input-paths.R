@@ -42,7 +42,7 @@ coordinate_paths <- function(x, dt, time, period, bias) {
     time_unit(if (is.list(time)) time[[1]] else time %||% series[[1]]$time) %||%
       paths$labels$time_unit
   }
-  paths <- with_extent(bridge_gaps(with_runs(paths)))
+  paths <- as_whole_runs(paths) %||% with_extent(bridge_gaps(with_runs(paths)))
   paths <- drop_stuck_values(settle_times(paths, dt))
   settle <- if (is.finite(period)) settle_wrapping else drop_wild_values
   settle(paths)
@@ -124,6 +124,16 @@ given_times <- function(series, time) {
   }, time, series))
 }
 
+# Most paths are one run, which the pass for their extent confirms. NULL if not.
+as_whole_runs <- function(paths) {
+  sizes <- lengths(paths$values)
+  if (all(lengths(paths$breaks) == 0, sizes > 1)) {
+    runs <- rbind(seq_along(sizes), 1, sizes, deparse.level = 0)
+    paths <- with_extent(with_own_runs(paths, unname(runs)))
+    if (!paths$extent$gaps) paths
+  }
+}
+
 # Finds the runs; values outside `limits` count as gaps.
 with_runs <- function(paths, limits = NULL) {
   runs <- lapply(seq_along(paths$values), function(i) {
@@ -136,11 +146,9 @@ with_runs <- function(paths, limits = NULL) {
     if (found$outside > 0 && is.null(limits)) abort_infinite("x", found$outside)
     found$runs
   })
-  paths$runs <- rbind(
+  with_own_runs(paths, rbind(
     rep(seq_along(runs), lengths(runs) / 2), matrix(unlist(runs), 2)
-  )
-  paths$steps <- sum(paths$runs[3, ] - 1)
-  paths
+  ))
 }
 
 with_extent <- function(paths) {

@@ -14,7 +14,7 @@ clamp <- function(x, lower, upper) {
   `attributes<-`(pmin.int(pmax.int(x, lower), upper), attributes(x))
 }
 
-# The values of these `ranks`, from 1, in each column of `x`.
+# The values of these `ranks`, from 1, in a vector or in each row of a matrix.
 order_statistics <- function(x, ranks) .Call(C_order_statistics, x, ranks)
 
 # As median(), for doubles with no NA, at a tenth of its cost.

@@ -27,9 +27,11 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
       return(draws)
     }
     mean <- stats::coef(fit)
-    draws <- map_draws(draws, terms, function(draws, first) {
-      mean + user_rows(fit, t(draws) - posterior$mean)
+    each <- lapply(blocks(n, cached_draws(terms)), function(rows) {
+      deviations <- t(draws[rows, , drop = FALSE]) - posterior$mean
+      t(mean + user_rows(fit, deviations))
     })
+    draws <- do.call(rbind, each)
     return(`colnames<-`(draws, names(mean)))
   }
   at <- if (is_field(fit)) check_points(at, fit) else check_positions(at, fit)
@@ -37,7 +39,7 @@ posterior_draws <- function(fit, n, at = NULL, what = NULL) {
   check_count(length(at), most = 1e5, name = "length(at)")
   curve <- new_curve(fit, at, what)
   check_draws(n, max(dim(curve$design)))
-  curve_draws(fit, curve, n, seed = NULL)
+  t(curve_draws(fit, curve, n, seed = NULL))
 }
 
 check_draws <- function(n, size) {

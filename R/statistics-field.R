@@ -40,7 +40,7 @@ summarise_field <- function(paths) {
     }
     check_motion(extent$longest_move, own$steps, NULL)
     frame <- field_axis(extent$lowest, extent$highest, own$period)
-    summarise_paths(own, frame, 64)
+    summarise_paths(own, frame, 64, exact = FALSE)
   })
   c(
     axes[[1]][c("steps", "dropped", "stuck", "labels", "log_steps")],
@@ -120,14 +120,14 @@ field_triples <- function(paths, lag, grid) {
     return(NULL)
   }
   plan <- c(
-    list(lag = lag, stride = triple_stride(lag, paths$steps)),
+    triple_plan(lag, paths$steps),
     move_limits(moves, grid_span(grid), paths$steps)
   )
   found <- .Call(C_field_triples, axis_paths(paths), grid, plan)
   triples <- occupied_sums(found$sums, grid)
   c(triples, list(
     fourth = found$fourth,
-    effective = sum(triples$sums[, 1]) * min(1, 1.5 * plan$stride / lag)
+    effective = sum(triples$sums[, 1]) * plan$independent
   ))
 }
 

@@ -5,16 +5,15 @@
 # A frame, list(origin, span), places the cells.
 
 # What a fit needs to know before it chooses a likelihood. `jumps` says that
-# some move is beyond wild_limit(), and `wild` counts the isolated spikes. Only
-# the continuous likelihood needs to know where in its cell a step starts, so a
-# long path does without unless its moves are under `exact_below` spans.
-summarise_paths <- function(paths, frame, cells, exact_below = Inf) {
+# some move is beyond wild_limit(), and `wild` counts the isolated spikes.
+# Unless they are to be `exact`, the steps of a long path are placed to an
+# eighth of a cell. That moves a fit's fastest wave by 3% of its standard error.
+summarise_paths <- function(paths, frame, cells, exact = TRUE) {
   pairs <- sample_pairs(paths)
   typical <- median_of(pairs$duration)
   moves <- robust_spread(pairs$move * sqrt(typical / pairs$duration))
   nodes <- new_grid(cells, frame$origin, frame$span)
-  centred <- moves$spread >= exact_below * frame$span &&
-    paths$steps > tolerances$long_path
+  centred <- !exact && paths$steps > tolerances$long_path
   nodes$weights <- .Call(C_path_nodes, paths, c(nodes, centred = centred))
   ordinary <- list(
     centre = moves$centre, step = typical,
@@ -122,22 +121,30 @@ sum_triples <- function(paths, lag, frame) {
   if (is.null(moves) || moves$spread == 0) {
     return(matrix(0, 9, 0))
   }
-  stride <- triple_stride(lag, paths$steps)
   plan <- c(
     new_grid(1024, frame$origin, frame$span),
+    triple_plan(lag, paths$steps),
     list(
-      lag = lag, stride = stride, centre = moves$centre,
+      centre = moves$centre,
       limit = wild_limit(moves$spread, frame$span, paths$steps)
     )
   )
   sums <- .Call(C_path_triples, paths, plan)
   sums <- sums[, sums[1, ] > 0, drop = FALSE]
   sums[2, ] <- sums[1, ] * frame$origin + sums[2, ] * plan$width
-  rbind(sums, sums[1, ] * min(1, 1.5 * stride / lag))
+  rbind(sums, sums[1, ] * plan$independent)
 }
 
-# An odd stride does not lock onto a pattern in the sampling.
-triple_stride <- function(lag, steps) max(lag %/% 4, 2 * floor(steps / 1e6) + 1)
+# Which triples are taken (see src/moves.h), and their `independent` share. An
+# odd stride does not lock onto a pattern in the sampling.
+triple_plan <- function(lag, steps) {
+  sparse <- 2 * floor(steps / tolerances$long_path) + 1
+  stride <- max(lag %/% 4, min(sparse, lag + 1 - lag %% 2))
+  list(
+    lag = lag, stride = stride, thinning = max(sparse %/% stride, 1),
+    independent = min(1, 1.5 * stride / lag)
+  )
+}
 
 # Tables of one lag, from the path if it is at hand and else from its summary.
 moves_at <- function(data, lag, frame, least_cells) {

@@ -135,6 +135,9 @@ tolerances <- list(
   # Correlation is learnt before features if a robust estimate of it, times the
   # root of the sites, is above this: some three standard errors.
   persistent = 3.5,
+  # More waves are tried first if their spectrum promises this much more log
+  # evidence than a correlation does: twice what its free steps gain by chance.
+  clear_roughness = 20,
   # Residuals below this share of the data's variance are the arithmetic's own,
   # and nothing is learnt from them.
   exact = 1e-10,

@@ -2,12 +2,16 @@
 
 #include <R_ext/Utils.h>
 
-enum { BINS = 256 };
+#include "vectors.h"
+
+/* A cache line holds so many `ROWS`. */
+enum { BINS = 256, ROWS = 8 };
 
 /* The values are put in the order of a histogram's bins, so that only the few
  * in one bin need be compared. */
-void order_statistics(const double *x, int size, const double *ranks, int count,
-                      double *scratch, double *out) {
+static void select_ranks(const double *x, int size, const double *ranks,
+                         int count, double *scratch, double *out,
+                         ptrdiff_t stride) {
   double lowest = x[0], highest = x[0];
   for (int i = 1; i < size; i++) {
     lowest = x[i] < lowest ? x[i] : lowest;
@@ -31,18 +35,42 @@ void order_statistics(const double *x, int size, const double *ranks, int count,
     while (ends[bin] <= rank)
       first = ends[bin++];
     rPsort(scratch + first, ends[bin] - first, rank - first);
-    out[k] = scratch[rank];
+    out[k * stride] = scratch[rank];
   }
 }
 
-void band_excess(const double *x, int size, const double limits[3],
+void order_statistics(const point_draws *draws, const double *ranks, int count,
+                      double *out) {
+  const ptrdiff_t size = draws->count, points = draws->points;
+  double *scratch = doubles((2 + block_size(points, ROWS)) * size),
+         *rows = scratch + 2 * size;
+  for (ptrdiff_t first = 0; first < points; first += ROWS) {
+    const int taken = block_size(points - first, ROWS);
+    for (ptrdiff_t k = 0; k < size; k++)
+      for (int i = 0; i < taken; i++)
+        rows[i * size + k] = draws->values[k * points + first + i];
+    for (int i = 0; i < taken; i++)
+      select_ranks(rows + i * size, draws->count, ranks, count, scratch,
+                   out + first + i, points);
+  }
+}
+
+void band_excess(const point_draws *draws, const double *limits,
                  double *excess) {
-  const double centre = limits[1];
-  const double down = -1 / (centre - limits[0] + 1e-300);
-  const double up = 1 / (limits[2] - centre + 1e-300);
-  for (int i = 0; i < size; i++) {
-    const double above = (x[i] - centre) * up, below = (x[i] - centre) * down;
-    const double own = above > below ? above : below;
-    excess[i] = own > excess[i] ? own : excess[i];
+  const ptrdiff_t points = draws->points;
+  const double *centre = limits + points;
+  double *down = doubles(2 * points), *up = down + points;
+  for (ptrdiff_t i = 0; i < points; i++) {
+    down[i] = -1 / (centre[i] - limits[i] + 1e-300);
+    up[i] = 1 / (centre[points + i] - centre[i] + 1e-300);
+  }
+  for (ptrdiff_t k = 0; k < draws->count; k++) {
+    const double *x = draws->values + k * points;
+    double most = 0;
+    for (ptrdiff_t i = 0; i < points; i++)
+      most = larger(
+          larger((x[i] - centre[i]) * up[i], (x[i] - centre[i]) * down[i]),
+          most);
+    excess[k] = most;
   }
 }

@@ -2,14 +2,23 @@
 #ifndef SERIESBAYES_BAND_DRAWS_H
 #define SERIESBAYES_BAND_DRAWS_H
 
-/* The values that have these `ranks`, from 1, among the `size` in `x`. Takes
- * 2 * size numbers of scratch. Main thread only. */
-void order_statistics(const double *x, int size, const double *ranks, int count,
-                      double *scratch, double *out);
+#include "machine.h"
 
-/* Raises each draw's `excess` to its distance from limits[1], over that of
- * limits[0] or limits[2] on its side. */
-void band_excess(const double *x, int size, const double limits[3],
+typedef struct {
+  ptrdiff_t points;
+  int count;
+  const double *values; /* points x count */
+} point_draws;
+
+/* A column for each of so many `ranks`, from 1: the draw that has it at each
+ * point. Main thread only. */
+void order_statistics(const point_draws *draws, const double *ranks, int count,
+                      double *out);
+
+/* For each draw, the least stretch about its centre that makes a band hold it.
+ * The first columns of `limits` are the band's lower edge, centre and upper
+ * edge. Main thread only. */
+void band_excess(const point_draws *draws, const double *limits,
                  double *excess);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cells.h"
 
+#include <string.h>
+
 #include <math.h>
 
 #include <R_ext/Constants.h>
@@ -8,13 +10,22 @@ INLINE void add_points_body(const cell_table *table, int count,
                             const double *position, const quad *weight) {
   double offset[CELL_BLOCK];
   int64_t cell[CELL_BLOCK];
-  cell_locate(table->origin, table->width, count, position, cell, offset);
-  const int64_t mask = table->cells - 1;
-  const bool centred = table->centred;
   quad *const sums = table->sums;
-  for (int i = 0; centred && i < count; i++)
-    sums[(cell[i] & mask) * CELL_NODES] += weight[i];
-  for (int i = 0; !centred && i < count; i++) {
+  if (table->centred) {
+    const int64_t mask = table->cells * CELL_NODES - 1;
+    cell_locate(table->origin, table->width / CELL_NODES, count, position, cell,
+                NULL);
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+      fetch_ahead(position + i);
+      sums[cell[i] & mask] += weight[i];
+    }
+    return;
+  }
+  const int64_t mask = table->cells - 1;
+  cell_locate(table->origin, table->width, count, position, cell, offset);
+  for (int i = 0; i < count; i++) {
+    fetch_ahead(position + i);
     const quad u = {offset[i], offset[i], offset[i], offset[i]};
     const quad u2 = u * u, u4 = u2 * u2;
     quad *sum = sums + (cell[i] & mask) * CELL_NODES;
@@ -107,16 +118,34 @@ static void lagrange_polynomials(double out[CELL_NODES][CELL_NODES]) {
   }
 }
 
-void cells_to_nodes(const cell_table *table) {
+/* Replaces each polynomial by its values at the centres of a cell's parts. */
+static void at_centres(double polynomials[CELL_NODES][CELL_NODES]) {
+  for (int r = 0; r < CELL_NODES; r++) {
+    double values[CELL_NODES] = {0};
+    for (int part = 0; part < CELL_NODES; part++)
+      for (int j = CELL_NODES - 1; j >= 0; j--)
+        values[part] = values[part] * ((part + 0.5) / CELL_NODES - 0.5) +
+                       polynomials[r][j];
+    memcpy(polynomials[r], values, sizeof values);
+  }
+}
+
+INLINE void to_nodes_body(const cell_table *table) {
   double lagrange[CELL_NODES][CELL_NODES];
   lagrange_polynomials(lagrange);
+  if (table->centred)
+    at_centres(lagrange);
   for (int64_t cell = 0; cell < table->cells; cell++) {
     quad *sum = table->sums + cell * CELL_NODES;
     quad node[CELL_NODES] = {{0}};
-    for (int r = 0; r < CELL_NODES; r++)
-      for (int j = 0; j < CELL_NODES; j++)
+    for (int j = 0; j < CELL_NODES; j++)
+#pragma GCC unroll 8
+      for (int r = 0; r < CELL_NODES; r++)
         node[r] += lagrange[r][j] * sum[j];
     for (int r = 0; r < CELL_NODES; r++)
       sum[r] = node[r];
   }
 }
+VECTORISED(to_nodes, (const cell_table *table), (table))
+
+void cells_to_nodes(const cell_table *table) { to_nodes(table); }

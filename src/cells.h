@@ -15,12 +15,15 @@ enum { CELL_NODES = 8, CELL_BLOCK = 256, CELL_WEIGHTS = 4 };
 typedef struct {
   int64_t cells; /* a power of two; positions wrap around */
   double origin, width;
-  quad *sums;   /* cells x CELL_NODES: four weights at once */
-  bool centred; /* each point is taken at its cell's centre, which is faster */
+  quad *sums; /* cells x CELL_NODES: four weights at once */
+  /* Each point is taken at the centre of its part of a cell, one of CELL_NODES
+   * equal ones, which is several times faster. */
+  bool centred;
 } cell_table;
 
 /* For a block of points: each one's cell, plus a large multiple of any table's
- * size that keeps it positive, and its offset from the cell's centre. */
+ * size that keeps it positive, and its offset from the cell's centre unless
+ * that is NULL. */
 INLINE void cell_locate(double origin, double width, int count, const double *x,
                         int64_t *cell, double *offset) {
   const double scale = 1 / width;
@@ -32,7 +35,8 @@ INLINE void cell_locate(double origin, double width, int count, const double *x,
     const quad_bits below =
         (quad_bits)nearest + (quad_bits)(nearest - ROUND_OFF > place);
     *(quad_bits *)(cell + i) = below;
-    *(quad *)(offset + i) = place - ((quad)below - ROUND_OFF) - 0.5;
+    if (offset)
+      *(quad *)(offset + i) = place - ((quad)below - ROUND_OFF) - 0.5;
   }
 }
 

@@ -22,7 +22,7 @@ typedef union {
 
 INLINE double lanes_sum(const lanes *x) {
   const quad sum = x->half[0] + x->half[1];
-  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+  return quad_sum(&sum);
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "design.h"
 
 #include "points.h"
+#include "random.h"
 
 /* A task takes so many draws at so many points. */
 enum { DRAWS = 64, POINTS = 64 * GROUP };
@@ -69,4 +70,39 @@ void design_multiply(const design_product *p) {
   machine_run(tile_task, &job, tasks,
               0.15 * p->terms * block_size(p->draws, DRAWS) *
                   block_size(p->points, POINTS));
+}
+
+typedef struct {
+  design_product product;
+  draw_parts parts;
+  double *deviation, *normals;
+} finish_job;
+
+static void finish_task(const void *context, ptrdiff_t index, int thread) {
+  const finish_job *job = context;
+  const draw_parts p = job->parts;
+  const ptrdiff_t points = job->product.points;
+  double *normals = job->normals + thread * (points + 1);
+  random_stream stream =
+      random_start(p.seeds ? p.seeds[index] : 0, LONE_STREAM);
+  for (ptrdiff_t k = index * p.block;
+       k < (index + 1) * p.block && k < job->product.draws; k++) {
+    double *values = job->product.values + k * points;
+    const double factor = p.time_scale ? p.time_scale[k] : 1;
+    if (p.seeds)
+      random_normals(&stream, (size_t)points + (p.time_scale != NULL), normals);
+    for (ptrdiff_t i = 0; i < points; i++)
+      values[i] =
+          factor * (values[i] + job->deviation[i] * normals[i] + p.offset[i]);
+  }
+}
+
+void design_finish(const design_product *product, const draw_parts *parts) {
+  const ptrdiff_t points = product->points,
+                  tasks = count_blocks(product->draws, parts->block);
+  const finish_job job = {*product, *parts, doubles(points),
+                          doubles(machine_threads(tasks) * (points + 1))};
+  for (ptrdiff_t i = 0; i < points; i++)
+    job.deviation[i] = sqrt(parts->rest[i]);
+  machine_run(finish_task, &job, tasks, 6.0 * parts->block * (double)points);
 }

@@ -16,4 +16,19 @@ typedef struct {
  * This passes over those terms, which the BLAS would not. Main thread only. */
 void design_multiply(const design_product *product);
 
+/* What makes draws of a curve from the product's values. */
+typedef struct {
+  const double *offset,
+      *rest; /* at each point: a shift, and a noise's variance */
+  /* The noise of each block of so many draws has one of the `seeds`. */
+  const uint64_t *seeds;
+  int block;
+  /* Unless NULL, each draw's time scale multiplies it, and counts as one more
+   * point in the noise's stream. */
+  const double *time_scale;
+} draw_parts;
+
+/* After design_multiply(). With no `seeds` there is no noise. */
+void design_finish(const design_product *product, const draw_parts *parts);
+
 #endif

@@ -12,21 +12,57 @@
 static const double faint = 0.01;
 static const set_value swamped = {-INFINITY, 0, 0, 0};
 
-/* Solves L x = b in place, for a b that is zero before `first`. */
+/* Solves L x = b in place, for a b that is zero before `first`. Four rows go
+ * together, so that few sums wait for the last. */
 INLINE void forward_solve_body(double *const *row, int first, int end,
                                double *x) {
-  for (int i = first; i < end; i++)
+  int i = first;
+  for (; i + 4 <= end; i += 4) {
+    const double *a = row[i], *b = row[i + 1], *c = row[i + 2], *d = row[i + 3];
+    quad sum[4] = {{0}};
+    for (int j = first; j < i; j += 4) {
+      const quad known = *(const quad *)(x + j);
+      sum[0] += known * *(const quad *)(a + j);
+      sum[1] += known * *(const quad *)(b + j);
+      sum[2] += known * *(const quad *)(c + j);
+      sum[3] += known * *(const quad *)(d + j);
+    }
+    const double p = (x[i] - quad_sum(sum)) * a[i];
+    const double q = (x[i + 1] - quad_sum(sum + 1) - b[i] * p) * b[i + 1];
+    const double r =
+        (x[i + 2] - quad_sum(sum + 2) - c[i] * p - c[i + 1] * q) * c[i + 2];
+    const double s = (x[i + 3] - quad_sum(sum + 3) - d[i] * p - d[i + 1] * q -
+                      d[i + 2] * r) *
+                     d[i + 3];
+    *(quad *)(x + i) = (quad){p, q, r, s};
+  }
+  for (; i < end; i++)
     x[i] = (x[i] - inner_product(i - first, row[i] + first, x + first)) *
            row[i][i];
 }
 VECTORISED(forward_solve, (double *const *row, int first, int end, double *x),
            (row, first, end, x))
 
-static double *need_row(const feature_set *set, set_factor *factor, int index) {
-  if (!factor->row[index])
-    factor->row[index] =
-        workspace((size_t)(set->model.head + SLOTS), sizeof(double));
-  return factor->row[index];
+void factor_allocate(const feature_set *set, set_factor *factor) {
+  const ptrdiff_t head = set->model.head, order = head + SLOTS;
+  double *entries = doubles(order * order);
+  factor->row = workspace((size_t)order, sizeof(double *));
+  factor->solved = doubles(order + 2 * head);
+  for (ptrdiff_t i = 0; i < order; i++)
+    factor->row[i] = entries + i * order;
+}
+
+void set_reserve(feature_set *set, int count) {
+  if (!set->hierarchy)
+    set->hierarchy = set->twin && set->twin->hierarchy
+                         ? hierarchy_share(set->twin->hierarchy)
+                         : hierarchy_build(&set->likelihood);
+  for (; set->slots <= count && set->slots < SLOTS; set->slots++) {
+    feature_slot *slot = set->slot[set->slots] =
+        workspace(1, sizeof(feature_slot));
+    slot->number = set->slots;
+    column_allocate(set->hierarchy, &slot->column);
+  }
 }
 
 /* Turns a row of the precision, with its entry of m, into the row of L that
@@ -48,7 +84,7 @@ static bool feature_row(const feature_set *set, set_factor *factor,
                         int position, int kept) {
   const int n = factor->terms;
   const feature_slot *slot = set->slot[position];
-  double *row = need_row(set, factor, n + position);
+  double *row = factor->row[n + position];
   memcpy(row, slot->column.products, (size_t)n * sizeof(double));
   for (int k = 0; k < kept; k++)
     row[n + k] = slot->gram[set->slot[k]->number];
@@ -94,10 +130,6 @@ set_value set_factorise(const feature_set *set, set_factor *factor) {
   const component prior = {.smoothness = factor->smoothness,
                            .scale = exp(factor->log_scale)};
   const int head = model->head;
-  if (!factor->row) {
-    factor->row = workspace((size_t)(head + SLOTS), sizeof(double *));
-    factor->solved = workspace((size_t)(3 * head + SLOTS), sizeof(double));
-  }
   double *precision = factor->solved + head + SLOTS, *unit = precision + head;
   int n = set->likelihood.trend + 2;
   for (int j = 0; j < head; j++) {
@@ -110,7 +142,7 @@ set_value set_factorise(const feature_set *set, set_factor *factor) {
   factor->terms = n;
   factor->log_determinant = factor->effective_df = 0;
   for (int j = 0; j < n; j++) {
-    double *row = need_row(set, factor, j);
+    double *row = factor->row[j];
     memcpy(row, model->gram + j * head, (size_t)(j + 1) * sizeof(double));
     row[j] += precision[j];
     if (!finish_row(factor, j, j, model->shift[j]))
@@ -140,12 +172,7 @@ set_value set_factorise(const feature_set *set, set_factor *factor) {
 
 set_value set_offer(feature_set *set, set_factor *factor, const feature *f,
                     int kept) {
-  if (!set->hierarchy)
-    set->hierarchy = hierarchy_build(&set->likelihood);
-  if (!set->slot[set->count]) {
-    set->slot[set->count] = workspace(1, sizeof(feature_slot));
-    set->slot[set->count]->number = set->count;
-  }
+  set_reserve(set, set->count);
   feature_slot *slot = set->slot[set->count];
   slot->f = *f;
   column_load(set->hierarchy, f, &slot->column);

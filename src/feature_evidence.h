@@ -1,6 +1,7 @@
 /* The evidence of a series plus a set of features, with all coefficients
  * integrated out. The features' rows come last in one Cholesky factor, so that
- * changing one costs a single triangular solve. Main thread only. */
+ * changing one costs a single triangular solve. A worker thread may use a set
+ * that has its room, but not set_scores(). */
 #ifndef SERIESBAYES_FEATURE_EVIDENCE_H
 #define SERIESBAYES_FEATURE_EVIDENCE_H
 
@@ -17,7 +18,7 @@ typedef struct {
   int number;
 } feature_slot;
 
-typedef struct {
+typedef struct feature_set {
   site_likelihood likelihood;
   series_model model;   /* the series alone, all in its head */
   double residual, dof; /* as in evidence.h */
@@ -26,7 +27,8 @@ typedef struct {
   double absent;             /* multiplies that of the series' hyperprior */
   site_hierarchy *hierarchy; /* built when it is first needed */
   feature_slot *slot[SLOTS]; /* the offer follows the `count` in the set */
-  int count;
+  int count, slots;
+  const struct feature_set *twin; /* with the same likelihood; or NULL */
 } feature_set;
 
 /* L, where L L' is the posterior precision at one smoothness and scale. */
@@ -48,7 +50,14 @@ typedef struct {
   double size, signal_to_noise;
 } set_value;
 
-/* The factor may be all zero but for its smoothness and scale. */
+/* Room for a factor of any set with as many terms. Main thread only. */
+void factor_allocate(const feature_set *set, set_factor *factor);
+
+/* Makes room for `count` features and an offer. An offer that lacks it calls
+ * this, which is for the main thread only. */
+void set_reserve(feature_set *set, int count);
+
+/* At the factor's smoothness and scale. */
 set_value set_factorise(const feature_set *set, set_factor *factor);
 /* Of the first `count` features. */
 set_value set_evidence(const feature_set *set, const set_factor *factor,

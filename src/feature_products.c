@@ -160,6 +160,13 @@ site_hierarchy *hierarchy_build(const site_likelihood *l) {
   return h;
 }
 
+site_hierarchy *hierarchy_share(const site_hierarchy *h) {
+  site_hierarchy *copy = workspace(1, sizeof(site_hierarchy));
+  *copy = *h;
+  copy->scratch = doubles(2 * h->nodes);
+  return copy;
+}
+
 /* From the top down, through the cells in which the feature bends. */
 INLINE void find_coefficients(const site_hierarchy *h, const feature *f,
                               feature_column *column) {
@@ -270,13 +277,14 @@ VECTORISED(load,
            (const site_hierarchy *h, const feature *f, feature_column *column),
            (h, f, column))
 
+void column_allocate(const site_hierarchy *h, feature_column *column) {
+  column->coefficient = doubles(2 * h->nodes + h->columns);
+  column->weighted = column->coefficient + h->nodes;
+  column->products = column->weighted + h->nodes;
+}
+
 void column_load(const site_hierarchy *h, const feature *f,
                  feature_column *column) {
-  if (!column->coefficient) {
-    column->coefficient = doubles(2 * h->nodes + h->columns);
-    column->weighted = column->coefficient + h->nodes;
-    column->products = column->weighted + h->nodes;
-  }
   load(h, f, column);
 }
 

@@ -2,8 +2,7 @@
  * and each other. A feature is written in the hierarchical basis of hat
  * functions on the sites. Few of its coefficients there
  * matter, so that a product costs the same at any number of sites. Dropping the
- * others replaces the feature by a polygon, whose products are exact. Main
- * thread only. */
+ * others replaces the feature by a polygon, whose products are exact. */
 #ifndef SERIESBAYES_FEATURE_PRODUCTS_H
 #define SERIESBAYES_FEATURE_PRODUCTS_H
 
@@ -57,8 +56,12 @@ typedef struct {
   double *products; /* as a row of the table */
 } feature_column;
 
+/* These three are for the main thread. A hierarchy serves one thread at a time,
+ * and a shared one has the same table. */
 site_hierarchy *hierarchy_build(const site_likelihood *likelihood);
-/* The column may still be all zero. */
+site_hierarchy *hierarchy_share(const site_hierarchy *h);
+void column_allocate(const site_hierarchy *h, feature_column *column);
+
 void column_load(const site_hierarchy *h, const feature *f,
                  feature_column *column);
 double column_product(const site_hierarchy *h, const feature_column *a,

@@ -188,7 +188,8 @@ static void walk(feature_sampler *m) {
   }
 }
 
-static void change_series(feature_sampler *m) {
+/* False if another likelihood's set lacks room. */
+static bool change_series(feature_sampler *m) {
   feature_search *s = m->search;
   feature_set *set = s->set;
   double smoothness = s->factor.smoothness, log_scale = s->factor.log_scale;
@@ -196,7 +197,11 @@ static void change_series(feature_sampler *m) {
     const ptrdiff_t other =
         set - m->sets + (uniform(m) < 0.5 ? -1 : 1) * (1 + pick(m, 3));
     if (other < 0 || other >= m->likelihoods)
-      return;
+      return true;
+    if (m->sets[other].slots <= set->count) {
+      m->wanted = m->sets + other;
+      return false;
+    }
     feature own[SLOTS];
     for (int k = 0; k < set->count; k++)
       own[k] = set->slot[k]->f;
@@ -217,13 +222,18 @@ static void change_series(feature_sampler *m) {
     search_take_series(s, value);
     s->set = set;
   }
+  return true;
 }
 
-void sampler_move(feature_sampler *m) {
+bool sampler_move(feature_sampler *m) {
   feature_search *s = m->search;
+  const uint64_t key = m->key;
+  if (s->set->slots <= s->set->count)
+    return false;
   if (uniform(m) < m->series_share) {
-    change_series(m);
-    return;
+    const bool made = change_series(m);
+    m->key = made ? m->key : key;
+    return made;
   }
   const double choice = uniform(m);
   if (choice < birth_share) {
@@ -235,4 +245,5 @@ void sampler_move(feature_sampler *m) {
      : choice < 2 * birth_share + renewed_share ? renew
                                                 : walk)(m);
   }
+  return true;
 }

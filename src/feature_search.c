@@ -23,6 +23,24 @@ void search_refresh(feature_search *s) {
   s->scale_error = 2 / sqrt(s->factor.effective_df + 1);
 }
 
+void search_start(feature_search *s, const feature *features, int count) {
+  factor_allocate(s->set, &s->factor);
+  factor_allocate(s->set, &s->spare);
+  search_fill(s->set, features, count);
+  search_refresh(s);
+}
+
+search_state search_record(const feature_search *s, const feature_set *sets) {
+  search_state state = {.count = s->set->count,
+                        .chosen = (int)(s->set - sets),
+                        .factor = s->factor,
+                        .value = s->value,
+                        .log_mass = search_log_mass(s)};
+  for (int k = 0; k < state.count; k++)
+    state.features[k] = s->set->slot[k]->f;
+  return state;
+}
+
 /* How many sites lie below a place. */
 static ptrdiff_t sites_below(const feature_sites *sites, double place) {
   ptrdiff_t low = 0, high = sites->count;

@@ -1,5 +1,6 @@
 /* What the pursuit and the sampler of features share: the prior, the present
- * state, and a scan of its residuals. Main thread only. */
+ * state, and a scan of its residuals. search_start(), the scan and the pursuit
+ * are for the main thread only. */
 #ifndef SERIESBAYES_FEATURE_SEARCH_H
 #define SERIESBAYES_FEATURE_SEARCH_H
 
@@ -42,8 +43,23 @@ typedef struct {
   unsigned barred; /* bit k keeps kind k out of the scan */
 } feature_search;
 
+/* What is kept of a search among some sets: the factor's numbers alone. */
+typedef struct {
+  feature features[MOST_FEATURES];
+  int count, chosen;
+  set_factor factor;
+  set_value value;
+  double log_mass; /* see search_log_mass() */
+} search_state;
+
+search_state search_record(const feature_search *s, const feature_set *sets);
+
 /* Makes these features a set's, which is then to be factorised. */
 void search_fill(feature_set *set, const feature *features, int count);
+/* Gives a search its set's `features` and its two factors, of which the first
+ * has the smoothness and the scale. */
+void search_start(feature_search *s, const feature *features, int count);
+
 /* Factorises the present state, and scales the moves to it. */
 void search_refresh(feature_search *s);
 /* Beside the first `kept` features. */

@@ -2,12 +2,16 @@
 
 #include <R_ext/Constants.h>
 
+#include "quad_math.h"
+
 /* 4 log(2): a Gaussian that is 1 across at half its height. */
 static const double gaussian_rate = 2.772588722239781;
 /* This many widths from its top, a Gaussian is lost to rounding. */
 static const double gaussian_reach = 3.6;
 /* A spike's formula loses its digits at a shape of 0. */
 static const double least_shape = 1e-6;
+/* Below this, an exponential is not a normal number. */
+static const double least_exponent = -700;
 
 feature_curve feature_prepare(const feature *f, bool periodic) {
   feature_curve c = {*f, periodic, exp(f->at[LOG_WIDTH]), 0, INFINITY};
@@ -33,7 +37,7 @@ feature_curve feature_prepare(const feature *f, bool periodic) {
   return c;
 }
 
-static double break_value(int degree, double t, bool periodic) {
+INLINE double break_value(int degree, double t, bool periodic) {
   if (!periodic)
     return t <= 0 || degree < 0 ? 0
            : degree == 0        ? 1
@@ -46,86 +50,130 @@ static double break_value(int degree, double t, bool periodic) {
                        : t * (t * (3 - 2 * t) - 1) / 12;
 }
 
-/* These three are in t, and their antiderivatives are odd or end at 0. */
-INLINE double bump_value(const feature_curve *c, double t, int order) {
+/* Keeps each of four numbers where the `test` holds, and else gives 0. */
+#define WHERE(test, x) ((quad)((quad_bits)(test) & (quad_bits)(x)))
+
+/* These three replace t by the value there. Their antiderivatives are odd or
+ * end at 0. */
+INLINE void bump_value(const feature_curve *c, quad *at, int order) {
   const double share = c->f.at[SHAPE], root = sqrt(gaussian_rate);
+  const quad t = *at, square = t * t, lorentzian = 1 / (1 + 4 * square);
+  const quad_bits near = (quad_bits)(square < gaussian_reach * gaussian_reach);
+  quad gaussian = WHERE(near, -gaussian_rate * square);
+  quad_exp(&gaussian);
+  gaussian = WHERE(near, (1 - share) * gaussian);
+  if (order == 0)
+    *at = gaussian + share * lorentzian;
+  else
+    *at = -2 * t *
+          (gaussian_rate * gaussian + 4 * share * lorentzian * lorentzian);
+  for (int i = 0; order < 0 && i < 4; i++)
+    (*at)[i] = (1 - share) * sqrt(M_PI) / (2 * root) * erf(root * t[i]) +
+               share * atan(2 * t[i]) / 2;
+}
+
+INLINE void spike_value(const feature_curve *c, quad *at, int order) {
+  const double shape = c->f.at[SHAPE];
+  const quad_bits sign = (quad_bits)*at & ~(UINT64_MAX >> 1);
+  quad base = 1 + shape * c->rate * (quad)((quad_bits)*at ^ sign);
+  const quad_bits inside = (quad_bits)(base > 0);
+  quad value = base = WHERE(inside, base) + WHERE(~inside, 1 + (quad){0});
+  quad_log(&value);
+  value *= -1 / shape;
+  const quad_bits shown = inside & (quad_bits)(value > least_exponent);
+  value = WHERE(shown, value);
+  quad_exp(&value);
+  value = WHERE(shown, value);
+  if (order > 0)
+    value *= -c->rate / base;
   if (order < 0)
-    return (1 - share) * sqrt(M_PI) / (2 * root) * erf(root * t) +
-           share * atan(2 * t) / 2;
-  const double lorentzian = 1 / (1 + 4 * t * t);
-  const double gaussian =
-      fabs(t) < gaussian_reach ? (1 - share) * exp(-gaussian_rate * t * t) : 0;
-  return order == 0 ? gaussian + share * lorentzian
-                    : -2 * t *
-                          (gaussian_rate * gaussian +
-                           4 * share * lorentzian * lorentzian);
+    value = (1 - base * value) / (c->rate * (1 - shape));
+  *at = order == 0 ? value : (quad)((quad_bits)value ^ sign);
 }
 
-INLINE double spike_value(const feature_curve *c, double t, int order) {
-  const double shape = c->f.at[SHAPE], base = 1 + shape * c->rate * fabs(t);
-  const double value = base > 0 ? exp(-log(base) / shape) : 0;
-  return order == 0  ? value
-         : order > 0 ? copysign(base > 0 ? c->rate * value / base : 0, -t)
-                     : copysign((1 - base * value) / c->rate / (1 - shape), t);
-}
-
-INLINE double burst_value(const feature_curve *c, double t, int order) {
-  const double v = t * c->rate, rest = 1 - v * v, chirp = c->f.at[SKEW];
-  if (rest <= 0)
-    return 0;
-  const double turns = t * (1 + chirp * v / 2) - c->f.at[PHASE];
-  const double angle = 2 * M_PI * (turns - rint(turns));
-  const double sine = sin(angle), cosine = cos(angle);
+INLINE void burst_value(const feature_curve *c, quad *at, int order) {
+  const double chirp = c->f.at[SKEW];
+  const quad t = *at, v = t * c->rate, rest = WHERE(v * v < 1, 1 - v * v);
+  const quad turns = WHERE(rest > 0, t * (1 + chirp * v / 2) - c->f.at[PHASE]);
+  quad sine, cosine;
+  quad_turn(&turns, &cosine, &sine);
   /* The envelope and the angle, with their derivatives in t. */
-  const double e0 = rest * rest * rest * rest;
-  const double e1 = -8 * c->rate * v * rest * rest * rest;
-  const double e2 = 8 * c->rate * c->rate * rest * rest * (7 * v * v - 1);
-  const double a1 = 2 * M_PI * (1 + chirp * v), a2 = 2 * M_PI * chirp * c->rate;
-  return (order < 0 ? e0 * sine
-          : order == 0
-              ? e1 * sine + e0 * a1 * cosine
-              : (e2 - e0 * a1 * a1) * sine + (2 * e1 * a1 + e0 * a2) * cosine) *
-         (0.5 / M_PI);
+  const quad e0 = rest * rest * rest * rest;
+  const quad e1 = -8 * c->rate * v * rest * rest * rest;
+  const quad e2 = 8 * c->rate * c->rate * rest * rest * (7 * v * v - 1);
+  const quad a1 = 2 * M_PI * (1 + chirp * v);
+  const double a2 = 2 * M_PI * chirp * c->rate;
+  if (order < 0)
+    *at = e0 * sine;
+  else if (order == 0)
+    *at = e1 * sine + e0 * a1 * cosine;
+  else
+    *at = (e2 - e0 * a1 * a1) * sine + (2 * e1 * a1 + e0 * a2) * cosine;
+  *at *= 0.5 / M_PI;
 }
 
-INLINE double local_value(const feature_curve *c, double t, int order) {
-  if (c->f.kind == BURST)
-    return burst_value(c, t, order);
-  const double side = 1 + (t < 0 ? -c->f.at[SKEW] : c->f.at[SKEW]);
-  const double value = c->f.kind == BUMP ? bump_value(c, t / side, order)
-                                         : spike_value(c, t / side, order);
-  return order == 0 ? value : order > 0 ? value / side : value * side;
+INLINE void local_value(const feature_curve *c, quad *at, int order) {
+  if (c->f.kind == BURST) {
+    burst_value(c, at, order);
+    return;
+  }
+  const double skew = c->f.at[SKEW];
+  const quad side = 1 + skew - WHERE(*at < 0, 2 * skew + (quad){0});
+  *at /= side;
+  if (c->f.kind == BUMP)
+    bump_value(c, at, order);
+  else
+    spike_value(c, at, order);
+  if (order > 0)
+    *at /= side;
+  if (order < 0)
+    *at *= side;
 }
 
 INLINE void local_values(const feature_curve *c, const feature_sites *sites,
                          int order, double *out) {
   const double inverse = 1 / c->width;
   const double factor = order == 0 ? 1 : order > 0 ? inverse : c->width;
-  const double area = order < 0 ? local_value(c, inverse / 2, order) -
-                                      local_value(c, -inverse / 2, order)
-                                : 0;
-  for (ptrdiff_t i = 0; i < sites->count; i++) {
-    const double d = sites->u[i] - c->f.at[PLACE];
-    const double turns = c->periodic ? rint(d) : 0;
-    out[i] =
-        factor * (local_value(c, (d - turns) * inverse, order) + turns * area);
+  quad ends = {-inverse / 2, inverse / 2};
+  if (order < 0)
+    local_value(c, &ends, order);
+  const double area = order < 0 ? ends[1] - ends[0] : 0;
+  for (ptrdiff_t i = 0; i < sites->count; i += 4) {
+    quad d;
+    quad_load(&d, sites->u + i, sites->count - i);
+    quad near = d -= c->f.at[PLACE];
+    if (c->periodic)
+      quad_fold(&near);
+    quad value = near * inverse;
+    local_value(c, &value, order);
+    value = factor * (value + (d - near) * area);
+    quad_store(out + i, &value, sites->count - i);
   }
 }
 
-static void wave_values(const feature_curve *c, const feature_sites *sites,
+INLINE void wave_values(const feature_curve *c, const feature_sites *sites,
                         int order, double *out) {
-  const double phase = M_PI * (order / 2.0 - 2 * c->f.at[PLACE]);
-  double bin = 0, factor = pow(c->rate, order), damping = 1;
+  const double frequency = c->rate / (2 * M_PI);
+  for (ptrdiff_t i = 0; i < sites->count; i += 4) {
+    quad turns, cosine, sine;
+    quad_load(&turns, sites->u + i, sites->count - i);
+    turns = frequency * (turns - 0.5) + (order / 4.0 - c->f.at[PLACE]);
+    quad_turn(&turns, &cosine, &sine);
+    quad_store(out + i, &cosine, sites->count - i);
+  }
+  const double size = order == 0 ? 1 : pow(c->rate, order);
+  double bin = 0, factor = size;
   for (ptrdiff_t i = 0; i < sites->count; i++) {
     if (sites->bin[i * sites->stride] != bin) {
       bin = sites->bin[i * sites->stride];
-      damping = bin > 0 ? sin(c->rate * bin / 2) / (c->rate * bin / 2) : 1;
+      factor =
+          size * (bin > 0 ? sin(c->rate * bin / 2) / (c->rate * bin / 2) : 1);
     }
-    out[i] = factor * damping * cos(c->rate * (sites->u[i] - 0.5) + phase);
+    out[i] *= factor;
   }
 }
 
-static void break_values(const feature_curve *c, const feature_sites *sites,
+INLINE void break_values(const feature_curve *c, const feature_sites *sites,
                          int order, double *out) {
   const int degree = c->f.kind - JUMP - order;
   for (ptrdiff_t i = 0; i < sites->count; i++) {

@@ -5,6 +5,7 @@
 #include <R_ext/Constants.h>
 
 #include "points.h"
+#include "quad_math.h"
 
 void fourier_gram(fourier_moments moments, int terms, double *gram) {
   const double *c = moments.cosine, *s = moments.sine;
@@ -36,13 +37,7 @@ INLINE void read_points(const points_job *job, ptrdiff_t first,
   for (int q = 0; q < QUADS; q++) {
     const ptrdiff_t at = first + 4 * q < job->count ? first + 4 * q : first;
     quad_load(g->u + q, job->u + at, job->count - at);
-    for (int i = 0; i < 4; i++) {
-      /* Half the angle keeps the library on its fastest path. */
-      const double half = M_PI * (g->u[q][i] - rint(g->u[q][i]));
-      const double c = cos(half), s = sin(half);
-      g->c[q][i] = (c - s) * (c + s);
-      g->s[q][i] = 2 * c * s;
-    }
+    quad_turn(g->u + q, g->c + q, g->s + q);
   }
 }
 

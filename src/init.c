@@ -24,7 +24,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(tally, 3),
     ROUTINE(column, 1),
     ROUTINE(product, 3),
-    ROUTINE(times_design, 2),
+    ROUTINE(times_design, 3),
     ROUTINE(cholesky, 1),
     ROUTINE(eigen, 2),
     ROUTINE(marginalise, 3),

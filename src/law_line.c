@@ -1,5 +1,7 @@
 #include "law_line.h"
 
+#include "vectors.h"
+
 line_chain line_allocate(const generator *process, bool wraps) {
   const int cells = process->cells;
   double *all = workspace(11 * (size_t)cells, sizeof(double));
@@ -28,24 +30,30 @@ bool line_prepare(line_chain *line, const generator *process, double blur,
   return law_prepare(&line->observed, (double[AXES]){blur, 0}, depth);
 }
 
+/* A move round a circle is followed for at most so many turns. */
+enum { MOST_TURNS = 64 };
+
 /* The last cell that the chain can reach from `cell`, going up or down. Either
- * it is too many standard deviations away even with the drift's help, or the
- * free energy has risen too far. */
+ * it is too many standard deviations away, even with the drift's help or with
+ * the fall in the free energy (Davies and Gaffney's bound), or the free energy
+ * has risen too far. */
 static int farthest(const line_chain *line, int cell, int way) {
   const observed_chain *chain = &line->observed;
   const int cells = chain->shape.cells[0];
   const int end = chain->shape.periodic[0]
-                      ? cell + way * (chain->wraps ? 1 : 64) * cells
+                      ? cell + way * (chain->wraps ? 1 : MOST_TURNS) * cells
                       : (way > 0) * (cells - 1);
   const double deviations = sqrt(2 * chain->depth);
-  double distance = 0, help = 0, rise = 0;
+  double distance = 0, help = 0, rise = 0, net_rise = 0;
   for (; way * (end - cell) > 0; cell += way) {
     const int i = lattice_wrap(cell, cells);
+    const double step = way * line->barrier[lattice_wrap(i - (way < 0), cells)];
     distance += line->resolution[i];
-    help = fmax(help, way * line->velocity[i] * line->resolution[i]);
-    rise =
-        fmax(rise + way * line->barrier[lattice_wrap(i - (way < 0), cells)], 0);
+    help = larger(help, way * line->velocity[i] * line->resolution[i]);
+    rise = larger(rise + step, 0);
+    net_rise += step;
     if (distance > deviations + help ||
+        distance * distance + net_rise > 2 * chain->depth ||
         (rise > chain->depth &&
          rise > chain->depth - 2 * log(line->resolution[i])))
       break;
@@ -63,8 +71,8 @@ static void use_symmetry(const line_chain *line, law_window *window) {
   for (int j = 0; j < window->box.width[0]; j++) {
     const int cell = window->box.first[0] + j;
     if (cell >= first - 1 && cell <= first + window->starts)
-      start = fmax(start, energy);
-    lowest = fmin(lowest, energy);
+      start = larger(start, energy);
+    lowest = smaller(lowest, energy);
     energy += line->barrier[lattice_wrap(cell, cells)] - tilt;
   }
   law_use_symmetry(&line->observed, window, start - lowest,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "information_field.h"
+#include "kept_information.h"
 
 typedef struct {
   field_law *law;
@@ -11,8 +12,7 @@ typedef struct {
   lanes *slopes; /* for each part and block */
   count_sums *sums;
   double moves, outliers;
-  double *informed, *information; /* where it was last found, and what it was */
-  bool known;
+  kept_information kept;
   double *margins;
 } field_state;
 
@@ -65,20 +65,13 @@ static bool score(void *context, const double *x, double *log_likelihood,
 
 static bool information(void *context, const double *x, double *matrix) {
   field_state *f = context;
-  const size_t n = (size_t)f->law->terms;
-  double square = 0;
-  for (size_t j = 0; f->known && j < n; j++)
-    for (size_t i = 0; i < n; i++)
-      square += (x[j] - f->informed[j]) * f->information[j * n + i] *
-                (x[i] - f->informed[i]);
-  if (!f->known || square / 2 > f->control.divergence * f->moves) {
-    memcpy(f->informed, x, n * sizeof(double));
-    field_set(f->law, x);
-    f->known = field_information(f->law, &f->room, f->control.functions,
-                                 f->information);
-  }
-  memcpy(matrix, f->information, n * n * sizeof(double));
-  return f->known;
+  if (kept_stands(&f->kept, x, f->control.divergence * f->moves, matrix))
+    return true;
+  field_set(f->law, x);
+  if (!field_information(f->law, &f->room, f->control.functions, matrix))
+    return false;
+  kept_store(&f->kept, x, matrix);
+  return true;
 }
 
 /* Of the work over a jump where there are data, and of any log variance. */
@@ -115,12 +108,9 @@ likelihood field_likelihood(const field_model *model, field_control control,
                      .sums = workspace(COUNT_PARTS, sizeof(count_sums))};
   const size_t n = (size_t)f->law->terms;
   f->slopes = workspace(COUNT_PARTS * slope_count(f), sizeof(lanes));
-  f->informed = workspace(n * (n + 1), sizeof(double));
-  f->information = f->informed + n;
-  if ((f->known = control.information)) {
-    memcpy(f->informed, start, n * sizeof(double));
-    memcpy(f->information, control.information, n * n * sizeof(double));
-  }
+  f->kept = kept_allocate(f->law->terms);
+  if (control.information)
+    kept_store(&f->kept, start, control.information);
   for (int k = 0; k < model->count; k++)
     f->moves += model->tables[k].weight * f->law->tables[k].counts.total;
   return (likelihood){(int)n, f, score, information, largest_change};

@@ -4,9 +4,16 @@
 
 #include <R_ext/BLAS.h>
 
+#include "kept_information.h"
+
 /* The information neglects probabilities below exp(-information_depth), and the
  * likelihood those exp(-margin) times a wild observation's. */
 static const double information_depth = 14, margin = 4;
+/* The information stands while a move's law changes by less than this
+ * Kullback-Leibler divergence, and no curve by more than `steady_change`. It is
+ * then right to about 3%. */
+static const double steady_divergence = 2e-4, steady_change = 0.03;
+
 /* One start stands for those within this many standard deviations of a move. */
 static const double start_spacing = 0.75;
 
@@ -33,7 +40,9 @@ typedef struct {
   int count;
   double *moves, *slopes, *by_curve;
   part_sums *parts;
-  double outliers;
+  double total;             /* the moves, with their weights */
+  double outliers, *scored; /* in the last score, and its parameters */
+  kept_information kept;
 } transition;
 
 static ptrdiff_t slope_count(const transition *t) {
@@ -163,6 +172,7 @@ static bool score(void *context, const double *x, double *log_likelihood,
   const int terms = t->directions + t->model.noisy;
   memset(gradient, 0, (size_t)(terms * t->model.blocks) * sizeof(double));
   *log_likelihood = t->outliers = 0;
+  memcpy(t->scored, x, (size_t)terms * sizeof(double));
   for (lattice_state *s = t->lattices; s < t->lattices + t->model.count; s++) {
     const int cells = s->cells;
     if (!set_rates(t, s, x, margin - log(t->model.wild / cells)))
@@ -303,6 +313,9 @@ static void place_representatives(transition *t) {
 static bool information(void *context, const double *x, double *matrix) {
   transition *t = context;
   const size_t order = (size_t)t->directions + t->model.noisy;
+  if (kept_stands(&t->kept, x, steady_divergence * t->total, matrix) &&
+      largest_change(t, t->kept.step) < steady_change)
+    return true;
   for (int part = 0; part < COUNT_PARTS; part++)
     memset(t->parts[part].information, 0, order * order * sizeof(double));
   for (lattice_state *s = t->lattices; s < t->lattices + t->model.count; s++) {
@@ -325,6 +338,8 @@ static bool information(void *context, const double *x, double *matrix) {
         sum += t->parts[part].information[j * order + i];
       check += matrix[j * order + i] = matrix[i * order + j] = sum;
     }
+  if (isfinite(check))
+    kept_store(&t->kept, x, matrix);
   return isfinite(check);
 }
 
@@ -359,10 +374,13 @@ likelihood transition_likelihood(const transition_model *model,
         start_lattice(data, model->wild, noise_variance(t, data, start));
     if (!t->main || t->lattices[k].table.total > t->main->table.total)
       t->main = t->lattices + k;
+    t->total += data->weight * t->lattices[k].table.total;
     if ((size_t)data->process.cells > cells)
       cells = (size_t)data->process.cells;
   }
   const size_t terms = (size_t)t->directions + model->noisy;
+  t->scored = doubles((ptrdiff_t)terms);
+  t->kept = kept_allocate((int)terms);
   t->windows = workspace(cells, sizeof(law_window));
   t->moves = workspace(cells, sizeof(double));
   t->slopes = workspace(2 * cells * (size_t)t->padded, sizeof(double));
@@ -378,10 +396,11 @@ likelihood transition_likelihood(const transition_model *model,
 
 transition_summary transition_summarise(const likelihood *model,
                                         const double *x) {
-  const transition *t = model->context;
+  transition *t = model->context;
   double value, total = 0, squares = 0;
-  score(model->context, x, &value,
-        workspace((size_t)model->terms, sizeof(double)));
+  if (memcmp(x, t->scored, (size_t)model->terms * sizeof(double)) != 0)
+    score(t, x, &value, doubles(model->terms));
+  set_rates(t, t->main, x, information_depth);
   const lattice_state *main = t->main;
   for (int k = 0; k < t->model.count; k++)
     total += t->lattices[k].table.total;

@@ -31,7 +31,7 @@ typedef struct {
   int drift_terms, sigma_terms;
   bool timed, noisy;
   double wild;
-  double largest; /* the limit on law_size() */
+  double largest; /* see law_reserve() */
   int blocks;     /* the score writes a gradient for each, end to end */
   int count;
   const move_lattice *lattices;

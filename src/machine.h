@@ -79,10 +79,29 @@ INLINE void quad_load(quad *to, const double *x, ptrdiff_t left) {
     *to = (quad){x[0], x[left > 1], x[left - 1], x[left - 1]};
 }
 
+/* Writes as many of four numbers as are `left`. */
+INLINE void quad_store(double *to, const quad *x, ptrdiff_t left) {
+  if (left >= 4)
+    *(quad *)to = *x;
+  for (int i = 0; left < 4 && i < left; i++)
+    to[i] = (*x)[i];
+}
+
+/* A pass that works through blocks would wait for each. So while it works on
+ * the cache line at `x`, it asks for one that comes later. */
+
+INLINE void fetch_ahead(const double *x) {
+  __builtin_prefetch((const void *)((uintptr_t)x + 4096));
+}
+
 /* Raises each of the four in `most` to its `value` if that is larger. */
 INLINE void quad_raise(quad *most, const quad *value) {
   const quad_bits above = (quad_bits)(*value > *most);
   *most = (quad)(((quad_bits)*value & above) | ((quad_bits)*most & ~above));
+}
+
+INLINE double quad_sum(const quad *x) {
+  return ((*x)[0] + (*x)[2]) + ((*x)[1] + (*x)[3]);
 }
 
 INLINE double quad_largest(const quad *x) {

@@ -25,14 +25,14 @@ INLINE int64_t half_octave(double ratio) {
 /* The cells, as from cell_locate(), of `count` points from `first` on. */
 INLINE void find_cells(const move_plan *plan, const run *piece, ptrdiff_t first,
                        int count, int64_t *cell) {
-  double spread[CELL_BLOCK], offset[CELL_BLOCK];
+  double spread[CELL_BLOCK];
   const double *x = piece->x + first;
   for (int i = 0; plan->rounding > 0 && i < count; i++)
     spread[i] =
         x[i] + plan->rounding *
                    (random_hash((uint64_t)(piece->before + first + i)) - 0.5);
   cell_locate(plan->origin, plan->width, count, plan->rounding > 0 ? spread : x,
-              cell, offset);
+              cell, NULL);
 }
 
 INLINE void count_move(move_class *group, int64_t cells, bool wraps,
@@ -52,6 +52,38 @@ INLINE void count_move(move_class *group, int64_t cells, bool wraps,
     }
     group->long_moves++;
   }
+}
+
+/* The same for a block of moves from `x` on, of one class, whose cells are the
+ * plan's. Those that are too long first go to a spare count, past the last. */
+INLINE void count_moves(move_class *group, int64_t cells, bool wraps, int count,
+                        const double *x, const int64_t *from,
+                        const int64_t *to) {
+  const uint64_t rows = 2 * (uint64_t)group->reach + 1,
+                 mask = (uint64_t)cells - 1;
+  const uint64_t half = wraps ? (uint64_t)cells / 2 : 0,
+                 turn = wraps ? mask : UINT64_MAX;
+  const uint64_t spare = rows * (uint64_t)cells,
+                 first = (uint64_t)group->reach - half;
+  uint64_t entry[CELL_BLOCK];
+  for (int i = 0; i < count; i += 4) {
+    fetch_ahead(x + i);
+    const quad_bits start = *(const quad_bits *)(from + i);
+    const quad_bits row =
+        ((*(const quad_bits *)(to + i) - start + half) & turn) + first;
+    const quad_bits near = (quad_bits)(row < rows);
+    *(quad_bits *)(entry + i) =
+        (((start & mask) * rows + row) & near) | (spare & ~near);
+  }
+  uint32_t *const counts = group->counts;
+#pragma GCC unroll 4
+  for (int i = 0; i < count; i++)
+    counts[entry[i]]++;
+  for (int i = 0; counts[spare] > 0; i++)
+    if (entry[i] == spare) {
+      counts[spare]--;
+      count_move(group, cells, wraps, from[i], to[i]);
+    }
 }
 
 /* The whole turns that wrapping took out of the step from x[0] to x[1]. */
@@ -76,11 +108,7 @@ INLINE void count_block(const count_job *job, move_class *classes,
     *turns -= lost_turns(job->paths, x);
   }
   if (!piece->time) {
-    move_class only = *classes;
-    only.coarsen = 0;
-    for (int i = 0; i < count; i++)
-      count_move(&only, plan.cells, wraps, from[i], to[i]);
-    classes->long_moves = only.long_moves;
+    count_moves(classes, plan.cells, wraps, count, piece->x + first, from, to);
     classes->pairs += count;
     classes->duration += count * path_time(job->paths, piece, 0, plan.lag);
     return;
@@ -127,7 +155,7 @@ void moves_count(const path_set *paths, const move_plan *plan,
       total->long_moves += all[i].long_moves;
       all[i] =
           (move_class){total->coarsen, total->reach,
-                       workspace(class_size(plan, total), sizeof(uint32_t)),
+                       workspace(class_size(plan, total) + 1, sizeof(uint32_t)),
                        .listed = listed};
     }
     machine_run(count_part, &(count_job){paths, plan, all}, parts,
@@ -191,9 +219,6 @@ void moves_collect(move_table *table) {
     }
 }
 
-/* Strided triples are fetched this many ahead. */
-enum { AHEAD = 32 };
-
 typedef struct {
   const path_set *paths;
   const triple_plan *plan;
@@ -210,11 +235,9 @@ INLINE void triple_part_body(const void *context, ptrdiff_t index, int thread) {
   run piece;
   for (path_cursor c = path_walk(&paths, index, 2 * plan.lag);
        path_next(&c, &piece);)
-    for (ptrdiff_t i = (plan.stride - piece.before % plan.stride) % plan.stride;
-         i < piece.length; i += plan.stride) {
-      const double *x = piece.x + i + plan.lag;
-      if (i + AHEAD * plan.stride < piece.length)
-        __builtin_prefetch(x + AHEAD * plan.stride);
+    for (triple_cursor t = triple_walk(&plan, &piece); t.at < piece.length;
+         triple_next(&plan, &t)) {
+      const double *x = piece.x + t.at + plan.lag;
       const double a = path_move(&paths, x[-plan.lag] + plan.centre, *x);
       const double b = path_move(&paths, *x + plan.centre, x[plan.lag]);
       if (fabs(a) * unit > 1 || fabs(b) * unit > 1)
@@ -233,7 +256,8 @@ void moves_triples(const path_set *paths, const triple_plan *plan,
   const size_t size = (size_t)plan->cells * TRIPLE_SUMS;
   double *all = workspace(parts * size, sizeof(double));
   machine_run(triple_part, &(triple_job){paths, plan, (quad *)all},
-              (ptrdiff_t)parts, path_cost(paths, 8 / (double)plan->stride));
+              (ptrdiff_t)parts,
+              path_cost(paths, 20 / (double)(plan->stride * plan->thinning)));
   for (size_t i = 0; i < parts * size; i++)
     sums[i % size] += all[i];
 }

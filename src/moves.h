@@ -43,12 +43,38 @@ void moves_collect(move_table *table);
 
 enum { TRIPLE_SUMS = 8 };
 
+/* A triple starts at every `stride`th point. Of their batches of TRIPLE_BATCH,
+ * one in `thinning` is taken, so that most of a long path is not read. */
+enum { TRIPLE_BATCH = 256 };
+
 typedef struct {
-  ptrdiff_t lag, stride;
+  ptrdiff_t lag, stride, thinning;
   int64_t cells;
   double origin, width;
   double centre, limit; /* moves further than `limit` from `centre` are left */
 } triple_plan;
+
+typedef struct {
+  ptrdiff_t at,
+      left; /* the point in its piece; the triples left in its batch */
+} triple_cursor;
+
+INLINE triple_cursor triple_walk(const triple_plan *plan, const run *piece) {
+  const ptrdiff_t cycle = TRIPLE_BATCH * plan->thinning;
+  ptrdiff_t first = (piece->before + plan->stride - 1) / plan->stride;
+  if (first % cycle >= TRIPLE_BATCH)
+    first += cycle - first % cycle;
+  return (triple_cursor){first * plan->stride - piece->before,
+                         TRIPLE_BATCH - first % cycle};
+}
+
+INLINE void triple_next(const triple_plan *plan, triple_cursor *cursor) {
+  cursor->at += plan->stride;
+  if (--cursor->left == 0) {
+    cursor->at += TRIPLE_BATCH * (plan->thinning - 1) * plan->stride;
+    cursor->left = TRIPLE_BATCH;
+  }
+}
 
 /* For a move a into a point and the move b out of it, adds 1, the point's
  * position in cells, a, b, ab, a^2, b^2 and (ab)^2 to the point's cell. */

@@ -87,11 +87,12 @@ void field_steps(const path_set paths[AXES], const field_grid *grid,
 INLINE void triple_part_body(const void *context, ptrdiff_t part, int thread) {
   (void)thread;
   const sum_job *job = context;
-  const ptrdiff_t lag = job->plan->lag, stride = job->plan->stride;
+  const ptrdiff_t lag = job->plan->lag;
   double *all = job->sums + (size_t)part * job->size;
   for (field_cursor c = field_walk(job->paths, part, 2 * lag); field_next(&c);)
-    for (ptrdiff_t i = lag + (stride - c.piece->before % stride) % stride;
-         i < lag + c.piece->length; i += stride) {
+    for (triple_cursor t = triple_walk(job->plan, c.piece);
+         t.at < c.piece->length; triple_next(job->plan, &t)) {
+      const ptrdiff_t i = lag + t.at;
       double a[AXES], b[AXES];
       bool wild = false;
       for (int axis = 0; axis < AXES; axis++) {
@@ -122,7 +123,8 @@ void field_triples(const path_set paths[AXES], const field_grid *grid,
                    double fourth[AXES]) {
   const size_t kept = FIELD_TRIPLE_SUMS * (size_t)lattice_size(&grid->shape);
   sum_job job = {paths, grid, plan, .size = kept + AXES};
-  sum_parts(triple_part, &job, 25 / (double)plan->stride, kept, sums);
+  sum_parts(triple_part, &job, 40 / (double)(plan->stride * plan->thinning),
+            kept, sums);
   for (size_t i = 0; i < AXES * (size_t)machine_parts(paths->points); i++)
     fourth[i % AXES] += job.sums[i / AXES * job.size + kept + i % AXES];
 }

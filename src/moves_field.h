@@ -19,9 +19,9 @@ enum { STEP_SUMS = 7, FIELD_TRIPLE_SUMS = 11 };
 void field_steps(const path_set paths[AXES], const field_grid *grid,
                  const double limit[AXES], double *sums);
 
-/* For the move a into every `stride`th point and the move b out of it, adds 1,
- * and for each axis a, b, ab, a^2 and b^2, to the point's cell, and (ab)^2 to
- * `fourth`. The plans' cells are not used. */
+/* For the move a into each of the plan's points and the move b out of it, adds
+ * 1, and for each axis a, b, ab, a^2 and b^2, to the point's cell, and (ab)^2
+ * to `fourth`. The plans' cells are not used. */
 void field_triples(const path_set paths[AXES], const field_grid *grid,
                    const triple_plan plan[AXES], double *sums,
                    double fourth[AXES]);

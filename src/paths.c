@@ -60,22 +60,34 @@ typedef struct {
   path_extent *parts;
 } extent_job;
 
-static const path_extent no_extent = {INFINITY,  -INFINITY, 0, 0, INFINITY,
-                                      -INFINITY, 0,         0, 0};
+static const path_extent no_extent = {.lowest = INFINITY,
+                                      .highest = -INFINITY,
+                                      .shortest = INFINITY,
+                                      .longest = -INFINITY};
+
+/* Writes path_move() of four of the `left` steps from `x` on. */
+INLINE void four_moves(const path_set *paths, const double *x, ptrdiff_t left,
+                       quad *move) {
+  quad from;
+  quad_load(&from, x, left);
+  quad_load(move, x + 1, left);
+  *move -= from;
+  *move -= paths->period * (*move * paths->frequency + ROUND_OFF - ROUND_OFF);
+}
 
 INLINE void value_extent(const path_set *paths, const run *piece,
                          path_extent *e) {
   quad highest = piece->x[0] + (quad){0}, deepest = -highest;
-  quad longest = {0}, wrapped = {0};
+  quad longest = {0}, wrapped = {0}, total = {0};
   const quad_bits magnitude = ~(quad_bits){0} >> 1;
   for (ptrdiff_t i = 0; i < piece->length; i += 4) {
-    quad from, to;
+    quad from, to, rest;
     quad_load(&from, piece->x + i, piece->length - i);
     quad_load(&to, piece->x + i + 1, piece->length - i);
+    four_moves(paths, piece->x + i, piece->length - i, &rest);
     const quad depth = -to, move = (quad)((quad_bits)(to - from) & magnitude);
-    const quad turns = move * paths->frequency + ROUND_OFF - ROUND_OFF;
-    const quad rest =
-        (quad)((quad_bits)(move - paths->period * turns) & magnitude);
+    rest = (quad)((quad_bits)rest & magnitude);
+    total += move;
     quad_raise(&highest, &to);
     quad_raise(&deepest, &depth);
     quad_raise(&longest, &move);
@@ -85,6 +97,7 @@ INLINE void value_extent(const path_set *paths, const run *piece,
   e->highest = larger(e->highest, quad_largest(&highest));
   e->longest_move = larger(e->longest_move, quad_largest(&longest));
   e->longest_wrapped = larger(e->longest_wrapped, quad_largest(&wrapped));
+  e->gaps |= !isfinite(total[0] + total[1] + total[2] + total[3]);
 }
 
 INLINE void extent_part_body(const void *context, ptrdiff_t index, int thread) {
@@ -129,7 +142,8 @@ path_extent paths_extent(const path_set *paths) {
                         larger(all.longest, e->longest),
                         all.duration + e->duration,
                         all.squared_steps + e->squared_steps,
-                        all.log_steps + e->log_steps};
+                        all.log_steps + e->log_steps,
+                        all.gaps || e->gaps};
   }
   return all;
 }
@@ -170,11 +184,18 @@ INLINE void deposit_part_body(const void *context, ptrdiff_t part,
     for (ptrdiff_t first = 0; first < piece.length; first += CELL_BLOCK) {
       const int count = block_size(piece.length - first, CELL_BLOCK);
       const double *x = piece.x + first;
-      for (int i = 0; i < count; i++) {
-        const double move = path_move(&paths, x[i], x[i + 1]);
+      double move[CELL_BLOCK];
+      for (int i = 0; i < count; i += 4)
+        four_moves(&paths, x + i, count - i, (quad *)(move + i));
+      if (!piece.time)
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++)
+          weight[i] =
+              (quad){paths.step, 0, 0, 1} +
+              move[i] * ((quad){0, 1, 0, 0} + move[i] * (quad){0, 0, rate, 0});
+      for (int i = 0; piece.time && i < count; i++) {
         const double step = path_time(&paths, &piece, first + i, 1);
-        weight[i] =
-            (quad){step, move, move * move * (piece.time ? 1 / step : rate), 1};
+        weight[i] = (quad){step, move[i], move[i] * move[i] / step, 1};
       }
       cells_add(table, count, x, weight);
     }

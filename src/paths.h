@@ -57,6 +57,7 @@ typedef struct {
   double longest_wrapped;   /* the short way round */
   double shortest, longest; /* time steps */
   double duration, squared_steps, log_steps;
+  bool gaps; /* some value is not finite, which voids the rest */
 } path_extent;
 
 path_extent paths_extent(const path_set *paths);

@@ -5,6 +5,8 @@
 
 #include <R_ext/Lapack.h>
 
+#include "quad_math.h"
+
 static const double *fixed_variances(const series_model *model,
                                      const component *prior) {
   return prior->variant ? prior->variant->fixed : model->fixed;
@@ -96,30 +98,6 @@ bool posterior_heads(head_batch *heads, const component *mixture, int left) {
   return true;
 }
 
-/* exp() of four numbers within +-708, to about one part in 1e14. The C
- * library has no portable vector form, and with its exp() the whole fit of a
- * long sequence under many smoothnesses takes 1.6 times as long. */
-INLINE void exponential(quad *x) {
-  const quad shifted = *x * 1.4426950408889634 + ROUND_OFF;
-  const quad n = shifted - ROUND_OFF;
-  const quad r =
-      *x - n * 6.93147180369123816490e-01 - n * 1.90821492927058770002e-10;
-  /* Taylor's series in even and odd halves, which overlap in the pipeline. */
-  static const double inverse_factorial[] = {
-      1,          1,           1. / 2,       1. / 6,
-      1. / 24,    1. / 120,    1. / 720,     1. / 5040,
-      1. / 40320, 1. / 362880, 1. / 3628800, 1. / 39916800};
-  const quad square = r * r;
-  quad even = {0}, odd = {0};
-#pragma GCC unroll 6
-  for (int k = 10; k >= 0; k -= 2) {
-    even = even * square + inverse_factorial[k];
-    odd = odd * square + inverse_factorial[k + 1];
-  }
-  const quad sum = even + r * odd;
-  *x = sum * (quad)(((quad_bits)shifted + 1023) << 52);
-}
-
 typedef struct {
   double smoothness, log_scale, last;
 } tail_prior;
@@ -133,7 +111,7 @@ INLINE void four_terms(const tail_prior *prior, const double *log_index,
   const quad_bits kept =
       (quad_bits)(precision < 700.0) & (quad_bits)(index < prior->last);
   precision = (quad)((quad_bits)precision & kept);
-  exponential(&precision);
+  quad_exp(&precision);
   precision += *(const quad *)information;
   *(quad *)variance = (quad)((quad_bits)(1 / precision) & kept);
   *(quad *)mean = *(quad *)variance * *(const quad *)shift;

@@ -41,30 +41,28 @@ SEXP r_band_limits(SEXP mixture, SEXP z, SEXP near) {
   return out;
 }
 
-/* A row for each of the `ranks`, from 1, in each column of `draws`. */
+/* A column for each of the `ranks`, from 1, in each row of `draws`. A vector is
+ * one row. */
 SEXP r_order_statistics(SEXP draws, SEXP ranks) {
-  const int rows = Rf_nrows(draws), count = LENGTH(ranks);
-  double *scratch = workspace(2 * (size_t)rows, sizeof(double));
-  SEXP out = zero_matrix(count, Rf_ncols(draws));
-  for (ptrdiff_t j = 0; j < Rf_ncols(draws); j++)
-    order_statistics(REAL_RO(draws) + j * rows, rows, REAL_RO(ranks), count,
-                     scratch, REAL(out) + j * count);
+  const int rows = Rf_isMatrix(draws) ? Rf_nrows(draws) : 1;
+  SEXP out = PROTECT(zero_matrix(rows, LENGTH(ranks)));
+  order_statistics(
+      &(point_draws){rows, (int)(XLENGTH(draws) / rows), REAL_RO(draws)},
+      REAL_RO(ranks), LENGTH(ranks), REAL(out));
+  UNPROTECT(1);
   return out;
 }
 
-/* For each row of `draws`, the least stretch that makes a band hold it. The
- * first rows of `limits` are the band's lower edge, centre and upper edge. */
 SEXP r_band_excess(SEXP draws, SEXP limits) {
-  const int rows = Rf_nrows(draws);
-  SEXP out = zero_matrix(rows, 1);
-  for (ptrdiff_t j = 0; j < Rf_ncols(draws); j++)
-    band_excess(REAL_RO(draws) + j * rows, rows,
-                REAL_RO(limits) + j * Rf_nrows(limits), REAL(out));
+  SEXP out = PROTECT(zero_matrix(Rf_ncols(draws), 1));
+  band_excess(&(point_draws){Rf_nrows(draws), Rf_ncols(draws), REAL_RO(draws)},
+              REAL_RO(limits), REAL(out));
+  UNPROTECT(1);
   return out;
 }
 
 SEXP r_normals(SEXP count, SEXP seed) {
-  random_stream stream = random_start(read_seed(seed), UINT64_MAX);
+  random_stream stream = random_start(read_seed(seed), LONE_STREAM);
   SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)Rf_asReal(count));
   random_normals(&stream, (size_t)XLENGTH(out), REAL(out));
   return out;

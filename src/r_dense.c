@@ -17,11 +17,28 @@ SEXP r_product(SEXP left, SEXP right, SEXP transposed) {
   return out;
 }
 
-SEXP r_times_design(SEXP design, SEXP rows) {
+/* With `parts`, the product becomes draws of a curve. Their noise's seeds count
+ * on by the draws from its `seed`, or for NULL come from R's generator. */
+SEXP r_times_design(SEXP design, SEXP rows, SEXP parts) {
   SEXP out = PROTECT(Rf_allocMatrix(REALSXP, Rf_nrows(design), Rf_nrows(rows)));
-  design_multiply(&(design_product){Rf_nrows(design), Rf_nrows(rows),
-                                    Rf_ncols(rows), REAL_RO(design),
-                                    REAL_RO(rows), REAL(out)});
+  const design_product product = {Rf_nrows(design), Rf_nrows(rows),
+                                  Rf_ncols(rows),   REAL_RO(design),
+                                  REAL_RO(rows),    REAL(out)};
+  design_multiply(&product);
+  if (!Rf_isNull(parts)) {
+    SEXP seed = list_element(parts, "seed");
+    const int block = (int)list_number(parts, "block");
+    const ptrdiff_t blocks = count_blocks(product.draws, block);
+    uint64_t *seeds = list_number(parts, "noisy") != 0
+                          ? workspace((size_t)blocks, sizeof(uint64_t))
+                          : NULL;
+    for (ptrdiff_t k = 0; seeds && k < blocks; k++)
+      seeds[k] = read_seed(seed) + (uint64_t)(k * block);
+    design_finish(&product,
+                  &(draw_parts){list_reals(parts, "offset"),
+                                list_reals(parts, "rest"), seeds, block,
+                                list_reals(parts, "time_scale")});
+  }
   UNPROTECT(1);
   return out;
 }

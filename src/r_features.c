@@ -4,7 +4,7 @@
 
 #include <R_ext/Utils.h>
 
-#include "feature_sampler.h"
+#include "feature_chains.h"
 #include "feature_sum.h"
 #include "r_glue.h"
 #include "r_routines.h"
@@ -112,8 +112,7 @@ static feature_search read_search(feature_set *sets, SEXP start, SEXP plan) {
       .least_step = list_number(plan, "least_step"),
       .also = read_features(also),
       .also_count = Rf_nrows(also)};
-  search_fill(s.set, read_features(matrix), Rf_nrows(matrix));
-  search_refresh(&s);
+  search_start(&s, read_features(matrix), Rf_nrows(matrix));
   return s;
 }
 
@@ -127,24 +126,27 @@ static feature_set *read_sets(SEXP choices, SEXP plan) {
   return sets;
 }
 
-static SEXP write_state(const feature_search *s, const feature_set *sets,
-                        double odds) {
+static SEXP write_state(const search_state *s, double odds) {
   const char *names[] = {
       "features",     "smoothness", "scale",    "effective_df", "residual",
       "log_evidence", "chosen",     "log_mass", "odds",         ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  const int count = s->set->count;
+  const int count = s->count;
   double *x = new_matrix(out, 0, count, PARAMETERS + 1);
   for (int k = 0; k < count; k++) {
-    const feature *f = &s->set->slot[k]->f;
+    const feature *f = s->features + k;
     x[k] = f->kind + 1;
     for (int p = 0; p < PARAMETERS; p++)
       x[(p + 1) * count + k] = f->at[p];
   }
-  const double numbers[] = {s->factor.smoothness,   exp(s->factor.log_scale),
-                            s->factor.effective_df, s->value.residual,
-                            s->value.log_evidence,  (double)(s->set - sets) + 1,
-                            search_log_mass(s),     odds};
+  const double numbers[] = {s->factor.smoothness,
+                            exp(s->factor.log_scale),
+                            s->factor.effective_df,
+                            s->value.residual,
+                            s->value.log_evidence,
+                            s->chosen + 1,
+                            s->log_mass,
+                            odds};
   for (int j = 0; j + 1 < LENGTH(out); j++)
     *new_reals(out, j + 1, 1) = numbers[j];
   UNPROTECT(1);
@@ -159,35 +161,26 @@ SEXP r_pursue_features(SEXP choices, SEXP start, SEXP plan) {
                           ? search_pursue(&s, (int)list_number(plan, "most"),
                                           list_number(plan, "smoothness"))
                           : 0;
-  return write_state(&s, sets, odds);
+  const search_state state = search_record(&s, sets);
+  return write_state(&state, odds);
 }
 
-/* A list of the plan's `states`, each after its `moves` more. Before them come
- * `warmup` that are not kept, after each of which the moves are scaled anew. */
+/* A list of the states of a sampler_plan. */
 SEXP r_sample_features(SEXP choices, SEXP start, SEXP plan) {
   feature_set *sets = read_sets(choices, plan);
   feature_search s = read_search(sets, start, plan);
-  feature_sampler sampler = {.search = &s,
-                             .sets = sets,
-                             .likelihoods = LENGTH(choices),
-                             .most_series_share =
-                                 list_number(plan, "series_share"),
-                             .key = (uint64_t)list_number(plan, "seed") << 32};
-  const bool valid = isfinite(s.value.log_evidence);
-  if (valid)
-    sampler_prepare(&sampler);
-  const int moves = valid ? (int)list_number(plan, "moves") : 0;
-  SEXP out = PROTECT(Rf_allocVector(VECSXP, (int)list_number(plan, "states")));
-  for (int k = -(int)list_number(plan, "warmup"); k < LENGTH(out); k++) {
-    for (int move = 0; move < moves; move++) {
-      sampler_move(&sampler);
-      R_CheckUserInterrupt();
-    }
-    if (k < 0)
-      sampler_rescale(&sampler);
-    else
-      SET_VECTOR_ELT(out, k, write_state(&s, sets, NA_REAL));
-  }
+  const sampler_plan own = {sets,
+                            LENGTH(choices),
+                            (int)list_number(plan, "warmup"),
+                            (int)list_number(plan, "states"),
+                            (int)list_number(plan, "moves"),
+                            list_number(plan, "series_share"),
+                            (uint64_t)list_number(plan, "seed")};
+  search_state *states = workspace((size_t)own.states, sizeof(search_state));
+  sampler_run(&s, &own, states);
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, own.states));
+  for (int k = 0; k < own.states; k++)
+    SET_VECTOR_ELT(out, k, write_state(states + k, NA_REAL));
   UNPROTECT(1);
   return out;
 }

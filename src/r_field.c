@@ -52,6 +52,7 @@ SEXP r_field_triples(SEXP axes, SEXP lattice, SEXP settings) {
   for (int axis = 0; axis < AXES; axis++)
     plan[axis] = (triple_plan){(ptrdiff_t)list_number(settings, "lag"),
                                (ptrdiff_t)list_number(settings, "stride"),
+                               (ptrdiff_t)list_number(settings, "thinning"),
                                .centre = list_reals(settings, "centre")[axis],
                                .limit = list_reals(settings, "limit")[axis]};
   const field_grid grid = read_grid(lattice);

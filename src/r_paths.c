@@ -80,11 +80,12 @@ SEXP r_path_extent(SEXP paths) {
   const path_extent e = paths_extent(&set);
   const char *names[] = {
       "lowest",  "highest",  "longest_move",  "longest_wrapped", "shortest",
-      "longest", "duration", "squared_steps", "log_steps",       ""};
-  return named_numbers(names,
-                       (double[]){e.lowest, e.highest, e.longest_move,
-                                  e.longest_wrapped, e.shortest, e.longest,
-                                  e.duration, e.squared_steps, e.log_steps});
+      "longest", "duration", "squared_steps", "log_steps",       "gaps",
+      ""};
+  return named_numbers(names, (double[]){e.lowest, e.highest, e.longest_move,
+                                         e.longest_wrapped, e.shortest,
+                                         e.longest, e.duration, e.squared_steps,
+                                         e.log_steps, e.gaps});
 }
 
 SEXP r_path_outliers(SEXP paths, SEXP ordinary) {
@@ -207,6 +208,7 @@ SEXP r_path_triples(SEXP paths, SEXP settings) {
   const path_set set = read_paths(paths);
   const triple_plan plan = {(ptrdiff_t)list_number(settings, "lag"),
                             (ptrdiff_t)list_number(settings, "stride"),
+                            (ptrdiff_t)list_number(settings, "thinning"),
                             (int64_t)list_number(settings, "cells"),
                             list_number(settings, "origin"),
                             list_number(settings, "width"),

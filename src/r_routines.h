@@ -31,7 +31,7 @@ SEXP r_column(SEXP source);
 
 /* r_dense.c */
 SEXP r_product(SEXP left, SEXP right, SEXP transposed);
-SEXP r_times_design(SEXP design, SEXP rows);
+SEXP r_times_design(SEXP design, SEXP rows, SEXP parts);
 SEXP r_cholesky(SEXP matrix);
 SEXP r_eigen(SEXP matrix, SEXP of);
 

@@ -12,6 +12,9 @@ typedef struct {
 
 /* Fills the constant tables; called once, when the library is loaded. */
 void random_init(void);
+/* The number of a seed's stream where it has but one. */
+#define LONE_STREAM UINT64_MAX
+
 /* Streams with different (seed, number) are independent. */
 random_stream random_start(uint64_t seed, uint64_t number);
 /* A seed taken from R's generator. Main thread only. */

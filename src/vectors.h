@@ -12,7 +12,7 @@ INLINE double inner_product(ptrdiff_t size, const double *a, const double *b) {
   ptrdiff_t i = 0;
   for (; i + 4 <= size; i += 4)
     sums += *(const quad *)(a + i) * *(const quad *)(b + i);
-  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  double sum = quad_sum(&sums);
   for (; i < size; i++)
     sum += a[i] * b[i];
   return sum;

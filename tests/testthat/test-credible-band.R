@@ -88,6 +88,6 @@ test_that("order statistics are a sort's, also with ties and infinities", {
   )
   ranks <- c(25, 500, 975, 1, 999)
   expect_identical(
-    .Call(C_order_statistics, draws, ranks), apply(draws, 2, sort)[ranks, ]
+    order_statistics(t(draws), ranks), t(apply(draws, 2, sort)[ranks, ])
   )
 })

@@ -1,0 +1,59 @@
+# Where the search of R/fit-sites.R starts. What the first series misses may be
+# correlation, features or more waves, and each can pass for the others at great
+# cost. So it starts from the likeliest.
+
+likeliest_start <- function(job, plain) {
+  gain <- gain_from_waves(plain)
+  rough <- gain > gain_from_correlation(job, plain) + tolerances$clear_roughness
+  persistent <- !rough && job$correlated && is_persistent(plain)
+  # In precise data the series rings everywhere round a few jumps.
+  local <- if (rough || persistent) {
+    update_features(job, plain, tolerances$first_pursued)
+  }
+  if (persistent && is_persistent(local)) {
+    return(plain)
+  }
+  with_more_waves <- function() with_waves(job, plain, wanted_waves(job, plain))
+  if (rough && plain$log_evidence + gain >=
+        feature_evidence(local) + gain_from_waves(local)) {
+    return(with_more_waves())
+  }
+  if (is.null(local$search)) local <- update_features(job, plain)
+  if (nrow(local$features) < tolerances$pursued) {
+    return(local)
+  }
+  local <- update_features(job, local)
+  rival <- if (plain$log_evidence + gain > feature_evidence(local)) {
+    with_more_waves()
+  }
+  if (isTRUE(rival$log_evidence > feature_evidence(local))) rival else local
+}
+
+feature_evidence <- function(given) given$log_evidence + sum(given$feature_mass)
+
+gain_from_correlation <- function(job, given) {
+  if (!job$correlated) {
+    return(0)
+  }
+  max(residual_evidence(given, guessed_correlation(given)), 0, na.rm = TRUE)
+}
+
+# Whittle's approximation to the log evidence that more waves would add. The
+# residuals' spectrum falls in steps half an octave wide as far as a series
+# reaches, and is flat from there on.
+gain_from_waves <- function(given) {
+  e <- given$residuals * given$likelihood$root
+  u <- given$likelihood$u
+  size <- stats::nextn(length(e))
+  k <- seq_len(size %/% 2)
+  reach <- tolerances$signal_waves / 2 * (u[length(u)] - u[1])
+  power <- Mod(stats::fft(pad_to(e, size))[k + 1])^2
+  ends <- ceiling(2^(0:(2 * log2(clamp(reach, 1, length(k)))) / 2))
+  ends <- unique(c(ends, length(k)))
+  count <- differences(c(0, ends))
+  power <- differences(c(0, cumsum(power)[ends])) / count / mean(power)
+  # The series has taken the slowest waves out of them.
+  level <- rev(cummax(rev(power)))
+  gain <- -sum(count * (log(level) + power / level - 1)) * length(e) / size
+  max(gain, 0, na.rm = TRUE)
+}
