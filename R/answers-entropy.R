@@ -52,7 +52,7 @@ field_entropy_rates <- function(fit, level) {
     return(c(0, 0))
   }
   count <- tolerances$band_points
-  cells <- findInterval((seq_len(count) - 0.5) / count, cumsum(chain$mass)) + 1
+  cells <- weighted_rows(chain$mass, count)
   weight <- tabulate(cells) / count
   cells <- which(weight > 0)
   velocity <- current_velocities(

@@ -43,7 +43,7 @@ main_components <- function(posterior, most = 128) {
   rows <- which(components$weight > 1e-9)
   weight <- components$weight[rows] / sum(components$weight[rows])
   if (length(rows) > most) {
-    picks <- findInterval((seq_len(most) - 0.5) / most, cumsum(weight)) + 1
+    picks <- weighted_rows(weight, most)
     weight <- tabulate(picks, length(rows)) / most
   }
   components <- take_rows(components, rows[weight > 0])

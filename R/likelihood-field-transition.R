@@ -73,10 +73,16 @@ field_task <- function(data, request, markov, pilot) {
   task <- list(
     data = data, request = request, lag = markov$lag, rounding = rounding,
     noise = request$noise^2,
-    step = typical_step(data), nodes = pilot$nodes, learnt = learnt,
+    step = typical_step(data), visits = typical_nodes(pilot$nodes), learnt = learnt,
     size = pmax(pilot$size, first_field_size(request)),
     flowing = isFALSE(request$reversible) || is_rotating(pilot)
   )
+    # A rotation that shows this plainly has about as many waves as the energy.
+  if (task$flowing) {
+    task$size[["stream"]] <- max(task$size[["stream"]], min(
+      task$size[["energy"]], tolerances$first_field_waves[["energy"]]
+    ))
+  }
   if (is.null(request$noise)) {
     task$noise <- learnt * (markov$noise - rounding^2 / 12)
   }
@@ -153,14 +159,21 @@ move_spread <- function(task, diffusion, lag = task$lag) {
 # The root mean square, along each axis, of half the force that the paths felt,
 # or of its rotational part if the other cancels some of that.
 field_steepness <- function(task, process) {
-  nodes <- task$nodes
-  size <- function(force) {
-    sqrt(colSums(nodes$count * force^2) / sum(nodes$count))
-  }
-  pmax(
-    size(nodes$force(process, names(field_series)) - nodes$bias / nodes$time),
-    size(nodes$force(process, "stream"))
-  ) / 2
+  visits <- task$visits
+  force <- function(series) field_force(process, visits$axes, series)
+  stream <- force("stream")
+  whole <- stream + force(c("energy", "scale")) - visits$bias
+  sqrt(pmax(colMeans(whole^2), colMeans(stream^2))) / 2
+}
+
+# The nodes that part the moves evenly: their `axes`, and the `bias`'s slopes.
+typical_nodes <- function(nodes) {
+  rows <- weighted_rows(nodes$count, tolerances$typical_moves)
+  place <- arrayInd(nodes$index[rows], lengths(nodes$centres))
+  list(
+    axes = Map(`[`, nodes$centres, point_axes(place)),
+    bias = nodes$bias[rows, , drop = FALSE] / nodes$time[rows]
+  )
 }
 
 # The cells along each axis that resolve a move, the force and the waves.
@@ -170,16 +183,24 @@ field_cells <- function(task, process, size = task$size) {
     tolerances$field_cells_per_move / move_spread(task, diffusion),
     field_steepness(task, process) / tolerances$peclet[["wanted"]],
     tolerances$cells_per_wave * max(size[1:3]),
-    least_cells(task, tolerances$search_cells)
+    search_cells(task)
   )
   ceiling(carry_correlation(
     pmin(cells, tolerances$field_cells[["most"]]), diffusion
   ))
 }
 
-least_cells <- function(task, most = Inf) {
+least_cells <- function(task) {
   moves <- max(task$data$steps / task$lag / tolerances$lattice_moves, 1)
-  min(tolerances$field_cells[["least"]] * moves^tolerances$lattice_growth, most)
+  tolerances$field_cells[["least"]] * moves^tolerances$lattice_growth
+}
+
+# Near enough to least_cells() for one Newton step to make up the difference.
+search_cells <- function(task) {
+  clamp(
+    least_cells(task) / tolerances$last_refinement[["most"]],
+    tolerances$field_cells[["least"]], tolerances$search_cells
+  )
 }
 
 # Many moves show the lattice's error, so the last Newton step takes its score
@@ -190,7 +211,7 @@ on_finer_lattice <- function(task, found) {
     least_cells(task) / min(cells),
     tolerances$field_cells[["most"]] / max(cells)
   )
-  if (factor <= tolerances$lattice_change) {
+  if (factor <= tolerances$last_refinement[["least"]]) {
     return(found)
   }
   cells <- ceiling(factor * cells)
@@ -280,9 +301,7 @@ field_tables <- function(task, cells, windows = field_windows(task$data)) {
 # Along each axis, the size in cells beyond which a table's move may be wild.
 longest_moves <- function(table) {
   grid <- table$grid
-  rows <- findInterval(
-    (1:512 - 0.5) / 512 * table$pairs, cumsum(table$count)
-  ) + 1
+  rows <- weighted_rows(table$count, tolerances$typical_moves)
   moves <- cell_places(grid, table$move[rows]) -
     cell_places(grid, table$from[rows])
   turn <- ifelse(grid$periodic, grid$cells, Inf)

@@ -224,6 +224,8 @@ tolerances <- list(
   # whole ring of waves, so the last ring may matter more than a last wave.
   first_field_waves = c(energy = 4, stream = 3, scale = 2),
   field_waves = c(energy = 14, stream = 10, scale = 6), last_field_wave = 0.4,
+  # So many moves show how long and how steep they are, to a few per cent.
+  typical_moves = 512,
   # The test of the lag regresses the moves on at most so many terms.
   markov_terms = 120,
   # Fisher scoring stops when the log variances change by less than this, and
@@ -243,6 +245,9 @@ tolerances <- list(
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
   lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
   stored_cells = c(64, 128),
+  # Until it reaches those, the search's lattice is coarser than the last step's
+  # by the second factor. Under the first, the finer one is not worth laying.
+  last_refinement = c(least = 1.15, most = 1.6),
   # A window's cells times its terms are limited, and all of a table's windows
   # to so many of the largest. Where a step forgets its start, nothing holds
   # sigma down, so half the jumps in a step level off at so many, or at so many

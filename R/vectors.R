@@ -33,6 +33,12 @@ even_rows <- function(size, most) unique(round(seq(1, size, length.out = most)))
 
 log_rows <- function(size, most) unique(round(log_grid(1, size, most)))
 
+# So many rows that part the total `weight` evenly; a heavy one comes often.
+weighted_rows <- function(weight, count) {
+  mass <- cumsum(weight)
+  findInterval((seq_len(count) - 0.5) / count * mass[length(mass)], mass) + 1
+}
+
 log_grid <- function(from, to, size) {
   exp(seq.int(log(from), log(to), length.out = size))
 }

@@ -78,12 +78,6 @@ INLINE lanes *polynomial(const chain_window *w, int n) {
 
 lanes *chain_start(const chain_window *window) { return polynomial(window, 0); }
 
-/* The elements from the box's first cell to its last. Loops run straight
- * through them, and set_frame() then mends those between the rows. */
-INLINE int run_length(const chain_box *box) {
-  return (box->width[1] - 1) * chain_stride(box) + box->width[0];
-}
-
 INLINE void set_frame(const chain_box *box, int ways, lanes *values) {
   const lanes none = {{{0}}};
   const int width = box->width[0], rows = ways > 1 ? box->width[1] : 1;
@@ -103,10 +97,21 @@ void chain_clear(const chain_window *window, lanes *values) {
          (size_t)chain_size(&window->box, window->shape.axes) * sizeof(lanes));
 }
 
+INLINE void gather_body(int count, const lanes *from, lanes *to, int lane) {
+  for (int j = 0; j < count; j++)
+    to[j].lane[lane] = lanes_sum(from + j);
+}
+VECTORISED(gather, (int count, const lanes *from, lanes *to, int lane),
+           (count, from, to, lane))
+
+void chain_gather(int count, const lanes *from, lanes *to, int lane) {
+  gather(count, from, to, lane);
+}
+
 INLINE void forward_ways(const chain_window w, const chain_expansion *e,
                          lanes *law, const int ways) {
   const double damping = e->damping;
-  const int length = run_length(&w.box);
+  const int length = chain_length(&w.box);
   chain_clear(&w, polynomial(&w, -1));
   set_frame(&w.box, ways, polynomial(&w, 0));
   for (int j = 0; j < length; j++)
@@ -157,7 +162,7 @@ INLINE void backward_ways(const chain_window w, const chain_expansion *e,
                           const lanes *weight, lanes *const *by_rate,
                           lanes *by_start, const int ways) {
   const double damping = e->damping, gain = e->gain;
-  const int length = run_length(&w.box);
+  const int length = chain_length(&w.box);
   lanes *now = w.spare[0], *next = w.spare[1], *by[2 * MOST_WAYS];
   chain_clear(&w, now);
   chain_clear(&w, next);

@@ -65,6 +65,12 @@ INLINE ptrdiff_t chain_size(const chain_box *box, int axes) {
   return (ptrdiff_t)chain_stride(box) * (axes > 1 ? box->width[1] + 2 : 1);
 }
 
+/* The elements from the box's first cell to its last. Loops run straight
+ * through them, and those between the rows are then mended. */
+INLINE int chain_length(const chain_box *box) {
+  return (box->width[1] - 1) * chain_stride(box) + box->width[0];
+}
+
 typedef struct {
   lattice_shape shape;
   chain_box box;
@@ -85,6 +91,9 @@ void chain_place(const chain_window *window, const chain_expansion *expansion,
 
 /* Zeroes an array over the window, with its frame. */
 void chain_clear(const chain_window *window, lanes *values);
+
+/* Writes the sums over the lanes of so many elements to one `lane` of `to`. */
+void chain_gather(int count, const lanes *from, lanes *to, int lane);
 
 /* Where chain_forward() reads the initial distributions. */
 lanes *chain_start(const chain_window *window);

@@ -50,9 +50,6 @@ INLINE double break_value(int degree, double t, bool periodic) {
                        : t * (t * (3 - 2 * t) - 1) / 12;
 }
 
-/* Keeps each of four numbers where the `test` holds, and else gives 0. */
-#define WHERE(test, x) ((quad)((quad_bits)(test) & (quad_bits)(x)))
-
 /* These three replace t by the value there. Their antiderivatives are odd or
  * end at 0. */
 INLINE void bump_value(const feature_curve *c, quad *at, int order) {

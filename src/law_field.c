@@ -90,8 +90,14 @@ double field_prepare(field_law *law, field_table *table, const window_set *set,
 }
 
 void field_slopes(const field_law *law, const law_work *work, lanes *slopes) {
-  lanes by_blur[AXES] = {{{{0}}}}, by_weight[MOST_WAYS] = {{{{0}}}};
+  lanes by_blur[AXES] = {{{{0}}}};
   law_backward(&law->now->chain, work, law->model.noisy ? by_blur : NULL);
+  field_project(law, work, by_blur, slopes);
+}
+
+void field_project(const field_law *law, const law_work *work,
+                   const lanes by_blur[AXES], lanes *slopes) {
+  lanes by_weight[MOST_WAYS] = {{{{0}}}};
   field_adjoint(&law->process, &law->rates, work, by_weight);
   for (int field = 0; field < FIELDS; field++)
     tensor_project(&law->model.basis, law->series[field], &work->window,

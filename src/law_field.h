@@ -87,4 +87,8 @@ double field_prepare(field_law *law, field_table *table, const window_set *set,
  * to `slopes`, which has an element for each. */
 void field_slopes(const field_law *law, const law_work *work, lanes *slopes);
 
+/* Its second half, from the slopes that law_backward() gives. */
+void field_project(const field_law *law, const law_work *work,
+                   const lanes by_blur[AXES], lanes *slopes);
+
 #endif

@@ -9,30 +9,50 @@ typedef struct {
   field_law *law;
   field_control control;
   law_room room;
-  lanes *slopes; /* for each part and block */
+  lanes *slopes; /* for each part */
   count_sums *sums;
   double moves, outliers;
   kept_information kept;
   double *margins;
 } field_state;
 
-static size_t slope_count(const field_state *f) {
-  return (size_t)f->control.blocks * (size_t)f->law->terms;
+/* Adds the slopes of each block's moves from a window's starts, in a lane for
+ * the block. The work's `extra` gathers those in the rates. */
+static void add_blocks(const field_state *f, const law_window *window,
+                       const law_work *work, count_sums *sums, lanes *slopes) {
+  const field_table *table = f->law->now;
+  const ptrdiff_t size = chain_size(&window->box, AXES);
+  const int length = chain_length(&window->box);
+  law_work gathered = *work;
+  lanes by_blur[AXES] = {{{{0}}}}, own[AXES] = {{{{0}}}};
+  for (int k = 0; k < 2 * MOST_WAYS; k++)
+    gathered.by_rate[k] = memset((lanes *)work->extra + k * size, 0,
+                                 (size_t)length * sizeof(lanes));
+  for (int block = 0; block < f->control.blocks; block++) {
+    if (!counts_score(&table->counts, &table->chain, window, work, block, sums))
+      continue;
+    law_backward(&table->chain, work, f->law->model.noisy ? own : NULL);
+    for (int k = 0; k < 2 * MOST_WAYS; k++)
+      chain_gather(length, work->by_rate[k], gathered.by_rate[k], block);
+    chain_gather(AXES, own, by_blur, block);
+  }
+  field_project(f->law, &gathered, by_blur, slopes);
 }
 
 static void score_part(const void *context, ptrdiff_t part, int thread) {
   const field_state *f = context;
   const field_table *table = f->law->now;
-  lanes *slopes = f->slopes + (size_t)part * slope_count(f);
+  lanes *slopes = f->slopes + part * f->law->terms;
   count_sums sums = {0, 0};
-  memset(slopes, 0, slope_count(f) * sizeof(lanes));
+  memset(slopes, 0, (size_t)f->law->terms * sizeof(lanes));
   for (ptrdiff_t k = part; k < table->tiles.count; k += COUNT_PARTS) {
     const law_window *window = table->tiles.windows + k;
     const law_work work = law_forward(&table->chain, window, &f->room, thread);
-    for (int block = 0; block < f->control.blocks; block++)
-      if (counts_score(&table->counts, &table->chain, window, &work, block,
-                       &sums))
-        field_slopes(f->law, &work, slopes + block * f->law->terms);
+    if (f->control.blocks > 1)
+      add_blocks(f, window, &work, &sums, slopes);
+    else if (counts_score(&table->counts, &table->chain, window, &work, 0,
+                          &sums))
+      field_slopes(f->law, &work, slopes);
   }
   f->sums[part] = sums;
 }
@@ -41,23 +61,27 @@ static bool score(void *context, const double *x, double *log_likelihood,
                   double *gradient) {
   field_state *f = context;
   field_law *law = f->law;
-  memset(gradient, 0, slope_count(f) * sizeof(double));
+  const int blocks = f->control.blocks;
+  memset(gradient, 0, (size_t)(blocks * law->terms) * sizeof(double));
   double check = *log_likelihood = f->outliers = 0;
   field_set(law, x);
   for (field_table *table = law->tables; table < law->tables + law->model.count;
        table++) {
-    const double size = field_prepare(law, table, &table->tiles, &f->room, 0),
+    const double size = field_prepare(law, table, &table->tiles, &f->room,
+                                      (blocks > 1) * 2 * MOST_WAYS * LANES),
                  weight = table->data->weight;
     if (size == 0)
       return false;
     machine_run(score_part, f, COUNT_PARTS,
-                (6 + 14 * f->control.blocks) * size / COUNT_PARTS);
-    for (size_t part = 0; part < COUNT_PARTS; part++) {
+                (6 + 14 * blocks) * size / COUNT_PARTS);
+    for (int part = 0; part < COUNT_PARTS; part++) {
       *log_likelihood += weight * f->sums[part].log_likelihood;
       f->outliers += weight * f->sums[part].outliers;
-      for (size_t j = 0; j < slope_count(f); j++)
+      for (int j = 0; j < blocks * law->terms; j++) {
+        const lanes *own = f->slopes + part * law->terms + j % law->terms;
         check += gradient[j] +=
-            weight * lanes_sum(f->slopes + part * slope_count(f) + j);
+            weight * (blocks > 1 ? own->lane[j / law->terms] : lanes_sum(own));
+      }
     }
   }
   return isfinite(check + *log_likelihood);
@@ -107,7 +131,7 @@ likelihood field_likelihood(const field_model *model, field_control control,
   *f = (field_state){field_start(model, start), control,
                      .sums = workspace(COUNT_PARTS, sizeof(count_sums))};
   const size_t n = (size_t)f->law->terms;
-  f->slopes = workspace(COUNT_PARTS * slope_count(f), sizeof(lanes));
+  f->slopes = workspace(COUNT_PARTS * n, sizeof(lanes));
   f->kept = kept_allocate(f->law->terms);
   if (control.information)
     kept_store(&f->kept, start, control.information);

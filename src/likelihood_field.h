@@ -7,7 +7,7 @@
 #include "law_field.h"
 
 typedef struct {
-  int blocks;       /* the score writes a gradient for each, end to end */
+  int blocks; /* up to LANES; the score writes their gradients end to end */
   double functions; /* see information_field.h */
   /* The information is found again once a move's law has changed by this
    * Kullback-Leibler divergence. */

@@ -52,6 +52,9 @@ typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 typedef uint64_t quad_bits
     __attribute__((vector_size(32), aligned(8), may_alias));
 
+/* Keeps each of four numbers where the `test` holds, and else gives 0. */
+#define WHERE(test, x) ((quad)((quad_bits)(test) & (quad_bits)(x)))
+
 /* Adding this to a number below 2^51 leaves it, rounded, in the low bits. */
 #define ROUND_OFF 6755399441055744.0
 

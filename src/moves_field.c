@@ -4,16 +4,38 @@
 
 #include "random.h"
 
-INLINE int place_of(const field_grid *grid, int axis, double x) {
+/* Replaces four positions along an axis by their places, not yet rounded down.
+ */
+INLINE void four_places(const field_grid *grid, int axis, quad *x) {
   const double cells = grid->shape.cells[axis];
-  double place = (x - grid->origin[axis]) * (1 / grid->width[axis]);
-  if (grid->shape.periodic[axis])
-    place -= cells * floor(place * (1 / cells));
-  return (int)(place < 0 ? 0 : place < cells - 1 ? place : cells - 1);
+  *x = (*x - grid->origin[axis]) * (1 / grid->width[axis]);
+  if (grid->shape.periodic[axis]) {
+    *x -= cells * (*x * (1 / cells) + ROUND_OFF - ROUND_OFF);
+    *x += WHERE(*x < 0, cells + (quad){0});
+  }
+  *x = WHERE((*x > 0) & (*x < cells - 1), *x) +
+       WHERE(*x >= cells - 1, cells - 1 + (quad){0});
+}
+
+/* The places along an axis of up to CELL_BLOCK positions. */
+INLINE void block_places(const field_grid *grid, int axis, const double *x,
+                         int count, int *place) {
+  typedef int four_ints __attribute__((vector_size(16), aligned(4), may_alias));
+  for (int i = 0; i < count; i += 4) {
+    quad own;
+    quad_load(&own, x + i, count - i);
+    fetch_ahead(x + i);
+    four_places(grid, axis, &own);
+    *(four_ints *)(place + i) =
+        (four_ints){(int)own[0], (int)own[1], (int)own[2], (int)own[3]};
+  }
 }
 
 INLINE ptrdiff_t cell_of(const field_grid *grid, double x, double y) {
-  return place_of(grid, 0, x) + grid->shape.cells[0] * place_of(grid, 1, y);
+  quad first = {x}, second = {y};
+  four_places(grid, 0, &first);
+  four_places(grid, 1, &second);
+  return (int)first[0] + grid->shape.cells[0] * (int)second[0];
 }
 
 typedef struct {
@@ -192,8 +214,7 @@ INLINE void find_places(const field_plan *plan, const run *piece, int axis,
   }
   if (plan->rounding[axis] > 0)
     x = spread;
-  for (int i = 0; i < count; i++)
-    place[i] = place_of(&plan->grid, axis, x[i]);
+  block_places(&plan->grid, axis, x, count, place);
 }
 
 /* `groups` numbers the group of each cell in each class. A key is that number
@@ -221,10 +242,16 @@ INLINE void count_block_body(const path_set *paths, const field_plan *given,
     const int start = starts[0][i] + starts[1][i] * columns;
     const int to = ends[0][i] + ends[1][i] * columns;
     classes[k].observed[start]++;
-    classes[k].pairs++;
-    classes[k].duration += duration;
+    if (piece->time) {
+      classes[k].pairs++;
+      classes[k].duration += duration;
+    }
     keys[used] = (uint64_t)(groups[k * cells + start] * cells + to);
     __builtin_prefetch(counts->slots + first_slot(counts, keys[used++]));
+  }
+  if (!piece->time) {
+    classes->pairs += count;
+    classes->duration += count * path_time(paths, piece, 0, plan.lag);
   }
   for (int k = 0; k < used; k++)
     add_key(counts, keys[k], 1);
