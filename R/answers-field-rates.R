@@ -68,8 +68,8 @@ point_weights <- function(chain, domain, point) {
 # The time for which `from` was the last region that a path was seen in, over
 # the number of its arrivals in `to`.
 counted_field_passages <- function(fit, regions) {
-  if (is.null(fit$data$paths) || fit$observation$windows > 0) {
-    return(new_frame(passages = NA_real_, counted = NA_real_))
+  if (!has_free_paths(fit)) {
+    return(passage_row(NULL))
   }
   steps <- field_pairs(fit$data$paths, 1, Inf)
   region_of <- function(x) {
@@ -86,11 +86,9 @@ counted_field_passages <- function(fit, regions) {
     steps$from[last, , drop = FALSE] + steps$move[last, , drop = FALSE]
   )
   left <- before[cummax(seq_along(before) * (before > 0 | first))] == 1
-  passages <- sum(left & after == 2)
-  new_frame(
-    passages = as.double(passages),
-    counted = sum(steps$duration[left]) / replace(passages, passages == 0, NA)
-  )
+  passage_row(list(
+    time = sum(steps$duration[left]), count = sum(left & after == 2)
+  ))
 }
 
 field_committor <- function(fit, from, to, at, level) {

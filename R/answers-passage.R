@@ -48,11 +48,10 @@ passage_time <- function(fit, from, to, level = 0.95) {
       "than shown."
     )
   }
-  steps <- observed_steps(fit)
   over_pairs_of_states(fit, from, to, level, function(sample, start, end) {
     cbind(
       interval_row(passage_times(sample, fit$domain, start, end), level),
-      counted_passages(steps, fit$domain, start, end),
+      counted_passages(fit, start, end),
       unit = fit$data$labels[["time_unit"]] %||% "time units"
     )
   })
@@ -76,47 +75,27 @@ passage_times <- function(sample, domain, start, end) {
   drop(interpolate_rows(sample$grid, times, start))
 }
 
-# The single steps in standard units, with the time at which each ends and
-# whether it is the `first` of a run. NULL if the fit holds no unbiased path.
-observed_steps <- function(fit, lag = 1) {
-  if (is.null(fit$data$paths) || fit$observation$windows > 0) {
-    return(NULL)
-  }
-  steps <- sample_pairs(fit$data$paths, lag, Inf)
-  if (lag > 1) {
-    by_pair <- c("from", "move", "duration", "point")
-    steps <- lapply(steps[by_pair], `[`, steps$point %% lag == 0)
-  }
-  list(
-    from = to_standard(fit$domain, steps$from),
-    to = to_standard(fit$domain, steps$from + steps$move),
-    duration = steps$duration, time = cumsum(steps$duration),
-    first = which(diff(c(-Inf, steps$point)) > lag)
-  )
+has_free_paths <- function(fit) {
+  !is.null(fit$data$paths) && fit$observation$windows == 0
 }
 
-counted_passages <- function(steps, domain, start, end) {
+# The passages between two standard positions, at every `lag`th point.
+counted_passages <- function(fit, start, end, lag = 1) {
+  domain <- fit$domain
   same <- if (domain$periodic) turn_between(start, end) == 0 else start == end
-  if (is.null(steps) || same) {
-    return(new_frame(passages = NA_real_, counted = NA_real_))
-  }
-  crossings <- function(state) {
-    side <- function(u) if (domain$periodic) floor(u - state) else -(u < state)
-    before <- side(steps$from)
-    after <- side(steps$to)
-    rows <- which(before != after)
-    level <- state + pmax(before, after)[rows]
-    left <- (steps$to[rows] - level) / (steps$to - steps$from)[rows]
-    steps$time[rows] - left * steps$duration[rows]
-  }
-  breaks <- c((steps$time - steps$duration)[steps$first], max(steps$time))
-  times <- list(crossings(start), crossings(end), breaks)
-  kind <- rep(1:3, lengths(times))[order(unlist(times))]
-  left <- kind[-length(kind)] == 1
-  passages <- sum(left & kind[-1] == 2)
-  time <- sum(diff(sort(unlist(times)))[left])
+  passage_row(if (has_free_paths(fit) && !same) {
+    .Call(C_path_passages, fit$data$paths, list(
+      start = from_standard(domain, start), end = from_standard(domain, end),
+      period = domain$periodic * domain$span, lag = lag
+    ))
+  })
+}
+
+# From the `time` and the `count` of src/passages.h, or NULL if there are none.
+passage_row <- function(found) {
+  count <- as.double(found$count %||% NA)
   new_frame(
-    passages = as.double(passages),
-    counted = if (passages > 0) time / passages else NA_real_
+    passages = count,
+    counted = if (isTRUE(count > 0)) found$time / count else NA_real_
   )
 }

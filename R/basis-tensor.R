@@ -76,9 +76,11 @@ tensor_names <- function(terms) {
 axis_design <- function(u, periodic, count, order) {
   v <- u - 0.5
   trend <- cbind(trend_design(u, order), if (order == 0) v^2 else 2 * v)
-  waves <- max(count - trend_functions, 2)
+  if (count <= trend_functions) {
+    return(trend[, seq_len(count), drop = FALSE])
+  }
   if (!periodic) u <- clamp(u, 0, 1)
-  cbind(trend, wave_design(u, waves, order))[, seq_len(count), drop = FALSE]
+  cbind(trend, wave_design(u, count - trend_functions, order))
 }
 
 # For positions along each axis, as a list.

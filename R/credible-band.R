@@ -62,15 +62,28 @@ band_at <- function(fit, x, level, type, what) {
   band <- curve_band(fit, curve, level, type)
   if (!is.null(place)) {
     estimate <- curve_values(fit, x, what, link = FALSE)
-    known <- is.finite(band$estimate)
-    band <- c(list(estimate = estimate), lapply(band[-1], function(edge) {
-      gaps <- (edge - band$estimate)[known]
-      gap <- stats::approxfun(points[known], gaps, rule = 2)
-      estimate + map_blocks(length(x), function(rows) gap(place[rows]))
-    }))
+    band <- c(list(estimate = estimate), lapply(
+      interpolate_gaps(band, points, place), `+`, estimate
+    ))
   }
   band <- lapply(band, curve$link %||% identity)
   do.call(new_frame, c(list(x = as_user_positions(fit, x)), band))
+}
+
+# How far each edge lies from the estimate at the `places`, from a `band` at the
+# rising `points`.
+interpolate_gaps <- function(band, points, places) {
+  known <- is.finite(band$estimate)
+  points <- points[known]
+  gaps <- lapply(band[-1], function(edge) (edge - band$estimate)[known])
+  rank <- stats::approxfun(points, seq_along(points), rule = 2)
+  bind_parts(lapply(blocks(length(places), 32768), function(rows) {
+    at <- rank(places[rows])
+    below <- pmin.int(floor(at), length(points) - 1)
+    lapply(gaps, function(gap) {
+      gap[below] + (at - below) * (gap[below + 1] - gap[below])
+    })
+  }))
 }
 
 default_grid <- function(fit) {
@@ -87,7 +100,7 @@ folded <- function(fit, x, what) {
 
 support_points <- function(x, fit) {
   span <- fit$domain$span
-  x <- sort(c(min(x), max(x), x[even_rows(length(x), 1e6)]))
+  x <- sort(c(min(x), max(x), x[even_rows(length(x), 1e5)]))
   ranks <- even_rows(length(x), 768)
   even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
   # The band changes abruptly where a jump or a narrow bump may lie.

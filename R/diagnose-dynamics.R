@@ -139,13 +139,12 @@ test_passages <- function(fit) {
     rev(cummax(energy[first:1]))[-first], cummax(energy[first:length(rows)])
   )
   second <- rows[summit - energy > 1][which.min(energy[summit - energy > 1])]
-  steps <- observed_steps(fit)
   wells <- process$grid[c(first, second)]
-  if (length(wells) < 2 || is.null(steps) || fit$observation$error > 0) {
+  if (length(wells) < 2 || !has_free_paths(fit) || fit$observation$error > 0) {
     return(untested)
   }
   trips <- vapply(list(wells, rev(wells)), function(ends) {
-    counted <- counted_passages(steps, fit$domain, ends[1], ends[2])
+    counted <- counted_passages(fit, ends[1], ends[2])
     c(unlist(counted), passage_times(process, fit$domain, ends[1], ends[2]))
   }, numeric(3))
   ratio <- sum(trips[3, ]) / sum(trips[2, ])
@@ -166,10 +165,9 @@ round_trips <- function(fit, wells, fitted) {
   paths <- fit$data$paths
   lags <- 2^(0:log2(min(4 * fit$observation$lag, max(paths$runs[3, ]) - 1)))
   counted <- vapply(lags, function(lag) {
-    steps <- observed_steps(fit, lag)
     sum(
-      counted_passages(steps, fit$domain, wells[1], wells[2])$counted,
-      counted_passages(steps, fit$domain, wells[2], wells[1])$counted
+      counted_passages(fit, wells[1], wells[2], lag)$counted,
+      counted_passages(fit, wells[2], wells[1], lag)$counted
     )
   }, 1)
   duration <- lags * paths$extent$duration / paths$steps

@@ -10,8 +10,7 @@ run_field_checks <- function(fit, most = 2e4) {
   if (sum((paths$runs[3, ] - 1) %/% lag) < 30) {
     return(lapply(false_alarms[names], function(share) untested))
   }
-  windows <- Filter(function(own) any(own$runs[3, ] > lag), window_paths(paths))
-  each <- lapply(windows, function(own) {
+  each <- lapply(paired_windows(paths, lag), function(own) {
     own <- disjoint_runs(own, lag, max(most * own$steps / paths$steps, 100))
     pairs <- field_pairs(own, lag, Inf)
     scores <- field_scores(fit, pairs, own$bias)

@@ -90,12 +90,16 @@ test_jumps <- function(score, dropped) {
 # from `nearest` on, and of the sum of the nine after it.
 test_correlation <- function(values, pairs, nearest, tolerance) {
   values <- (values - mean(values)) / max(stats::sd(values), 1e-12)
-  sums <- vapply(1:20, function(gap) {
-    i <- seq_len(length(values) - gap)
-    i <- i[pairs$order[i + gap] - pairs$order[i] == gap &
-             pairs$run[i + gap] == pairs$run[i]]
-    c(sum(values[i] * values[i + gap]), length(i))
-  }, numeric(2))
+  # Zeros between the stretches keep them from meeting at any gap.
+  gaps <- 20
+  apart <- c(FALSE, diff(pairs$order) != 1 | diff(pairs$run) != 0)
+  place <- seq_along(values) + gaps * cumsum(apart)
+  lagged <- function(x) {
+    x <- replace(numeric(max(place) + gaps), place, x)
+    found <- stats::acf(x, gaps, "covariance", plot = FALSE, demean = FALSE)
+    length(x) * found$acf[-1]
+  }
+  sums <- rbind(lagged(values), round(lagged(1)))
   groups <- cbind(sums[, nearest], rowSums(sums[, nearest + 1:9]))
   groups <- groups[, groups[2, ] >= 20, drop = FALSE]
   if (ncol(groups) == 0) {
@@ -106,7 +110,7 @@ test_correlation <- function(values, pairs, nearest, tolerance) {
   list(
     statistic = effect[which.max(z)], p_value = chi_square_p(z),
     picture = new_frame(
-      gap = 1:20, correlation = sums[1, ] / sums[2, ], error = sums[2, ]^-0.5
+      gap = seq_len(gaps), correlation = sums[1, ] / sums[2, ], error = sums[2, ]^-0.5
     )
   )
 }

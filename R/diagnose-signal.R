@@ -27,7 +27,7 @@ signal_check_words <- list(
 )
 
 diagnose_signal <- function(fit, plot, most = 1e5) {
-  noise <- noise_scores(fit)
+  noise <- noise_scores(fit, sorted = TRUE)
   score <- noise$score / max(sqrt(mean(noise$score^2)), 1e-300)
   # The tests of correlation need neighbours, so a long series gives stretches.
   order <- seq_along(score)

@@ -22,7 +22,9 @@ drift_data <- function(x, dt, time, period, request) {
       line_domain(paths$extent$lowest, paths$extent$highest)
     }
     exact <- request$likelihood == "continuous"
-    data <- summarise_paths(paths, frame, 1024, exact)
+    # A short path has too few steps to need all the cells.
+    cells <- clamp(power_of_two(paths$steps / 4), if (exact) 1024 else 256, 1024)
+    data <- summarise_paths(paths, frame, cells, exact)
     if (counted || !is.null(request$prior$terms)) {
       data$nodes <- finer_nodes(paths, data$nodes, request)
     }

@@ -5,6 +5,21 @@ sample_pairs <- function(paths, lag = 1, most = 8192) {
   .Call(C_path_pairs, paths, lag, most)
 }
 
+# The paths in parts that each hold at most so many pairs `lag` steps apart, so
+# that work on all the pairs takes bounded memory.
+pair_blocks <- function(paths, lag, size = 2^18) {
+  runs <- paths$runs
+  before <- cumsum(c(0, pmax(runs[3, ] - lag, 0)))
+  cuts <- sort(unique(c(before, seq.int(0, max(before), by = size))))
+  first <- cuts[-length(cuts)]
+  run <- findInterval(first, before)
+  parts <- rbind(
+    runs[1, run], runs[2, run] + first - before[run], diff(cuts) + lag
+  )
+  each <- unname(split(seq_along(first), as.integer(first %/% size)))
+  lapply(each, function(own) with_own_runs(paths, parts[, own, drop = FALSE]))
+}
+
 # The centre of some moves, and their standard deviation if they were normal.
 robust_spread <- function(move, weight = rep(1, length(move))) {
   quantile <- if (missing(weight)) {

@@ -120,7 +120,12 @@ window_paths <- function(paths) {
   })
 }
 
-# The same for the data of a fit.
+# Those that have pairs `lag` steps apart.
+paired_windows <- function(paths, lag) {
+  Filter(function(own) any(own$runs[3, ] > lag), window_paths(paths))
+}
+
+# As window_paths(), for the data of a fit.
 window_data <- function(data) {
   if (is.null(data$paths)) {
     return(lapply(data$windows %||% list(list()), function(window) {

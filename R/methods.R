@@ -136,7 +136,7 @@ residuals.seriesbayes_fit <- function(object, ...) {
     return(if (is_field(object)) {
       field_residuals(object)
     } else {
-      transition_residuals(object)$score
+      transition_residuals(object)
     })
   }
   object$data$y - stats::fitted(object)

@@ -25,13 +25,14 @@ innovations <- function(values, before) {
   (values - before * c(0, values[-length(values)])) / sqrt(1 - before^2)
 }
 
-# The `rows` that count, in the order of x, with the noise's `deviation` there
-# and its correlation with the row `before`.
-noise_rows <- function(fit) {
+# The `rows` that count, with the noise's `deviation` there and its correlation
+# with the row `before`. They are in the order of x if `sorted` or correlated.
+noise_rows <- function(fit, sorted = FALSE) {
   data <- fit$data
   weights <- rep_len(data$weights %||% 1, length(data$y))
   rows <- which(stats::complete.cases(data$x, data$y) & weights > 0)
-  if (is.unsorted(data$x[rows])) rows <- rows[order(data$x[rows])]
+  sorted <- sorted || isTRUE(fit$observation[["correlation"]] > 0)
+  if (sorted && is.unsorted(data$x[rows])) rows <- rows[order(data$x[rows])]
   x <- data$x[rows]
   list(
     rows = rows, before = neighbour_correlations(fit$observation, x),
@@ -41,8 +42,8 @@ noise_rows <- function(fit) {
 
 # Adds their `score`s, which are independent standard normals if the fit is
 # right.
-noise_scores <- function(fit) {
-  noise <- noise_rows(fit)
+noise_scores <- function(fit, sorted = FALSE) {
+  noise <- noise_rows(fit, sorted)
   residuals <- stats::residuals(fit)[noise$rows] / noise$deviation
   c(noise, list(score = innovations(residuals, noise$before)))
 }

@@ -111,5 +111,10 @@ fit_paths <- function(fit) {
 
 observed_positions <- function(fit) {
   if (is_sequence(fit)) abort("The derivative of a sequence needs `newdata`.")
-  if (is_drift(fit)) sample_pairs(fit_paths(fit), 1, Inf)$from else fit$data$x
+  if (!is_drift(fit)) {
+    return(fit$data$x)
+  }
+  unlist(lapply(pair_blocks(fit_paths(fit), 1), function(own) {
+    sample_pairs(own, 1, Inf)$from
+  }))
 }

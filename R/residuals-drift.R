@@ -1,24 +1,21 @@
 # The fitted process seen from observed pairs. Lengths are in standard units and
 # times in the user's.
 
-# The pairs of sample_pairs() at the fit's lag, with each move's normal `score`.
+# The normal score of each pair at the fit's lag.
 transition_residuals <- function(fit) {
+  lag <- fit$observation$lag
   over_windows(fit_paths(fit), fitted_process(fit), function(paths, process) {
-    pairs <- sample_pairs(paths, fit$observation$lag, Inf)
-    # Blocks bound the working memory.
-    pairs$score <- map_blocks(length(pairs$from), size = 5e5, function(rows) {
-      block <- lapply(pairs[c("from", "move", "duration")], `[`, rows)
-      normal_scores(process, standard_pairs(process, block))
-    })
-    pairs
-  }, fit$observation$lag)
+    list(unlist(lapply(pair_blocks(paths, lag), function(own) {
+      pairs <- standard_pairs(process, sample_pairs(own, lag, Inf))
+      normal_scores(process, pairs)
+    })))
+  }, lag)[[1]]
 }
 
 # Joins the results of `each(paths, process)` for the windows that have pairs
 # `lag` steps apart, each under its own bias.
 over_windows <- function(paths, process, each, lag) {
-  windows <- Filter(function(own) any(own$runs[3, ] > lag), window_paths(paths))
-  bind_parts(lapply(windows, function(own) {
+  bind_parts(lapply(paired_windows(paths, lag), function(own) {
     each(own, if (is.null(own$bias)) process else biased_process(process, own))
   }))
 }
@@ -108,7 +105,7 @@ standard_pairs <- function(process, pairs) {
     u <- u + first
     move <- move + spread(2) - first
   }
-  if (process$domain$periodic) u <- u %% 1
+  if (process$domain$periodic) u <- u - floor(u)
   # The shortened time does not hold below the lag, where it could vanish.
   duration <- pmax(pairs$duration - process$lost, pairs$duration / 2)
   list(u = u, move = move, duration = duration)
@@ -151,26 +148,30 @@ expected_squares <- function(process, pairs, observable) {
 # time is enough, and else from `long(pairs, duration)`. Between durations
 # at most half an octave apart it is interpolated.
 over_laws <- function(process, pairs, short, long) {
-  take <- function(rows) take_rows(pairs, rows)
+  take <- function(rows) {
+    if (length(rows) < length(pairs$u)) take_rows(pairs, rows) else pairs
+  }
   out <- numeric(length(pairs$u))
   is_short <- is_short_step(process, pairs$duration)
   if (any(is_short)) {
-    some <- take(is_short)
+    some <- take(which(is_short))
     out[is_short] <- short(short_law(process, some), some)
   }
   rows <- which(!is_short)
   if (length(rows) == 0) {
     return(out)
   }
-  time <- log2(pairs$duration[rows])
-  limits <- range(time)
+  limits <- log2(range(pairs$duration[rows]))
   gaps <- ceiling(2 * diff(limits) - 1e-3)
-  place <- (time - limits[1]) * if (gaps > 0) gaps / diff(limits) else 0
+  if (gaps == 0) {
+    return(replace(out, rows, long(take(rows), 2^limits[1])))
+  }
+  place <- (log2(pairs$duration[rows]) - limits[1]) * gaps / diff(limits)
   for (knot in 0:gaps) {
     weight <- 1 - abs(place - knot)
     near <- which(weight > 1e-6)
     if (length(near) == 0) next
-    duration <- 2^(limits[1] + diff(limits) * knot / max(gaps, 1))
+    duration <- 2^(limits[1] + diff(limits) * knot / gaps)
     out[rows[near]] <- out[rows[near]] +
       weight[near] * long(take(rows[near]), duration)
   }

@@ -4,14 +4,9 @@
 # For all the pairs at the fit's lag, a column for each of the user's axes.
 field_residuals <- function(fit) {
   lag <- fit$observation$lag
-  windows <- Filter(
-    function(own) any(own$runs[3, ] > lag), window_paths(fit_paths(fit))
-  )
-  scores <- do.call(rbind, lapply(windows, function(paths) {
-    pairs <- field_pairs(paths, lag, Inf)
-    do.call(rbind, lapply(blocks(length(pairs$duration), 1e6), function(rows) {
-      field_scores(fit, take_pairs(pairs, rows), paths$bias)
-    }))
+  parts <- lapply(paired_windows(fit_paths(fit), lag), pair_blocks, lag)
+  scores <- do.call(rbind, lapply(do.call(c, parts), function(own) {
+    field_scores(fit, field_pairs(own, lag, Inf), own$bias)
   }))
   `colnames<-`(scores[, fit$domain$order, drop = FALSE], axis_names(fit))
 }
@@ -36,21 +31,23 @@ field_scores <- function(fit, pairs, bias) {
     pairs$move <- pairs$move + spread(2) - spread(1)
     pairs$from <- pairs$from + spread(1)
   }
-  scores <- euler_scores(fit, pairs, bias)
   grid <- observation$lattice
-  if (is.null(grid)) {
-    return(scores)
+  rates <- if (!is.null(grid)) {
+    diag(diffusion_matrix(fitted_field(fit))$value) *
+      (fit$domain$span / grid$width)^2
   }
-  rates <- diag(diffusion_matrix(fitted_field(fit))$value) *
-    (fit$domain$span / grid$width)^2
-  class <- round(4 * log2(pairs$duration / stats::median(pairs$duration)))
-  for (rows in split(seq_along(class), class)) {
-    variance <- 2 * rates * mean(pairs$duration[rows]) +
+  class <- round(4 * log2(pairs$duration / median_of(pairs$duration))) *
+    !is.null(grid)
+  scores <- pairs$move
+  for (rows in split(seq_along(class), as.integer(class))) {
+    own <- take_pairs(pairs, rows)
+    variance <- 2 * rates * mean(own$duration) +
       2 * observation$error / grid$width^2
-    if (min(variance) >= tolerances$cells_per_move[["least"]]^2) {
-      scores[rows, ] <- lattice_scores(
-        fit, take_pairs(pairs, rows), bias, variance
-      )
+    resolved <- variance >= tolerances$cells_per_move[["least"]]^2
+    scores[rows, ] <- if (!is.null(grid) && all(resolved)) {
+      lattice_scores(fit, own, bias, variance)
+    } else {
+      euler_scores(fit, own, bias)
     }
   }
   scores

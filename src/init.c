@@ -57,6 +57,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(find_runs, 3),
     ROUTINE(path_extent, 1),
     ROUTINE(path_outliers, 2),
+    ROUTINE(path_passages, 2),
     ROUTINE(path_nodes, 2),
     ROUTINE(path_pairs, 3),
     ROUTINE(path_moves, 2),

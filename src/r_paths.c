@@ -8,6 +8,7 @@
 #include "moves.h"
 #include "r_glue.h"
 #include "r_routines.h"
+#include "passages.h"
 
 path_set read_paths(SEXP paths) {
   SEXP values = list_element(paths, "values");
@@ -97,6 +98,16 @@ SEXP r_path_outliers(SEXP paths, SEXP ordinary) {
   const char *names[] = {"lowest", "highest", "spikes", ""};
   return named_numbers(names,
                        (double[]){found.lowest, found.highest, found.spikes});
+}
+
+SEXP r_path_passages(SEXP paths, SEXP plan) {
+  const path_set set = read_paths(paths);
+  const passages found = passages_count(
+      &set, (passage_plan){list_number(plan, "start"), list_number(plan, "end"),
+                           list_number(plan, "period"),
+                           (ptrdiff_t)list_number(plan, "lag")});
+  const char *names[] = {"time", "count", ""};
+  return named_numbers(names, (double[]){found.time, found.count});
 }
 
 SEXP r_path_nodes(SEXP paths, SEXP grid) {

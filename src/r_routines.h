@@ -80,6 +80,7 @@ SEXP r_blas_threads(SEXP threads);
 SEXP r_find_runs(SEXP values, SEXP labels, SEXP limits);
 SEXP r_path_extent(SEXP paths);
 SEXP r_path_outliers(SEXP paths, SEXP ordinary);
+SEXP r_path_passages(SEXP paths, SEXP plan);
 SEXP r_path_nodes(SEXP paths, SEXP grid);
 SEXP r_path_pairs(SEXP paths, SEXP lag_steps, SEXP most);
 SEXP r_path_moves(SEXP paths, SEXP settings);
