@@ -108,7 +108,7 @@ quiet_ends <- function(pairs, range) {
 # -1, 0, 1 and 100. The other half is spread over the log of an end's distance
 # from the data.
 choose_lamperti <- function(paths, bounds) {
-  pairs <- sample_pairs(paths, 1, 2048)
+  pairs <- sample_pairs(paths, 1, tolerances$spread_pairs)
   range <- c(paths$extent$lowest, paths$extent$highest)
   quiet <- quiet_ends(pairs, range)
   if (!any(quiet)) {

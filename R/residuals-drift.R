@@ -24,7 +24,7 @@ over_windows <- function(paths, process, each, lag) {
 biased_process <- function(process, paths) {
   width <- process$grid[2] - process$grid[1]
   slope <- function(u) bias_rise(paths$bias, process$domain, u, width) / width
-  u <- to_standard(process$domain, sample_pairs(paths, 1, 2048)$from)
+  u <- to_standard(process$domain, sample_pairs(paths, 1, tolerances$spread_pairs)$from)
   most <- 2 * max(abs(slope(u)))
   slope <- clamp(slope(process$grid), -most, most)
   curves <- process$curves
@@ -56,7 +56,7 @@ fitted_process <- function(fit) {
   with_curves(
     process, drop(sample$drift), exp(drop(sample$log_variance) / 2),
     sample$density,
-    to_standard(domain, sample_pairs(fit$data$paths, 1, 2048)$from)
+    to_standard(domain, sample_pairs(fit$data$paths, 1, tolerances$spread_pairs)$from)
   )
 }
 

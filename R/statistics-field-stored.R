@@ -47,7 +47,7 @@ summary_grid <- function(data, width = NULL) {
 
 # None if the finest cells that are kept do not resolve the moves.
 stored_moves <- function(paths, lag, data) {
-  pairs <- field_pairs(paths, lag, 2048)
+  pairs <- field_pairs(paths, lag, tolerances$spread_pairs)
   span <- data_span(data)
   spread <- move_limits(pairs$move, span, paths$steps)$spread
   cells <- clamp(

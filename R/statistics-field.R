@@ -115,7 +115,7 @@ with_bias_slopes <- function(nodes, table) {
 # The columns of field_triples(), with each axis's `fourth` moment and the
 # `effective` number of independent triples.
 field_triples <- function(paths, lag, grid) {
-  moves <- field_pairs(paths, lag, 2048)$move
+  moves <- field_pairs(paths, lag, tolerances$spread_pairs)$move
   if (nrow(moves) == 0) {
     return(NULL)
   }

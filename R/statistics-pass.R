@@ -116,7 +116,7 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
 # positions being in the user's units, and the effective number of independent
 # triples as the last row.
 sum_triples <- function(paths, lag, frame) {
-  moves <- sample_pairs(paths, lag)$move
+  moves <- sample_pairs(paths, lag, tolerances$spread_pairs)$move
   moves <- if (length(moves) > 0) robust_spread(moves)
   if (is.null(moves) || moves$spread == 0) {
     return(matrix(0, 9, 0))

@@ -64,6 +64,8 @@ tolerances <- list(
   # share of the span, and the rounding step within this share of a move.
   continuous_bias = 0.2, continuous_move = 1 / 40, continuous_rounding = 1 / 25,
 
+  # So many pairs show the moves' spread to a few per cent.
+  spread_pairs = 2048,
   # From this many steps on, the passes over a path are most of a fit's time.
   long_path = 1e6,
 

@@ -90,12 +90,14 @@ INLINE void quad_store(double *to, const quad *x, ptrdiff_t left) {
     to[i] = (*x)[i];
 }
 
-/* A pass that works through blocks would wait for each. So while it works on
- * the cache line at `x`, it asks for one that comes later. */
-
-INLINE void fetch_ahead(const double *x) {
-  __builtin_prefetch((const void *)((uintptr_t)x + 4096));
+/* Asks for the number so many `places` after `x`, which need not exist. */
+INLINE void fetch_later(const double *x, ptrdiff_t places) {
+  __builtin_prefetch(
+      (const void *)((uintptr_t)x + (size_t)places * sizeof(double)));
 }
+
+/* A pass that works through blocks would otherwise wait for each. */
+INLINE void fetch_ahead(const double *x) { fetch_later(x, 512); }
 
 /* Raises each of the four in `most` to its `value` if that is larger. */
 INLINE void quad_raise(quad *most, const quad *value) {

@@ -238,6 +238,7 @@ INLINE void triple_part_body(const void *context, ptrdiff_t index, int thread) {
     for (triple_cursor t = triple_walk(&plan, &piece); t.at < piece.length;
          triple_next(&plan, &t)) {
       const double *x = piece.x + t.at + plan.lag;
+      triple_fetch(&plan, x);
       const double a = path_move(&paths, x[-plan.lag] + plan.centre, *x);
       const double b = path_move(&paths, *x + plan.centre, x[plan.lag]);
       if (fabs(a) * unit > 1 || fabs(b) * unit > 1)

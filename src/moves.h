@@ -68,6 +68,11 @@ INLINE triple_cursor triple_walk(const triple_plan *plan, const run *piece) {
                          TRIPLE_BATCH - first % cycle};
 }
 
+/* Asks for the point that stands as `x` does in the next batch. */
+INLINE void triple_fetch(const triple_plan *plan, const double *x) {
+  fetch_later(x, TRIPLE_BATCH * plan->thinning * plan->stride);
+}
+
 INLINE void triple_next(const triple_plan *plan, triple_cursor *cursor) {
   cursor->at += plan->stride;
   if (--cursor->left == 0) {

@@ -119,6 +119,7 @@ INLINE void triple_part_body(const void *context, ptrdiff_t part, int thread) {
       bool wild = false;
       for (int axis = 0; axis < AXES; axis++) {
         const double *x = c.piece[axis].x + i, centre = job->plan[axis].centre;
+        triple_fetch(job->plan, x);
         a[axis] = path_move(job->paths + axis, x[-lag] + centre, *x);
         b[axis] = path_move(job->paths + axis, *x + centre, x[lag]);
         wild |= fabs(a[axis]) > job->plan[axis].limit ||
