@@ -100,6 +100,10 @@ against_field_fit <- function(fit, null) {
   sum(fit$observation$flux$log_factor) - sum(null$observation$flux$log_factor)
 }
 
+# A prior's variance is log uniform from the least that the data would notice to
+# this many times that, which is a thousand standard errors.
+widest_prior <- 1e6
+
 # The log evidence of an evidence_problem(), averaged over its waves' smoothness
 # and scale, with the most probable of those.
 over_waves <- function(problem) {
@@ -109,7 +113,7 @@ over_waves <- function(problem) {
       problem, list(smoothness = smoothness, scale = 1)
     )
     noticed <- 1 / sqrt(sum(information * deviation^2))
-    scale <- noticed * exp(seq(0, log(1e6), by = 0.25) / 2)
+    scale <- noticed * exp(seq(0, log(widest_prior), by = 0.25) / 2)
     list(
       smoothness = smoothness + 0 * scale, scale = scale,
       value = c(log_evidence(problem, smoothness, scale))
@@ -162,7 +166,7 @@ formula_evidences <- function(fit, model, null) {
   shift <- shift - drop(gram %*% zero)
   identity <- diag(length(shift))
   own <- formula_coefficients(fit, null, length(shift))
-  log_g <- seq(0, log(1e6), length.out = 15)
+  log_g <- seq(0, log(widest_prior), length.out = 15)
   evidence <- function(terms, waves, of_waves) {
     found <- principal_axes(crossprod(terms, gram %*% terms))
     kept <- found$variance > 1e-10 * max(found$variance, 0)

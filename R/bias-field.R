@@ -57,11 +57,9 @@ field_bias_table <- function(points, period, energy) {
     x <- points[, axis]
     if (is.finite(period[axis])) around_mean_direction(x, period[axis]) else x
   })
-  x <- Map(function(x, period) {
-    half <- if (is.finite(period)) period / 2 else 1.5 * diff(range(x))
-    mean(range(x)) + seq(-half, half, length.out = tolerances$bias_nodes)
-  }, centred, period)
-  around <- vapply(centred, function(x) diff(range(x)), 1) > 0.9 * period
+  x <- Map(bias_axis, centred, period, tolerances$bias_nodes)
+  around <- vapply(centred, function(x) diff(range(x)), 1) >
+    input_tolerances$whole_turn * period
   energy <- energy(x, around)
   if (!all(is.finite(energy))) abort("`bias` must be finite around the paths.")
   energy <- matrix(energy, tolerances$bias_nodes)

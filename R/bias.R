@@ -69,12 +69,17 @@ check_bias <- function(bias) {
 
 is_biased <- function(bias) !is.null(bias) && !isFALSE(bias)
 
-# A fit keeps a bias as a table of `energy`, in kT, at rising positions `x`. For
-# a function it covers a period, or thrice the range of the data's `extent`.
+# Even `points` over a period, or over more than the range of `x`.
+bias_axis <- function(x, period, points) {
+  reach <- input_tolerances$bias_reach * diff(range(x))
+  half <- if (is.finite(period)) period / 2 else reach
+  mean(range(x)) + seq(-half, half, length.out = points)
+}
+
+# A fit keeps a bias as a table of `energy`, in kT, at rising positions `x`.
 tabulate_bias <- function(bias, extent, period, thermal) {
-  range <- extent$highest - extent$lowest
-  half <- if (is.finite(period)) period / 2 else 1.5 * range
-  x <- extent$lowest + range / 2 + seq(-half, half, length.out = 1025)
+  points <- input_tolerances$bias_points
+  x <- bias_axis(c(extent$lowest, extent$highest), period, points)
   if (!is.function(bias) || identical(attr(bias, "axes"), 2L)) {
     abort("`bias` is for two coordinates, but `x` has one.")
   }
@@ -89,8 +94,11 @@ tabulate_bias <- function(bias, extent, period, thermal) {
   }
   energy <- energy / thermal
   # A constant torque is not periodic, but its force is.
-  seam <- c(energy[1025] - energy[1], diff(diff(energy)[c(1, 1024)]) * 1024)
-  if (range > 0.9 * period && min(abs(seam)) > tolerances$bias_error) {
+  slopes <- diff(energy)[c(1, points - 1)] * (points - 1)
+  seam <- c(energy[points] - energy[1], diff(slopes))
+  around <- extent$highest - extent$lowest >
+    input_tolerances$whole_turn * period
+  if (around && min(abs(seam)) > tolerances$bias_error) {
     abort(
       "`bias` does not have the data's period, ", format(period), ". Take ",
       "distances the short way round, as harmonic_bias() does."

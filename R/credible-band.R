@@ -1,11 +1,11 @@
 #' Credible bands
 #'
 #' A simultaneous band holds the whole curve, at all of `at` together, with
-#' posterior probability `level`; its width is a constant times the posterior
-#' standard deviation, or with [local features][local_features()] or two
-#' coordinates follows the posterior's quantiles. A pointwise band holds each
-#' value alone, between equal tails. Bands are the same on every call and leave
-#' `.Random.seed` alone.
+#' posterior probability `level`. It follows the posterior's quantiles if that
+#' averages over several models, as by default. Under one series alone its width
+#' is a constant times the posterior standard deviation. A pointwise band holds
+#' each value alone, between equal tails. Bands are the same on every call and
+#' leave `.Random.seed` alone.
 #'
 #' @param fit A fit from [fit_drift()], [fit_signal()] or [fit_sequence()].
 #' @param at A numeric vector of positions (or dates, if the data had them), or
@@ -51,8 +51,7 @@ band_at <- function(fit, x, level, type, what) {
   if (is.null(x)) {
     return(coordinate_band(fit, level, type))
   }
-  # Beyond this many points the band's width is interpolated.
-  place <- if (length(x) > 2048) folded(fit, x, what)
+  place <- if (length(x) > tolerances$exact_band) folded(fit, x, what)
   points <- if (is.null(place)) x else support_points(place, fit)
   curve <- new_curve(fit, points, what)
   if (type == "prediction") {
@@ -101,8 +100,9 @@ folded <- function(fit, x, what) {
 support_points <- function(x, fit) {
   span <- fit$domain$span
   x <- sort(c(min(x), max(x), x[even_rows(length(x), 1e5)]))
-  ranks <- even_rows(length(x), 768)
-  even <- findInterval(seq(x[1], x[length(x)], length.out = 768), x)
+  count <- tolerances$support_points
+  ranks <- even_rows(length(x), count)
+  even <- findInterval(seq(x[1], x[length(x)], length.out = count), x)
   # The band changes abruptly where a jump or a narrow bump may lie.
   sharp <- findInterval(folded(fit, feature_places(fit), "signal"), x)
   sharp <- clamp(c(sharp - 1, sharp, sharp + 1, sharp + 2), 1, length(x))
@@ -137,11 +137,10 @@ curve_band <- function(fit, curve, level, type) {
   c(list(estimate = curve$mean), lapply(edges, `+`, curve$mean))
 }
 
-# Enough to put the standard error of the band's mass near 0.003, and some draws
-# outside it up to a level of 0.999.
 band_draws <- function(level) {
-  outside <- min(12 / (1 - level), 12000)
-  ceiling(max(1280 * level * (1 - level) / 0.0475, 1280, outside))
+  least <- tolerances$band_draws
+  outside <- tolerances$outside_draws / max(1 - level, 1 - tolerances$top_level)
+  ceiling(max(least * level * (1 - level) / (0.95 * 0.05), least, outside))
 }
 
 simultaneous_width <- function(posterior, components, curve, level) {

@@ -164,7 +164,7 @@ significant_tail <- function(fit, u, order) {
   if (is.unsorted(u)) u <- sort(u)
   spacing <- if (length(u) > 1) median_of(differences(u)) else 1
   most <- min(clamp(4 / spacing, 256, 4096), max(2e7 / length(u), 64))
-  terms <- min(which(left <= 3e-4 * least) - 1, floor(most))
+  terms <- min(which(left <= tolerances$band_tail * least) - 1, floor(most))
   terms <- max(terms, min(fit$basis$trend, tail))
   list(terms = terms, rest = left[terms + 1])
 }

@@ -63,7 +63,8 @@ test_relaxation <- function(process, paths, lag) {
   for (at in lags[lags >= 1 & lags <= longest]) {
     row <- relaxation_at(process, paths, at, observable)
     table <- rbind(table, row)
-    if (at >= lag && !isTRUE(min(row$observed, row$fitted) > 0.25)) break
+    left <- min(row$observed, row$fitted)
+    if (at >= lag && !isTRUE(left > diagnosis_tolerances$relaxed)) break
   }
   time <- function(correlation) {
     -table$duration / log(clamp(correlation, 1e-300, 1 - 1e-15))
@@ -78,7 +79,8 @@ test_relaxation <- function(process, paths, lag) {
     return(untested)
   }
   z <- beyond_tolerance(
-    table$observed - table$fitted, table$error, 0.03 * (1 - table$fitted)
+    table$observed - table$fitted, table$error,
+    diagnosis_tolerances$relaxation * (1 - table$fitted)
   )
   worst <- which(tested)[which.max(z[tested])]
   list(
@@ -113,12 +115,15 @@ test_density <- function(process, paths, slowest) {
   fitted <- fitted / sum(fitted)
   duration <- paths$extent$duration
   draws <- min(duration / (2 * slowest), length(pairs$u))
-  allowed <- 0.01 + ncol(paths$runs) * slowest / duration
+  allowed <- diagnosis_tolerances$density +
+    ncol(paths$runs) * slowest / duration
+  testable <- draws >= diagnosis_tolerances$least[["draws"]] &&
+    allowed < diagnosis_tolerances$unsettled
   gap <- max(abs(cumsum(observed - fitted)))
   p_value <- min(1, 2 * exp(-2 * draws * max(gap - allowed, 0)^2))
   list(
     statistic = sum(abs(observed - fitted)) / 2,
-    p_value = if (isTRUE(draws >= 20 && allowed < 0.25)) p_value else NA_real_,
+    p_value = if (isTRUE(testable)) p_value else NA_real_,
     picture = new_frame(
       left = edges[-37], right = edges[-1],
       observed = observed[2:37] / diff(edges),
@@ -138,7 +143,8 @@ test_passages <- function(fit) {
   summit <- c(
     rev(cummax(energy[first:1]))[-first], cummax(energy[first:length(rows)])
   )
-  second <- rows[summit - energy > 1][which.min(energy[summit - energy > 1])]
+  apart <- summit - energy > tolerances$basin_depth
+  second <- rows[apart][which.min(energy[apart])]
   wells <- process$grid[c(first, second)]
   if (length(wells) < 2 || !has_free_paths(fit) || fit$observation$error > 0) {
     return(untested)
@@ -148,11 +154,13 @@ test_passages <- function(fit) {
     c(unlist(counted), passage_times(process, fit$domain, ends[1], ends[2]))
   }, numeric(3))
   ratio <- sum(trips[3, ]) / sum(trips[2, ])
-  if (!isTRUE(min(trips[1, ]) >= 10)) {
+  if (!isTRUE(min(trips[1, ]) >= diagnosis_tolerances$least[["passages"]])) {
     return(untested)
   }
   # Missed arrivals can only lengthen the counted time.
-  z <- beyond_tolerance(max(log(ratio), 0), 1 / sqrt(min(trips[1, ])), 0.1)
+  z <- beyond_tolerance(
+    max(log(ratio), 0), 1 / sqrt(min(trips[1, ])), diagnosis_tolerances$passages
+  )
   list(
     statistic = ratio, p_value = chi_square_p(z),
     picture = round_trips(fit, wells, sum(trips[3, ]))

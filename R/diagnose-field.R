@@ -7,7 +7,7 @@ run_field_checks <- function(fit, most = 2e4) {
   names <- c(
     "step", "spread", "shape", "jumps", "memory", "volatility", "halves"
   )
-  if (sum((paths$runs[3, ] - 1) %/% lag) < 30) {
+  if (too_few_pairs(paths, lag)) {
     return(lapply(false_alarms[names], function(share) untested))
   }
   each <- lapply(paired_windows(paths, lag), function(own) {
@@ -28,16 +28,11 @@ run_field_checks <- function(fit, most = 2e4) {
   nearest <- 1 + any(fit$observation$error > 0, fit$observation$rounding > 0)
   axes <- lapply(fit$domain$order, function(axis) {
     pairs <- bind_parts(lapply(each, `[[`, axis))
-    score <- pairs$score
-    list(
-      step = step_check(steps[[axis]], fit$observation$rounding),
-      spread = test_spread(score),
-      shape = test_shape(score),
-      jumps = test_jumps(score, fit$observation$dropped),
-      memory = test_correlation(score, pairs, nearest, 0.002),
-      volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002),
-      halves = if (fit$observation$windows == 0) {
-        test_halves(pairs, domain_axis(fit$domain, axis))
+    c(
+      list(step = step_check(steps[[axis]], fit$observation$rounding)),
+      test_scores(pairs, nearest, fit$observation$dropped),
+      if (fit$observation$windows == 0) {
+        list(halves = test_halves(pairs, domain_axis(fit$domain, axis)))
       }
     )
   })
@@ -47,7 +42,7 @@ run_field_checks <- function(fit, most = 2e4) {
     worse <- both[[c(which.min(p_value), 1)[1]]]
     worse$p_value <- min(2 * worse$p_value, 1)
     replace(worse, "picture", list(lapply(both, `[[`, "picture")))
-  }, Filter(length, axes[[1]]), Filter(length, axes[[2]]))
+  }, axes[[1]], axes[[2]])
 }
 
 plot_field_diagnosis <- function(x, ...) {

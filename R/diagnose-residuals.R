@@ -1,7 +1,6 @@
 # Checks on normal scores, which are independent standard normals if the fit is
 # right. A check returns its `statistic`, its `p_value` (NA if the data are too
-# few) and whatever its plot needs. Effects within a small tolerance count as
-# none, so that long paths do not fail on the law's numerical error.
+# few) and whatever its plot needs.
 
 untested <- list(statistic = NA_real_, p_value = NA_real_)
 
@@ -17,18 +16,27 @@ chi_square_p <- function(z) {
 # Bonferroni's bound for the smallest of several p-values.
 smallest_p <- function(p) min(1, length(p) * min(p))
 
-# Paths with a run for each of the pairs `lag` steps apart that do not overlap,
-# and those pairs' `order` along the paths and `run`. Beyond `most` of them, 50
-# evenly spread stretches.
+too_few_pairs <- function(paths, lag) {
+  sum((paths$runs[3, ] - 1) %/% lag) < diagnosis_tolerances$least[["scores"]]
+}
+
+# All of 1 to `total`, or beyond `most` of them, evenly spread stretches: the
+# tests of correlation need neighbours.
+stretch_rows <- function(total, most) {
+  if (total <= most) {
+    return(seq_len(total))
+  }
+  count <- diagnosis_tolerances$stretches
+  size <- most %/% count
+  starts <- floor(seq(0, total - size, length.out = count))
+  as.vector(outer(seq_len(size), starts, `+`))
+}
+
+# Paths with a run for each of at `most` so many pairs `lag` steps apart that do
+# not overlap, and those pairs' `order` along the paths and `run`.
 disjoint_runs <- function(paths, lag, most) {
   before <- cumsum(c(0, (paths$runs[3, ] - 1) %/% lag))
-  total <- before[length(before)]
-  order <- seq_len(min(total, most)) - 1
-  if (total > most) {
-    size <- most %/% 50
-    starts <- floor(seq(0, total - size, length.out = 50))
-    order <- as.vector(outer(seq_len(size) - 1, starts, `+`))
-  }
+  order <- stretch_rows(before[length(before)], most) - 1
   run <- findInterval(order, before)
   first <- paths$runs[2, run] + (order - before[run]) * lag
   paths$runs <- rbind(paths$runs[1, run], first, rep(lag + 1, length(run)))
@@ -46,9 +54,22 @@ scored_pairs <- function(process, paths, lag, most) {
   c(pairs, list(score = normal_scores(process, pairs)))
 }
 
+# The checks of the scored `pairs` of one coordinate.
+test_scores <- function(pairs, nearest, dropped) {
+  score <- pairs$score
+  list(
+    spread = test_spread(score), shape = test_shape(score),
+    jumps = test_jumps(score, dropped),
+    memory = test_correlation(score, pairs, nearest),
+    volatility = test_volatility(score, pairs, nearest)
+  )
+}
+
 test_spread <- function(score) {
   size <- sqrt(mean(score^2))
-  z <- beyond_tolerance(log(size), sqrt(0.5 / length(score)), 0.01)
+  z <- beyond_tolerance(
+    log(size), sqrt(0.5 / length(score)), diagnosis_tolerances$spread
+  )
   list(statistic = size, p_value = chi_square_p(z))
 }
 
@@ -66,7 +87,9 @@ test_shape <- function(score) {
   ranks <- sort(unique(c(ranks, length(z) + 1 - ranks)))
   list(
     statistic = sqrt(sum(effect^2)),
-    p_value = chi_square_p(beyond_tolerance(effect, error, 0.001)),
+    p_value = chi_square_p(
+      beyond_tolerance(effect, error, diagnosis_tolerances$shape)
+    ),
     picture = new_frame(
       normal = stats::qnorm((ranks - 0.5) / length(z)),
       score = sort(score)[ranks]
@@ -74,21 +97,22 @@ test_shape <- function(score) {
   )
 }
 
-# Many moderate jumps show in the count beyond 3.5, and one large one in the
-# maximum. Steps that the fit `dropped` are jumps for certain.
+# Many moderate jumps show in the count of large scores, and one large jump in
+# the maximum. Steps that the fit `dropped` are jumps for certain.
 test_jumps <- function(score, dropped) {
   size <- abs(score)
   tail <- function(limit) {
-    chance <- 2.1 * stats::pnorm(-limit)
+    chance <- 2 * diagnosis_tolerances$tail_mass * stats::pnorm(-limit)
     stats::pbinom(sum(size >= limit) - 1, length(size), chance, FALSE)
   }
-  p_value <- smallest_p(c(tail(3.5), tail(max(size, 1))))
+  p_value <- smallest_p(c(tail(diagnosis_tolerances$jump), tail(max(size, 1))))
   list(statistic = max(size), p_value = if (dropped > 0) 0 else p_value)
 }
 
 # Autocorrelations of `values` up to 20 pairs apart. The test is of the first
 # from `nearest` on, and of the sum of the nine after it.
-test_correlation <- function(values, pairs, nearest, tolerance) {
+test_correlation <- function(values, pairs, nearest,
+                             tolerance = diagnosis_tolerances$correlation) {
   values <- (values - mean(values)) / max(stats::sd(values), 1e-12)
   # Zeros between the stretches keep them from meeting at any gap.
   gaps <- 20
@@ -101,7 +125,8 @@ test_correlation <- function(values, pairs, nearest, tolerance) {
   }
   sums <- rbind(lagged(values), round(lagged(1)))
   groups <- cbind(sums[, nearest], rowSums(sums[, nearest + 1:9]))
-  groups <- groups[, groups[2, ] >= 20, drop = FALSE]
+  enough <- groups[2, ] >= diagnosis_tolerances$least[["products"]]
+  groups <- groups[, enough, drop = FALSE]
   if (ncol(groups) == 0) {
     return(untested)
   }
@@ -110,9 +135,15 @@ test_correlation <- function(values, pairs, nearest, tolerance) {
   list(
     statistic = effect[which.max(z)], p_value = chi_square_p(z),
     picture = new_frame(
-      gap = seq_len(gaps), correlation = sums[1, ] / sums[2, ], error = sums[2, ]^-0.5
+      gap = seq_len(gaps), correlation = sums[1, ] / sums[2, ],
+      error = sums[2, ]^-0.5
     )
   )
+}
+
+test_volatility <- function(score, pairs, nearest) {
+  size <- pmin(abs(score), diagnosis_tolerances$volatile)
+  test_correlation(size, pairs, nearest)
 }
 
 # The scores' mean and spread in the two halves of the data, compared within
@@ -125,11 +156,13 @@ test_halves <- function(pairs, domain) {
   half <- factor(seq_len(count) > count / 2, c(FALSE, TRUE))
   by_cell <- function(values, f) tapply(values, list(bin, half), f)
   sizes <- unclass(table(bin, half))
-  shared <- pmin(sizes[, 1], sizes[, 2]) >= 10
+  least <- diagnosis_tolerances$least[["bin"]]
+  shared <- pmin(sizes[, 1], sizes[, 2]) >= least
   if (!any(shared)) {
     return(untested)
   }
-  score <- clamp(pairs$score, -4, 4)
+  limit <- diagnosis_tolerances$changed
+  score <- clamp(pairs$score, -limit, limit)
   compare <- function(values) {
     means <- by_cell(values, mean)
     error <- tapply(values, bin, stats::sd) * sqrt(rowSums(1 / sizes))
@@ -146,6 +179,6 @@ test_halves <- function(pairs, domain) {
   list(
     statistic = sqrt(max(colMeans(z^2))), p_value = smallest_p(parts),
     changed = 2 * parts < false_alarms[["halves"]],
-    picture = picture[picture$count >= 10, ]
+    picture = picture[picture$count >= least, ]
   )
 }

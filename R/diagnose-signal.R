@@ -29,28 +29,21 @@ signal_check_words <- list(
 diagnose_signal <- function(fit, plot, most = 1e5) {
   noise <- noise_scores(fit, sorted = TRUE)
   score <- noise$score / max(sqrt(mean(noise$score^2)), 1e-300)
-  # The tests of correlation need neighbours, so a long series gives stretches.
-  order <- seq_along(score)
-  if (length(score) > most) {
-    starts <- even_rows(length(score) - most / 50, 50)
-    order <- as.vector(outer(seq_len(most / 50), starts, `+`))
-  }
+  order <- stretch_rows(length(score), most)
   places <- list(order = order, run = 0 * order)
   # Fitting a curve takes about this much from its residuals' correlation.
   fitted_away <- 2 * (fit$tuning$effective_df + fit$basis$trend) / length(score)
-  correlated <- function(values, tolerance) {
-    if (length(score) < 30) {
-      return(untested)
-    }
-    test_correlation(values, places, 1, tolerance)
-  }
+  enough <- length(score) >= diagnosis_tolerances$least[["scores"]]
   tests <- list(
     shape = test_shape(score[order]), outliers = test_jumps(score, 0),
-    memory = correlated(score[order], fitted_away),
-    volatility = correlated(pmin(abs(score[order]), 3), 0.002)
+    memory = untested, volatility = untested
   )
+  if (enough) {
+    tests$memory <- test_correlation(score[order], places, 1, fitted_away)
+    tests$volatility <- test_volatility(score[order], places, 1)
+  }
   p_value <- unname(pluck_numbers(tests, "p_value"))
-  if (length(score) < 30) p_value[] <- NA
+  if (!enough) p_value[] <- NA
   checks <- new_frame(
     name = names(tests), statistic = pluck_numbers(tests, "statistic"),
     p_value = p_value, pass = p_value >= 0.05 / length(tests)
@@ -80,7 +73,8 @@ print.seriesbayes_noise_checks <- function(x, ...) {
   mark <- ifelse(is.na(checks$pass), "-", ifelse(checks$pass, "ok", "FAIL"))
   writeLines(c(
     if (all(is.na(checks$pass))) {
-      "Nothing was tested: there are under 30 points."
+      least <- diagnosis_tolerances$least[["scores"]]
+      paste("Nothing was tested: there are under", least, "points.")
     } else if (x$pass) {
       "The data are consistent with the fitted signal and noise."
     } else {

@@ -98,32 +98,21 @@ diagnose <- function(fit, plot = interactive()) {
   diagnosis
 }
 
-# Each check's share of the 5%. The fit itself nearly settles those with little.
-false_alarms <- c(
-  step = 0.0005, spread = 0.0005, shape = 0.009, jumps = 0.009, memory = 0.009,
-  volatility = 0.009, density = 0.001, relaxation = 0.002, passages = 0.001,
-  halves = 0.009
-)
-
 run_checks <- function(fit, most = 1e5) {
   paths <- fit$data$paths
   lag <- fit$observation$lag
-  if (sum((paths$runs[3, ] - 1) %/% lag) < 30) {
+  if (too_few_pairs(paths, lag)) {
     return(lapply(false_alarms, function(share) untested))
   }
   process <- fitted_process(fit)
   pairs <- over_windows(paths, process, function(own, process) {
     scored_pairs(process, own, lag, max(most * own$steps / paths$steps, 100))
   }, lag)
-  score <- pairs$score
   # Neighbouring pairs share an observation, and so its error or its velocity.
   nearest <- 1 + (process$error > 0 || is_distorted(fit$observation))
-  checks <- list(
-    step = test_step(fit), spread = test_spread(score),
-    shape = test_shape(score),
-    jumps = test_jumps(score, fit$observation$dropped),
-    memory = test_correlation(score, pairs, nearest, 0.002),
-    volatility = test_correlation(pmin(abs(score), 3), pairs, nearest, 0.002)
+  checks <- c(
+    list(step = test_step(fit)),
+    test_scores(pairs, nearest, fit$observation$dropped)
   )
   if (fit$observation$windows > 0) {
     return(c(checks, list(overlap = test_overlap(fit))))

@@ -90,7 +90,9 @@ lamperti_terms <- function(domain, u, margin = 0) {
 # Which ends of the data's range have moves under half of the largest ones, and
 # above the rounding step. Only there can a map be needed.
 quiet_ends <- function(pairs, range) {
-  groups <- min(length(pairs$from) %/% 40, 25)
+  groups <- min(
+    length(pairs$from) %/% tolerances$quiet_pairs, tolerances$quiet_groups
+  )
   if (groups < 3) {
     return(c(FALSE, FALSE))
   }

@@ -50,12 +50,14 @@ over_terms <- function(set, members, log_odds = Inf) {
   ))
 }
 
+set_members <- function(set) set$first - 1 + seq_len(set$terms)
+
 # The posterior of the hyperparameters of the series in `set`, given those of
 # the others, under the Gaussian likelihood `model`: a Gauss rule for the scale
 # at each smoothness, and first a node for the series' absence. Each node has a
 # `weight` and a column of the terms' prior `variances`.
 series_mixture <- function(model, set) {
-  own <- set$first - 1 + seq_len(set$terms)
+  own <- set_members(set)
   model$fixed[own] <- NA
   profiles <- search_scale(evidence_problem(model), set)
   nodes <- bind_parts(Map(function(profile, log_weight) {

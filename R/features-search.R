@@ -46,6 +46,7 @@ update_features <- function(job, given, most = tolerances$pursued) {
     return(given)
   }
   search <- feature_search(job, given)
+  before <- given$variance
   search$start <- pursue_features(search, most)
   features <- search$start$features
   if (nrow(features) + nrow(given$features) > 0) {
@@ -54,6 +55,7 @@ update_features <- function(job, given, most = tolerances$pursued) {
   given$feature_mass <- search$start$log_mass
   waves <- function(features) sum(feature_kinds[features[, 1]] == "wave")
   more <- search$start$odds == Inf ||
+    before > tolerances$stale_noise * given$variance ||
     waves(features) > 0 && nrow(search$also) == tolerances$scanned_waves
   if (!more) given$search <- search
   given

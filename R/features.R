@@ -117,13 +117,13 @@ search_plan <- function(search, ...) {
   )
   hyperprior$upper <- pmin(hyperprior$upper, highest)
   gap <- exp(search$prior$lower[feature_kinds == "bump", 3])
+  binned <- max(choice$likelihood$bin) > 0
   c(search$prior, list(
     scales = hyperprior, roughest = min(hyperprior$smoothness),
     smoothest = max(hyperprior$smoothness), tilt = hyperprior$reward,
     also = search$also %||% new_features(),
     resolution = search$resolution %||% 0,
-    # A bin's mean tells where in it a jump lies.
-    least_step = if (max(choice$likelihood$bin) > 0) gap / 64 else gap / 2, ...
+    least_step = (!binned) * gap / 2, least_bin = binned * gap, ...
   ))
 }
 
@@ -142,7 +142,8 @@ sample_features <- function(search, count, most = tolerances$most_effort) {
   moves <- tolerances$moves + tolerances$moves_each * features
   # Few sites leave the features in more doubt.
   sites <- length(search$choices[[1]]$likelihood$u)
-  effort <- clamp(tolerances$effort_sites / sites / (1 + features / 4), 1, most)
+  doubt <- (tolerances$effort_sites / sites)^tolerances$effort_power
+  effort <- clamp(doubt / (1 + features / 4), 1, most)
   # Only a wave's moves cost time at every site.
   if ("wave" %in% feature_kinds[search$start$features[, 1]]) {
     effort <- effort * clamp(tolerances$wave_sites / sites, 1 / 4, 1)

@@ -86,7 +86,7 @@ fit_field <- function(x, dt, time, period, request, call) {
   observation$flux <- mixture$flux
   observation$request <- request[c("sigma", "noise")]
   fit <- new_fit(
-    "drift", call, request$prior, domain,
+    c("drift", "field"), call, request$prior, domain,
     list(
       terms = mixture$terms, metric = found$metric, unit = 1, prior_unit = 1,
       rest = mixture$rest
@@ -104,7 +104,6 @@ fit_field <- function(x, dt, time, period, request, call) {
       )
     )
   )
-  class(fit) <- append(class(fit), "seriesbayes_field", 1)
   fit$observation$sigma <- typical_field_sigma(fit)
   fit
 }

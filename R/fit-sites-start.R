@@ -5,31 +5,39 @@
 likeliest_start <- function(job, plain) {
   gain <- gain_from_waves(plain)
   rough <- gain > gain_from_correlation(job, plain) + tolerances$clear_roughness
-  persistent <- !rough && job$correlated && is_persistent(plain)
-  # In precise data the series rings everywhere round a few jumps.
-  local <- if (rough || persistent) {
-    update_features(job, plain, tolerances$first_pursued)
-  }
-  if (persistent && is_persistent(local)) {
+  if (!rough && job$correlated && is_persistent(job, plain)) {
     return(plain)
   }
-  with_more_waves <- function() with_waves(job, plain, wanted_waves(job, plain))
-  if (rough && plain$log_evidence + gain >=
-        feature_evidence(local) + gain_from_waves(local)) {
-    return(with_more_waves())
+  promised <- plain$log_evidence + tolerances$whittle_margin * gain
+  grown <- function(from) with_waves(job, from, wanted_waves(job, from))
+  local <- if (rough) update_features(job, plain, tolerances$first_pursued)
+  if (rough && promised >= promised_evidence(local)) {
+    # One step further on, the promises are far more exact.
+    series <- fit_given(job, plain, waves = wanted_waves(job, plain))
+    both <- fit_given(job, local, waves = series$waves)
+    if (promised_evidence(series) >= promised_evidence(both)) {
+      return(grown(series))
+    }
   }
   if (is.null(local$search)) local <- update_features(job, plain)
   if (nrow(local$features) < tolerances$pursued) {
     return(local)
   }
   local <- update_features(job, local)
-  rival <- if (plain$log_evidence + gain > feature_evidence(local)) {
-    with_more_waves()
+  rival <- if (promised > feature_evidence(local)) grown(plain)
+  if (isTRUE(rival$log_evidence > feature_evidence(local))) {
+    return(rival)
   }
-  if (isTRUE(rival$log_evidence > feature_evidence(local))) rival else local
+  # Until the last of many jumps is found, the rest pass for correlation.
+  for (round in seq_len(tolerances$rounds)) local <- update_features(job, local)
+  local
 }
 
 feature_evidence <- function(given) given$log_evidence + sum(given$feature_mass)
+
+promised_evidence <- function(given) {
+  feature_evidence(given) + gain_from_waves(given)
+}
 
 gain_from_correlation <- function(job, given) {
   if (!job$correlated) {
@@ -46,7 +54,7 @@ gain_from_waves <- function(given) {
   u <- given$likelihood$u
   size <- stats::nextn(length(e))
   k <- seq_len(size %/% 2)
-  reach <- tolerances$signal_waves / 2 * (u[length(u)] - u[1])
+  reach <- tolerances$signal_waves * (u[length(u)] - u[1])
   power <- Mod(stats::fft(pad_to(e, size))[k + 1])^2
   ends <- ceiling(2^(0:(2 * log2(clamp(reach, 1, length(k)))) / 2))
   ends <- unique(c(ends, length(k)))
@@ -55,5 +63,6 @@ gain_from_waves <- function(given) {
   # The series has taken the slowest waves out of them.
   level <- rev(cummax(rev(power)))
   gain <- -sum(count * (log(level) + power / level - 1)) * length(e) / size
-  max(gain, 0, na.rm = TRUE)
+  # And it has paid for them, as in residual_evidence().
+  max(gain + given$effective_df * log(level[1]) / 2, 0, na.rm = TRUE)
 }

@@ -45,8 +45,8 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
   rest <- omitted_waves(
     wave_terms(3 * found$top, "wave"), found$top, tuned$best
   )
-  fit <- new_fit(
-    "signal", call, prior, domain,
+  new_fit(
+    c("signal", "field"), call, prior, domain,
     list(
       terms = found$terms, unit = sites$unit, prior_unit = 1,
       centre = sites$centre, rest = variance * sum(rest$variance),
@@ -59,7 +59,6 @@ fit_surface <- function(signal, period, prior, sigma, correlation, call) {
     ),
     c(list(nobs = length(points$y)), signal)
   )
-  structure(fit, class = append(class(fit), "seriesbayes_field", 1))
 }
 
 surface_points <- function(signal) {

@@ -14,7 +14,7 @@
 new_fit <- function(class, call, prior, domain, basis, posterior, tuned,
                     observation, data) {
   # do.call() leaves the whole function in the call.
-  if (is.function(call[[1]])) call[[1]] <- as.name(paste0("fit_", class))
+  if (is.function(call[[1]])) call[[1]] <- as.name(paste0("fit_", class[1]))
   tuned$effective_df <- tuned$best$effective_df
   tuned$best <- tuned$profiles <- NULL
   structure(
@@ -23,7 +23,7 @@ new_fit <- function(class, call, prior, domain, basis, posterior, tuned,
       basis = basis, posterior = posterior, tuning = tuned,
       observation = observation, data = data
     ),
-    class = c(paste0("seriesbayes_", class), "seriesbayes_fit")
+    class = paste0("seriesbayes_", c(class, "fit"))
   )
 }
 

@@ -9,8 +9,19 @@ generator_lattice <- function(centres, width, domain) {
   )
 }
 
-# The chain's rates stay positive only while this is below 1.
-mean_peclet <- function(peclet) clamp(peclet, -0.7, 0.7)
+# The law of a move, for residuals and checks. The chain's rates stay positive
+# only while the Peclet number is below 1. A step is short, and the first order
+# good to a per cent, under this `rate` and this sd, or whatever the rate under
+# the sd `unresolved`. A lattice has so many cells to the least move and to the
+# steepest kT, but need have no more than so many to the largest move.
+law_limits <- list(
+  peclet = 0.7, rate = 0.01, short = 1 / 32, unresolved = 1 / 2048,
+  cells = c(move = 10, energy = 10), coarsest = c(move = 60, energy = 2.5)
+)
+
+mean_peclet <- function(peclet) {
+  clamp(peclet, -law_limits$peclet, law_limits$peclet)
+}
 
 # TRUE where the drift and sigma hardly change over a move, or no lattice could
 # resolve it.
@@ -19,8 +30,8 @@ is_short_step <- function(process, duration) {
   noisy <- duration + 2 * process$error / sizes$least_sigma^2
   variance <- sizes$most_sigma^2 * duration + 2 * process$error
   open <- !any(is.finite(process$domain$walls))
-  open & sizes$rate * noisy < 0.01 & variance < 1 / 32^2 |
-    variance < 1 / 2048^2 |
+  open & sizes$rate * noisy < law_limits$rate &
+    variance < law_limits$short^2 | variance < law_limits$unresolved^2 |
     sizes$steepness > tolerances$peclet[["most"]] * tolerances$most_cells
 }
 
@@ -47,8 +58,9 @@ short_law <- function(process, pairs) {
 chain_scores <- function(process, pairs, duration, observable = NULL) {
   sizes <- process$sizes
   spread <- function(sigma) sqrt(sigma^2 * duration + 2 * process$error)
-  width <- min(spread(sizes$least_sigma) / 10, 0.1 / sizes$steepness)
-  coarsest <- min(spread(sizes$most_sigma) / 60, 0.4 / sizes$steepness)
+  lengths <- function(sigma) c(spread(sigma), 1 / sizes$steepness)
+  width <- min(lengths(sizes$least_sigma) / law_limits$cells)
+  coarsest <- min(lengths(sizes$most_sigma) / law_limits$coarsest)
   cells <- ceiling(clamp(1 / max(width, coarsest), 96, tolerances$most_cells))
   limits <- within_walls(process$domain)
   cells <- max(ceiling(cells * diff(limits)), 8)

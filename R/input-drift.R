@@ -23,7 +23,8 @@ drift_data <- function(x, dt, time, period, request) {
     }
     exact <- request$likelihood == "continuous"
     # A short path has too few steps to need all the cells.
-    cells <- clamp(power_of_two(paths$steps / 4), if (exact) 1024 else 256, 1024)
+    cells <- clamp(power_of_two(paths$steps / 4), 256, 1024)
+    if (exact) cells <- 1024
     data <- summarise_paths(paths, frame, cells, exact)
     if (counted || !is.null(request$prior$terms)) {
       data$nodes <- finer_nodes(paths, data$nodes, request)

@@ -217,13 +217,5 @@ call_on_points <- function(f, x, name, columns = 1) {
     }
     matrix(unlist(values), length(rows), byrow = TRUE)
   }
-  some <- even_rows(nrow(x), 7)
-  single <- one_by_one(some)
-  if (length(together) == nrow(x) * ncol(single)) {
-    together <- matrix(together, nrow(x))
-    if (isTRUE(all.equal(together[some, , drop = FALSE], single))) {
-      return(together)
-    }
-  }
-  one_by_one(seq_len(nrow(x)))
+  vectorised_values(together, one_by_one, nrow(x))
 }

@@ -20,7 +20,8 @@ pair_blocks <- function(paths, lag, size = 2^18) {
   lapply(each, function(own) with_own_runs(paths, parts[, own, drop = FALSE]))
 }
 
-# The centre of some moves, and their standard deviation if they were normal.
+# The centre of some moves, and their standard deviation if they were normal. It
+# is from the size that 70% stay under, since half of rounded moves may be 0.
 robust_spread <- function(move, weight = rep(1, length(move))) {
   quantile <- if (missing(weight)) {
     function(x, share) order_statistics(x, floor(share * length(x)) + 1)[1]
@@ -46,10 +47,9 @@ settle_wrapping <- function(paths) {
     short <- robust_spread(move - turns * paths$period)$spread
     # Whole turns added to short moves are a way of writing, not motion.
     motor <- all(turns == 0) && abs(stats::median(move)) > paths$period / 4
-    seamless <- extent$longest_move < 0.9 * paths$period
-    if (motor || seamless || short > paths$period / 10) {
-      paths <- plain
-    }
+    seamless <- extent$longest_move < input_tolerances$whole_turn * paths$period
+    long <- short > input_tolerances$written_turns * paths$period
+    if (motor || seamless || long) paths <- plain
   }
   if (paths$wrap > 0) paths$extent$longest_move <- extent$longest_wrapped
   paths

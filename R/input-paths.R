@@ -182,7 +182,7 @@ settle_times <- function(paths, dt) {
   step <- extent$duration / paths$steps
   regular <- extent$longest - extent$shortest <= 1e-9 * step + rounding
   if (isTRUE(paths$replace)) {
-    if (extent$longest > 1.01 * extent$shortest) {
+    if (extent$longest > input_tolerances$even_steps * extent$shortest) {
       abort("`x` carries its own, uneven times. Leave `dt` out.")
     }
     step <- dt

@@ -30,7 +30,7 @@ time_unit <- function(time) {
 # list(values, time, step, path, period, labels, frames); all but `values` may
 # be NULL.
 as_series <- function(x, name) {
-  series <- if (inherits(x, "seriesbayes_trajectory") && !is.null(x[["x"]])) {
+  series <- if (is_trajectory(x)) {
     list(
       values = x[["x"]], time = x[["time"]], path = x[["path"]],
       period = attr(x, "period"), labels = attr(x, "labels"),

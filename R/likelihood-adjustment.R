@@ -76,11 +76,11 @@ refit <- function(found, likelihood) {
 }
 
 # The terms other than the drift's, made orthogonal to it: `efficient` maps a
-# score to theirs, and `rest` is their information. A hundredth of the prior's
+# score to theirs, and `rest` is their information. A little of the prior's
 # precision makes them unique.
 orthogonal_parts <- function(found, drift) {
   information <- found$information
-  ridge <- diag(0.01 / found$variance[drift], sum(drift))
+  ridge <- diag(tolerances$ridge / found$variance[drift], sum(drift))
   efficient <- diag(length(drift)) * !drift
   if (!all(drift)) {
     root <- cholesky(information[drift, drift] + ridge)

@@ -10,7 +10,7 @@ block_likelihood <- function(task, found) {
   # Every block takes a part of every window.
   stretches <- lapply(windows, path_stretches, blocks, most)
   steps <- pluck_numbers(stretches, "steps")
-  if (mean(steps) < 5 * blocks * max(each("lag"))) {
+  if (mean(steps) < tolerances$least_block_pairs * blocks * max(each("lag"))) {
     return(NULL)
   }
   domain <- task$data$domain

@@ -25,7 +25,9 @@ fit_blurred <- function(data, request, markov) {
     request$exposure <- data$paths$extent$shortest *
       min(-3 * expm1(-distortion$mean), 1)
     blurred <- fit(request)
-    if (isTRUE(varies(blurred) < varies(found) / 2)) found <- blurred
+    if (isTRUE(varies(found) > tolerances$blur_odds * varies(blurred))) {
+      found <- blurred
+    }
   }
   found
 }
@@ -38,7 +40,7 @@ undo_blur <- function(data, request, markov) {
   }
   blur <- exposure_variance(data, request$exposure, markov$test(1))
   data$blur <- blur
-  data$dither <- 1.5 * blur
+  data$dither <- tolerances$dither * blur
   paths <- data$paths
   sizes <- lengths(paths$values)
   normals <- sqrt(data$dither) * .Call(C_normals, sum(sizes), 4)
@@ -49,7 +51,7 @@ undo_blur <- function(data, request, markov) {
   data$paths <- with_extent(paths)
   request["noise"] <- list(NULL)
   markov <- choose_lag(data, request)
-  markov$noise <- max(markov$noise, blur / 2 + data$rounding^2 / 6)
+  markov$noise <- max(markov$noise, data$dither - blur + data$rounding^2 / 6)
   markov$distortion <- NULL
   list(data = data, markov = markov)
 }
@@ -79,7 +81,7 @@ net_noise <- function(data, request, error, sigma) {
   }
   net <- error - data$dither + sigma^2 * sum(request$exposure) / 6
   # What is within the error's own doubt is not reported.
-  if (net > data$blur / 2) net else 0
+  if (net > data$dither - data$blur) net else 0
 }
 
 # An exposure that is not stated can hardly be told from inertia, and in a short

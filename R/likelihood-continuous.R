@@ -132,6 +132,6 @@ sampling_bias <- function(found, data) {
   of_sigma <- sqrt(mean((slope + value^2)^2) * data$steps / 2) * step
   max(
     step / 2 * abs(value * slope + curvature / 2) / deviation,
-    if (learnt) of_sigma / 10
+    if (learnt) of_sigma * tolerances$sigma_bias
   )
 }

@@ -69,15 +69,16 @@ field_transition_wants <- function(task, found) {
 # from the `pilot` of fit_field_continuous().
 field_task <- function(data, request, markov, pilot) {
   rounding <- pluck_numbers(data$axes, "rounding")
-  learnt <- is.null(request$noise) & markov$noise > 1.5 * rounding^2 / 12
+  learnt <- is.null(request$noise) &
+    markov$noise > tolerances$own_noise * rounding^2 / 12
   task <- list(
     data = data, request = request, lag = markov$lag, rounding = rounding,
     noise = request$noise^2,
-    step = typical_step(data), visits = typical_nodes(pilot$nodes), learnt = learnt,
-    size = pmax(pilot$size, first_field_size(request)),
+    step = typical_step(data), visits = typical_nodes(pilot$nodes),
+    learnt = learnt, size = pmax(pilot$size, first_field_size(request)),
     flowing = isFALSE(request$reversible) || is_rotating(pilot)
   )
-    # A rotation that shows this plainly has about as many waves as the energy.
+  # A rotation that shows this plainly has about as many waves as the energy.
   if (task$flowing) {
     task$size[["stream"]] <- max(task$size[["stream"]], min(
       task$size[["energy"]], tolerances$first_field_waves[["energy"]]
@@ -92,8 +93,8 @@ field_task <- function(data, request, markov, pilot) {
     task$start <- pilot_at_lag(task, pilot, markov$test)
     task$cells <- field_cells(task, found_process(task$start, data$domain))
     spread <- min(move_spread(task, task$start$metric) * task$cells)
-    wanted <- tolerances$field_cells_per_move
-    if (spread >= 0.8 * wanted || 2 * task$lag > longest) break
+    resolved <- spread >= tolerances$least_field_cells_per_move
+    if (resolved || 2 * task$lag > longest) break
     task$lag <- 2 * task$lag
   }
   # Noise shows in how the moves' variance grows from one lag to its double.
@@ -141,7 +142,8 @@ pilot_at_lag <- function(task, pilot, test) {
     return(pilot)
   }
   moved <- variance(task$lag)
-  ratio <- pmax(moved - 2 * task$noise, moved / 5) / variance(1) / task$lag
+  ratio <- pmax(moved - 2 * task$noise, tolerances$least_own * moved) /
+    variance(1) / task$lag
   ratio <- ifelse(is.finite(ratio), ratio, 1)
   pilot$metric <- pilot$metric * sqrt(tcrossprod(ratio))
   stream <- pilot$terms$series == field_series[["stream"]]
@@ -345,6 +347,7 @@ field_likelihood <- function(task, tables, terms, metric,
     series = as.double(tabulate(terms$series, 3)),
     noise = noise, noisy = any(task$learnt),
     wild = min(wild + task$data$wild / pairs, tolerances$most_wild),
+    # A move's law is followed as far out as one of these pairs could lie.
     depth = log(max(pairs, 1e4)) + 2, largest = tolerances$field_window_size,
     windows = tolerances$field_windows,
     samples = tolerances$starts_per_wave * exp(max(terms$log_index)) *
@@ -363,7 +366,7 @@ field_block_likelihood <- function(task, found) {
     path_stretches(window$paths, blocks, most)
   })
   steps <- pluck_numbers(stretches, "steps")
-  if (mean(steps) < 5 * blocks * max(task$lags)) {
+  if (mean(steps) < tolerances$least_block_pairs * blocks * max(task$lags)) {
     return(NULL)
   }
   cells <- field_cells(task, found_process(found, task$data$domain), found$size)

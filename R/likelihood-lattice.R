@@ -66,7 +66,8 @@ usable_tables <- function(tables, lag) {
     scaled <- usual$spread * sqrt(min(table$step / usual$step, 1))
     # Two standard errors below its own.
     least <- table$spread * (1 - 2 / sqrt(table$pairs))
-    table$expect <- if (table$pairs < 100) max(scaled, least) else table$spread
+    few <- table$pairs < tolerances$few_pairs
+    table$expect <- if (few) max(scaled, least) else table$spread
     table
   })
   each <- function(name) pluck_numbers(tables, name)
@@ -222,6 +223,7 @@ normal_starts <- function(lattice, duration) {
   # An Ornstein-Uhlenbeck process's skewness varies as that of so many values.
   independent <- min(0.75 * duration / variance / lattice$width^2, sum(starts))
   misfit <- independent * (moment(3)^2 / 6 + (moment(4) - 3)^2 / 24)
+  # Schwarz's criterion for those two moments.
   if (isTRUE(misfit < 2 * log(independent))) {
     sum(starts) * proportions(exp(-pmin(gap^2 / variance / 2, 200)))
   }

@@ -8,7 +8,7 @@ transition_task <- function(data, request, markov) {
   lag <- request$lag %||% resolvable_lag(data, markov)
   rounding <- data$rounding^2 / 12
   learnt <- any(is.null(request$noise), !is.null(data$dither))
-  noisy <- all(learnt, isTRUE(markov$noise > 1.5 * rounding))
+  noisy <- all(learnt, isTRUE(markov$noise > tolerances$own_noise * rounding))
   noise <- if (noisy) markov$noise - rounding else (request$noise %||% 0)^2
   lags <- noisy_lags(data, markov$test, lag, noise, noisy)
   tables <- window_tables(data, lags, power_of_two(max(256, 2 * waves)))
@@ -29,12 +29,17 @@ transition_task <- function(data, request, markov) {
   variance <- sum(pilot$count * pilot$excess^2) / sum(pilot$count)
   step <- sum(pilot$count * pilot$step) / sum(pilot$count)
   # The process adds about as much as the noise does over the longest lag.
-  least <- variance / 5 / max(utils::head(lags, 3) / lag / 2, 1)
+  least <- tolerances$least_own * variance /
+    max(utils::head(lags, 3) / lag / 2, 1)
   own <- max(variance - 2 * (noise + 2 * rounding), least)
   sigma <- sqrt(own / step)
   finest <- domain$span / min(pluck_numbers(first, "width"))
   # Neither the cells nor rounded values show waves much shorter than they are.
-  frequency <- min(finest / 4, domain$span / (2.5 * data$rounding))
+  shortest <- tolerances$shortest_wave
+  frequency <- min(
+    finest / shortest[["cells"]],
+    domain$span / (shortest[["levels"]] * data$rounding)
+  )
   task <- c(
     pilot_drift(data, pilot, sqrt(variance / step), variance / own),
     if (timed) {
@@ -155,8 +160,10 @@ is_resolved <- function(data, tables, pilot, markov) {
   turns <- (data$highest - data$lowest) / data$period
   # Moves with a clear memory of their start need no closer look.
   test <- markov$test(tables[[1]]$lag)
-  plain <- !data$domain$periodic || data$spread < data$period / 8
-  clear <- markov$holds && plain && test$retained > 1 / 2 + 5 * test$error
+  plain <- !data$domain$periodic ||
+    data$spread < data$period * input_tolerances$short_move
+  clear <- markov$holds && plain &&
+    test$retained > 1 / 2 + tolerances$clear_memory * test$error
   if (clear || turns > 2 && !tables[[1]]$wraps) {
     return(TRUE)
   }

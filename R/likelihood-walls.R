@@ -46,7 +46,8 @@ possible_walls <- function(data, bounds) {
     return(list(at = certain, log_odds = c(Inf, Inf)))
   }
   ends <- data$domain$window + c(-1, 1) * data$rounding / 2
-  near <- max(min(data$spread / 2, diff(ends) / 40), data$rounding, 1e-300)
+  near <- min(data$spread / 2, diff(ends) * tolerances$near_wall)
+  near <- max(near, data$rounding, 1e-300)
   position <- from_standard(data$domain, node_positions(data$nodes))
   count <- vapply(ends, function(end) {
     max(sum(data$nodes$weights[abs(position - end) < near, 4]), 1)
@@ -63,7 +64,7 @@ possible_walls <- function(data, bounds) {
 counting_frame <- function(data, walls) {
   window <- data$domain$window
   ends <- window + c(-1, 1) * data$rounding / 2
-  reached <- abs(walls - ends) < diff(window) / 8
+  reached <- abs(walls - ends) < diff(window) * tolerances$reached_wall
   ends[reached] <- walls[reached]
   if (data$domain$periodic) {
     return(data$domain)

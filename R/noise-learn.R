@@ -119,12 +119,25 @@ residual_evidence <- function(given, correlation) {
      count * log(squares / max(sum(e^2), 1e-300))) / 2
 }
 
-# Whether the residuals are correlated nearly everywhere, and not just round a
-# few features. For AR(1) noise, differences at lag 2 have 1 + correlation times
-# the variance of those at lag 1; their absolute values mind a jump far less.
-is_persistent <- function(given) {
-  e <- given$residuals * given$likelihood$root
-  ratio <- mean(abs(diff(e, 2))) / mean(abs(diff(e)))
-  given$noise$correlation > 0 ||
-    isTRUE((ratio^2 - 1) * sqrt(length(e)) > tolerances$persistent)
+# Whether the noise is correlated nearly everywhere, and not just seems so round
+# some features. For AR(1) noise, second differences at lag 2 have about
+# 1 + 4 r / 3 times the variance of those at lag 1, and when clipped they mind
+# no jump. A bending curve raises that ratio in the data, and a series that
+# rings round the jumps raises it in the residuals. So both must show it, and
+# show at least half of what the residuals seem to have.
+is_persistent <- function(job, given) {
+  count <- length(given$residuals)
+  variance <- rep_len(given$likelihood$root^-2, count)
+  correlation <- function(y) {
+    sizes <- lapply(1:2, function(lag) {
+      own <- variance[lag + seq_len(count - 2 * lag)]
+      size <- abs(diff(y, lag, 2)) / sqrt(diff(variance, lag, 2) + 6 * own)
+      mean(pmin.int(size, tolerances$clipped_medians * median_of(size)))
+    })
+    3 / 4 * ((sizes[[2]] / sizes[[1]])^2 - 1)
+  }
+  found <- correlation(given$residuals)
+  isTRUE(found * sqrt(count) > tolerances$persistent) &&
+    isTRUE(min(found, correlation(job$sites$y)) >
+             guessed_correlation(given) / 2)
 }

@@ -2,7 +2,7 @@
 # hyperparameters with any local features, the simpler drifts, and sigma's
 # hyperparameters. Each is weighed with the others at their most probable.
 
-# `simpler` is from simpler_drifts(), `sigmas` from sigma_mixture() and `local`
+# `simpler` is from simpler_drifts(), `sigmas` from series_mixture() and `local`
 # from drift_features(); the last two may be NULL. Returns the `model` with its
 # variants, and its `components`.
 drift_mixture <- function(model, tuned, simpler, sigmas, local) {

@@ -45,7 +45,7 @@ field_mixture <- function(found, request, periodic) {
 with_single_waves <- function(found, name, periodic) {
   series <- match(name, names(found$sets))
   set <- found$sets[[series]]
-  own <- set$first - 1 + seq_len(set$terms)
+  own <- set_members(set)
   waves <- single_waves(found$whole, found$terms, own, set, periodic)
   if (!is.null(waves)) {
     found$whole$fixed[own] <- waves$variances

@@ -15,6 +15,14 @@ diffusion_prior <- list(
   # The log weight of a sigma that varies with the state, against a constant
   # one. Data with a constant sigma then leave it a probability of about 1/10.
   sigma_varies = -7.5,
+  # The hyperprior of its waves has the form of sobolev_set()'s, and leans
+  # further to rough curves, since sigma tends to change on a barrier, where
+  # data are few. Were the scale unbounded, a huge sigma could stand in for a
+  # barrier where no path goes; a smoother series gets more, `growth` times for
+  # each unit, since its first waves must do all the work.
+  sigma_smoothness = c(0.5, 1, 1.5, 2.25, 3.5),
+  sigma_scale = c(least = 1e-5, most = 0.4, growth = 1.5),
+  sigma_power = 0.5, sigma_reward = 2.5,
   # The variance of the noise's log variance about its moment estimate.
   noise = 2,
   # The number of wild observations that is expected before any is seen.
@@ -65,17 +73,17 @@ sigma_terms <- function(domain, waves) {
 
 sigma_shape <- function(kind) kind %in% c("sigma_line", "sigma_wave")
 
-# Were the scale unbounded, a huge sigma could stand in for a barrier where no
-# path goes. The hyperprior has the form of sobolev_set()'s and leans further to
-# rough curves, since sigma tends to change on a barrier, where data are few.
 sigma_search_set <- function(kind) {
-  smoothness <- c(0.5, 1, 1.5, 2.25, 3.5)
+  prior <- diffusion_prior
+  smoothness <- prior$sigma_smoothness
+  scale <- prior$sigma_scale
   over_terms(
     new_search_set(
-      smoothness, 1e-5, 0.4 * 1.5^(smoothness - 1), -smoothness / 2,
-      power = 0.5, reward = 2.5
+      smoothness, scale[["least"]],
+      scale[["most"]] * scale[["growth"]]^(smoothness - 1), -smoothness / 2,
+      power = prior$sigma_power, reward = prior$sigma_reward
     ),
-    sigma_shape(kind), diffusion_prior$sigma_varies
+    sigma_shape(kind), prior$sigma_varies
   )
 }
 

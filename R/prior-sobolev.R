@@ -204,8 +204,9 @@ average_profiles <- function(profile, profiles, learnt) {
   tuned <- plug_in(best_profile(profiles), learnt)
   weight <- normalise_logs(pluck_numbers(profiles, "objective"))
   if (is.null(profile)) {
-    profiles <- profiles[weight > 0.02]
-    weight <- weight[weight > 0.02] / sum(weight[weight > 0.02])
+    kept <- weight > tolerances$least_profile
+    profiles <- profiles[kept]
+    weight <- proportions(weight[kept])
   } else if (length(profiles) > 1) {
     marginal <- smoothness_posterior(profiles)
     rule <- gauss_rule(marginal$node, marginal$weight, 4)

@@ -21,7 +21,8 @@ join_blocks <- function(reader, blocks, last) {
     falls <- sum(rows$time[stalls] < rows$time[stalls - 1])
     moves <- c(steps - length(stalls), falls, length(stalls) - falls)
     reader$moves <- reader$moves + moves
-    if (last || sum(reader$moves) > 1000) check_time_order(reader)
+    enough <- sum(reader$moves) > input_tolerances$ordered_steps
+    if (last || enough) check_time_order(reader)
     if (length(repeats) > 0) rows <- take_rows(rows, -repeats)
     kept <- function(at) at - findInterval(at, repeats)
     restarts <- kept(setdiff(firsts[seams == "header"], repeats))
@@ -47,7 +48,8 @@ repeats_row <- function(rows, at) {
 
 jumps_at <- function(time, at) {
   before <- time[at - 1]
-  at[time[at] - before > 1.5 * (before - time[pmax(at - 2, 1)])]
+  step <- before - time[pmax(at - 2, 1)]
+  at[time[at] - before > input_tolerances$gap * step]
 }
 
 # Restarts are rare. Time that mostly falls or often stands still is not that.

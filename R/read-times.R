@@ -29,7 +29,7 @@ even_times <- function(reader, rows) {
   near <- wobble < 3 * error
   # Rounding moves many steps a little; missing frames move few, or by more.
   rounded <- sum(near & wobble > 1e-4 * error) >= max(2, sum(near) / 100) &&
-    mean(near) > 0.9
+    mean(near) > input_tolerances$near_steps
   if (is.null(reader$grid) && !rounded) return(time)
   fit_progression(time, error, reader) %||% {
     steps <- diff(time)
@@ -52,18 +52,19 @@ probe_rows <- function(n) {
 fit_progression <- function(time, error, reader) {
   n <- length(time)
   k <- probe_rows(n) - 1
+  slack <- input_tolerances$time_slack * error
   slope <- if (n > 2) stats::cov(k, time[k + 1]) / stats::var(k) else 0
   for (step in c(reader$grid[2], if (slope > 0) signif(slope, 1:12))) {
     offsets <- time[k + 1] - k * step
     middle <- mean(range(offsets))
     starts <- c(reader$grid[1], round(middle / step) * step, middle)
-    start <- Find(function(x) all(abs(offsets - x) <= 1.05 * error), starts)
+    start <- Find(function(x) all(abs(offsets - x) <= slack), starts)
     if (is.null(start)) next
     # Whole numbers over a power of ten equal the decimals that they stand for.
     scale <- 10^(14 - ceiling(log10(abs(start) + n * step)))
     by <- signif(step * scale, 13)
     even <- seq.int(round(start * scale), by = by, length.out = n) / scale
-    if (max(abs(even - time)) <= 1.05 * error) {
+    if (max(abs(even - time)) <= slack) {
       reader$grid <- c(even[n] + step, step)
       return(even)
     }

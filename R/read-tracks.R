@@ -93,19 +93,20 @@ order_in_time <- function(rows, layout) {
   if (length(tied) > 0) take_rows(rows, -tied) else rows
 }
 
-# The rows `at` that follow missing frames, how many they `missed` (up to
-# 1,000), and the time of a `frame`. Times count frames if every step is a
-# multiple of the shortest, up to rounding, and most are the shortest. Other
-# times are simply uneven. See r_track_steps() in src/r_tracks.c for `found`.
+# The rows `at` that follow missing frames, how many they `missed`, and the time
+# of a `frame`. Times count frames if every step is a multiple of the shortest,
+# up to rounding, and most are the shortest. Other times are simply uneven. See
+# r_track_steps() in src/r_tracks.c for `found`.
 find_gaps <- function(found, layout) {
   steps <- found$steps
-  gap <- steps >= 1.5 * found$shortest
+  gap <- steps >= input_tolerances$gap * found$shortest
   singles <- sum(pmax(found$sizes - 1, 0)) - sum(gap)
   frame <- found$shortest + sum(steps[!gap] - found$shortest) / singles
   frames <- if (any(gap)) c(found$shortest, steps) / frame else 1
-  framed <- isTRUE(all(abs(frames - round(frames)) < 0.1))
+  framed <- isTRUE(max(abs(frames - round(frames))) <
+                     input_tolerances$frame_error)
   gap <- gap & framed & (layout$frames || sum(gap) <= singles)
-  missed <- pmin(round(steps[gap] / frame) - 1, 1000)
+  missed <- pmin(round(steps[gap] / frame) - 1, input_tolerances$longest_gap)
   list(at = found$at[gap], missed = missed, frame = frame)
 }
 

@@ -20,11 +20,15 @@ over_windows <- function(paths, process, each, lag) {
   }))
 }
 
+some_starts <- function(paths, domain) {
+  to_standard(domain, sample_pairs(paths, 1, tolerances$spread_pairs)$from)
+}
+
 # Beyond the paths, the bias's force is held within twice what they felt.
 biased_process <- function(process, paths) {
   width <- process$grid[2] - process$grid[1]
   slope <- function(u) bias_rise(paths$bias, process$domain, u, width) / width
-  u <- to_standard(process$domain, sample_pairs(paths, 1, tolerances$spread_pairs)$from)
+  u <- some_starts(paths, process$domain)
   most <- 2 * max(abs(slope(u)))
   slope <- clamp(slope(process$grid), -most, most)
   curves <- process$curves
@@ -55,8 +59,7 @@ fitted_process <- function(fit) {
   )
   with_curves(
     process, drop(sample$drift), exp(drop(sample$log_variance) / 2),
-    sample$density,
-    to_standard(domain, sample_pairs(fit$data$paths, 1, tolerances$spread_pairs)$from)
+    sample$density, some_starts(fit$data$paths, domain)
   )
 }
 

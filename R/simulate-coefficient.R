@@ -23,20 +23,28 @@ as_coefficient <- function(value, name) {
   }
 }
 
-# The answer to a whole vector is trusted only if single calls agree with it,
-# since a function such as x * max(x, 0) has the right length and wrong values.
-call_coefficient <- function(f, x, name) {
-  together <- tryCatch(f(x), error = function(error) NULL)
-  if (is.numeric(together) && length(together) == length(x)) {
-    together <- as.double(together)
-    some <- even_rows(length(x), 7)
-    single <- call_pointwise(f, x[some], name)
+# A function's answer to `count` points `together` is trusted only if single
+# calls agree with it, since one such as x * max(x, 0) has the right length and
+# wrong values. `one_by_one(rows)` gives a matrix with a row for each point, as
+# this does.
+vectorised_values <- function(together, one_by_one, count) {
+  some <- even_rows(count, 7)
+  single <- one_by_one(some)
+  if (is.numeric(together) && length(together) == count * ncol(single)) {
+    together <- matrix(as.double(together), count)
     size <- max(abs(single[is.finite(single)]), .Machine$double.xmin)
-    if (isTRUE(all.equal(together[some], single, scale = size))) {
+    if (isTRUE(all.equal(c(together[some, ]), c(single), scale = size))) {
       return(together)
     }
   }
-  call_pointwise(f, x, name)
+  one_by_one(seq_len(count))
+}
+
+call_coefficient <- function(f, x, name) {
+  c(vectorised_values(
+    tryCatch(f(x), error = function(error) NULL),
+    function(rows) cbind(call_pointwise(f, x[rows], name)), length(x)
+  ))
 }
 
 call_pointwise <- function(f, x, name) {

@@ -28,7 +28,7 @@ choose_field_lag <- function(data, request) {
 field_markov_tests <- function(data) {
   known <- list()
   windows <- field_windows(data)
-  least <- max(tolerances$lag_triples / length(windows), 10)
+  least <- least_triples(windows)
   function(lag) {
     key <- as.character(lag)
     if (is.null(known[[key]])) {

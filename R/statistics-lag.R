@@ -31,10 +31,10 @@ choose_lag <- function(data, request, test = markov_tests(data)) {
 }
 
 # The odds of judge_lag()'s hypotheses, without those that the request excludes.
-# Blur and inertia are told only at steps that are even to a tenth.
 lag_prior <- function(data, request, first) {
   prior <- diffusion_prior$moves[2 - first, ]
-  even <- data$squared_steps * data$steps < 1.01 * data$duration^2
+  even <- data$squared_steps * data$steps / data$duration^2 <
+    1 + input_tolerances$step_variance
   if (identical(request$noise, 0)) prior[c("noise", "heavy")] <- 0
   if (!is.null(request$exposure)) prior["blur"] <- 0
   stated <- any(request$lag > 0, request$noise > 0, request$exposure > 0)
@@ -111,7 +111,7 @@ candidate_lags <- function(data) {
 markov_tests <- function(data) {
   known <- list()
   windows <- window_data(data)
-  least <- max(tolerances$lag_triples / length(windows), 10)
+  least <- least_triples(windows)
   function(lag) {
     key <- as.character(lag)
     test <- function(window) {
@@ -120,6 +120,11 @@ markov_tests <- function(data) {
     known[[key]] <<- known[[key]] %||% pool_tests(lapply(windows, test))
     known[[key]]
   }
+}
+
+# The triples that each of the `windows` needs for its test.
+least_triples <- function(windows) {
+  max(tolerances$lag_triples / length(windows), tolerances$window_triples)
 }
 
 # Each window's correlation is off by about 2 over its length, which pooling
@@ -162,12 +167,12 @@ double_lag <- function(lag, wanted, most) {
   lag
 }
 
-# The least root mean square move from any stretch that holds a 32nd of the
-# data, or enough of them for a test.
+# The least root mean square move from any stretch that holds a share of the
+# data, and enough of them for a test.
 quiet_spread <- function(data, lag) {
   sums <- do.call(cbind, lapply(window_data(data), triples_at, lag))
   count <- sums[1, ]
-  size <- max(sum(count) / 32, tolerances$lag_triples)
+  size <- max(sum(count) * tolerances$quiet_share, tolerances$lag_triples)
   stretch <- pmin(cumsum(count) - count / 2, sum(count) - size) %/% size
   sqrt(min(rowsum(sums[7, ], stretch) / rowsum(count, stretch), Inf))
 }

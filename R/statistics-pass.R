@@ -40,17 +40,19 @@ summarise_paths <- function(paths, frame, cells, exact = TRUE) {
 rounding_step <- function(values, span) {
   gaps <- differences(sort.int(values, method = "quick"))
   gaps <- gaps[gaps > 1e-7 * span]
-  tied <- length(gaps) <= length(values) * if (length(gaps) < 4) 0.2 else 0.9
-  if (length(gaps) == 0 || !tied) {
+  limits <- input_tolerances
+  share <- limits$distinct[[if (length(gaps) < 4) "few" else "many"]]
+  if (length(gaps) == 0 || length(gaps) > share * length(values)) {
     return(0)
   }
-  step <- stats::quantile(gaps, 0.05, names = FALSE, type = 1)
-  multiples <- gaps[gaps < 20 * step] / step
-  whole <- abs(multiples - round(multiples)) < 0.05
-  if (mean(whole) < 0.85 || step < span / 8192) {
+  step <- stats::quantile(gaps, limits$least_gap, names = FALSE, type = 1)
+  # Over more steps than this, the step's own error could add up to one.
+  multiples <- gaps[gaps < step / limits$level_error] / step
+  whole <- abs(multiples - round(multiples)) < limits$level_error
+  if (mean(whole) < limits$on_levels || step < span * limits$finest_level) {
     return(0)
   }
-  stats::median(gaps[gaps < 1.5 * step])
+  stats::median(gaps[gaps < limits$gap * step])
 }
 
 # Cells of a power of two in width, whose edges other data share.
@@ -86,7 +88,7 @@ count_moves <- function(paths, summary, lag, frame, least_cells) {
   cells <- clamp(cells, least_cells, tolerances$most_cells)
   longest <- min(lag * paths$extent$longest_move + rounding, 64 * frame$span)
   # Short steps show which way round a longer move went.
-  follow <- lag > 1 && summary$spread < paths$wrap / 8
+  follow <- lag > 1 && summary$spread < paths$wrap * input_tolerances$short_move
   wraps <- paths$wrap > 0 && !follow
   if (wraps) longest <- min(longest, frame$span / 2)
   # Longer moves are listed one by one, so the reach affects only the speed.

@@ -1,5 +1,6 @@
 # The numerical tolerances of a fit. The priors' own constants are in R/prior-*,
-# R/features.R, R/noise-learn.R and R/sequence-features.R.
+# R/features.R, R/noise-learn.R and R/sequence-features.R, and those of input
+# and of diagnose() in R/tolerances-*.
 
 tolerances <- list(
   # The Laplace loop stops when a round promises less log evidence than `gain`,
@@ -53,6 +54,16 @@ tolerances <- list(
   # Ito's term is infinite at a wall there. A simulation holds it constant
   # within this share of the span.
   wall_margin = 1 / 512,
+  # That coordinate is tried where an end of the data is quiet, among at most so
+  # many groups of at least so many pairs, which give a spread to an eighth.
+  quiet_groups = 25, quiet_pairs = 40,
+  # Values within this share of the range are at a wall, if within half a move
+  # too. A stated wall within the second share is near enough to bound a cell.
+  near_wall = 1 / 40, reached_wall = 1 / 8,
+  # A wave needs this many cells, and this many levels of rounded values.
+  shortest_wave = c(cells = 4, levels = 2.5),
+  # Fewer pairs than this do not show their own spread to a tenth.
+  few_pairs = 100,
   # Pairs this many times shorter or longer than usual say almost nothing. A
   # class of durations is rare if it has under `rare_pairs` of the largest one's
   # pairs, and is then not followed for more than `longest_jumps` either.
@@ -63,6 +74,9 @@ tolerances <- list(
   # posterior standard deviations. It is not tried unless a move is within this
   # share of the span, and the rounding step within this share of a move.
   continuous_bias = 0.2, continuous_move = 1 / 40, continuous_rounding = 1 / 25,
+  # Every move informs sigma, so its sd is tiny, and a bias of some sds of it
+  # moves no band visibly. It counts for this share of the drift's.
+  sigma_bias = 0.1,
 
   # So many pairs show the moves' spread to a few per cent.
   spread_pairs = 2048,
@@ -78,9 +92,23 @@ tolerances <- list(
   # by more than this. A fit that keeps less than `least_noise` of the variance
   # that the correlation asked for has not explained that correlation.
   noise_change = 0.3, least_noise = 0.4,
+  # Noise is learnt if it has this many times the variance that rounding alone
+  # would give. The first guess leaves the process at least the share
+  # `least_own` of a move's variance.
+  own_noise = 1.5, least_own = 1 / 5,
+  # Blurred data get noise of this many times the blur's variance, so that some
+  # is left to learn. Blur replaces inertia at these odds, since it costs that
+  # noise and their Bayes factor is only approximate.
+  dither = 1.5, blur_odds = 2,
+  # A step that retains half its start by so many standard errors shows the time
+  # scale beyond doubt.
+  clear_memory = 5,
   # A lag must leave this many pairs that do not overlap, and its test this many
-  # triples. Each lag tried costs a pass over the data.
-  lag_pairs = 200, lag_triples = 50, longest_lag = 4096,
+  # triples, and in any window of several the next number. Each lag tried costs
+  # a pass over the data.
+  lag_pairs = 200, lag_triples = 50, window_triples = 10, longest_lag = 4096,
+  # Moves must span the rounding in every stretch with this share of the data.
+  quiet_share = 1 / 32,
   # Steps must range over this factor for the moves' growth with them to show
   # noise. The shortest and the longest class hold at least so many.
   uneven_steps = 4, class_pairs = 12,
@@ -99,10 +127,15 @@ tolerances <- list(
   # this many pairs that do not overlap. An adjustment whose log is smaller than
   # the last would move a band by under 3%.
   blocks = 16, block_pairs = 1000, least_adjustment = 0.05,
-  # That many blocks cannot tell inflations apart within this factor.
+  # A block needs so many pairs for its score to be near normal.
+  least_block_pairs = 5,
+  # This share of the prior's precision moves no adjustment by a visible amount.
+  ridge = 0.01,
+  # So few blocks cannot tell inflations apart within this factor.
   same_inflation = 2,
-  # A model with less posterior weight than this is dropped.
-  least_weight = 0.01,
+  # A model with less posterior weight than this is dropped, and a smoothness
+  # with less than that, since each costs a factorisation in every band.
+  least_weight = 0.01, least_profile = 0.02,
 
   # A drift's features are projected on its waves from two sites a wave and this
   # many more, weighted by the time spent there plus this share of its mean. The
@@ -135,15 +168,21 @@ tolerances <- list(
   # than one more feature would cost.
   feature_cost = 5,
   # Correlation is learnt before features if a robust estimate of it, times the
-  # root of the sites, is above this: some three standard errors.
-  persistent = 3.5,
+  # root of the sites, is above this: some two standard errors. The estimate
+  # clips values at this many times their median, which is 2.7 sds.
+  persistent = 3.5, clipped_medians = 4,
   # More waves are tried first if their spectrum promises this much more log
   # evidence than a correlation does: twice what its free steps gain by chance.
   clear_roughness = 20,
+  # From the first series that promise may fall short by a fifth.
+  whittle_margin = 1.2,
   # Residuals below this share of the data's variance are the arithmetic's own,
   # and nothing is learnt from them.
   exact = 1e-10,
-  # A feature's prior is scaled to at most this many of the noise's sds, so that
+  # A feature's prior is stated in the noise's sds, so it is scaled again when
+  # the noise's variance has fallen by this factor.
+  stale_noise = 4,
+  # That prior is scaled to at most this many of the noise's sds, so that
   # data with no noise leave a residual that is above rounding.
   most_spread = 1e3,
   # Nearer to 1 the noise is a random walk, which the series can be too, and its
@@ -180,10 +219,11 @@ tolerances <- list(
   # The sampler's moves between two states, more for each feature, and how many
   # of them go to a series of the fewest waves.
   moves = 16, moves_each = 6, series_moves = 3,
-  # With fewer sites than this it makes more, up to `most_effort` times as many.
-  # A drift's sites are few however long its path, and more than `drift_effort`
-  # changes neither its error nor its coverage.
-  effort_sites = 1000, most_effort = 8, drift_effort = 2,
+  # With fewer sites than this it makes more, as this power of the ratio, up to
+  # `most_effort` times as many. With less, a hundred points keep a trace of the
+  # sampler's start. A drift's sites are few however long its path, and more
+  # than `drift_effort` changes neither its error nor its coverage.
+  effort_sites = 1000, effort_power = 1.5, most_effort = 32, drift_effort = 2,
   # With more than this it makes fewer for waves, which are then in little
   # doubt.
   wave_sites = 4096,
@@ -200,6 +240,14 @@ tolerances <- list(
   # number of standard errors. A fit keeps it at so many positions.
   profile_groups = 64, group_sites = 4, profile_terms = 24, profile_step = 0.01,
   profile_rows = 256,
+  # So many draws put the standard error of a 95% band's mass near 0.003. At
+  # least `outside_draws` lie outside it, up to the level `top_level`.
+  band_draws = 1280, outside_draws = 12, top_level = 0.999,
+  # A band's width varies slowly, so beyond `exact_band` points it is
+  # interpolated between so many by rank and as many by position.
+  exact_band = 2048, support_points = 768,
+  # Terms that hold this share of a curve's variance enter a band as a constant.
+  band_tail = 3e-4,
   # A band's quantiles are those that would serve this many independent places.
   band_places = 25,
   # Newton's last step to a quantile starts this near, in the log of its mass.
@@ -242,8 +290,10 @@ tolerances <- list(
   # `lattice_moves` the least number grows as this power of the moves, which
   # keeps that error under the posterior's up to 1e8 of them. Beyond
   # `search_cells` only the search's last step uses them. A lattice is laid
-  # again only for this many times more cells.
-  field_cells_per_move = 2.5, cells_per_wave = 3,
+  # again only for this many times more cells. Under the least cells to a move,
+  # a longer lag is taken.
+  field_cells_per_move = 2.5, least_field_cells_per_move = 2,
+  cells_per_wave = 3,
   field_cells = c(least = 24, most = 192), lattice_moves = 3e4,
   lattice_growth = 0.2, search_cells = 32, lattice_change = 1.3,
   stored_cells = c(64, 128),

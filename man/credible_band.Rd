@@ -37,11 +37,11 @@ two coordinates it has \code{y} too, and for a vector its \code{component}.
 }
 \description{
 A simultaneous band holds the whole curve, at all of \code{at} together, with
-posterior probability \code{level}; its width is a constant times the posterior
-standard deviation, or with \link[=local_features]{local features} or two
-coordinates follows the posterior's quantiles. A pointwise band holds each
-value alone, between equal tails. Bands are the same on every call and leave
-\code{.Random.seed} alone.
+posterior probability \code{level}. It follows the posterior's quantiles if that
+averages over several models, as by default. Under one series alone its width
+is a constant times the posterior standard deviation. A pointwise band holds
+each value alone, between equal tails. Bands are the same on every call and
+leave \code{.Random.seed} alone.
 }
 \examples{
 fit <- fit_signal(Nile)

@@ -3,16 +3,16 @@
 
 #include "feature_search.h"
 
-/* A climb ends when a sweep gains less log evidence than `least_gain`, or after
- * SWEEPS of them. Its first steps are the errors at `coarse` signal to noise. A
- * scan gives PEAKS candidates at each width.
+/* An ascent ends when a sweep gains less log evidence than `least_gain`, or
+ * after SWEEPS of them. Its first steps are the errors at `coarse` signal to
+ * noise. A scan gives PEAKS candidates at each width.
  */
 enum { SWEEPS = 12, PEAKS = 2 };
 static const double least_gain = 0.5, coarse = 3;
 /* Heights this close are level, as between two sites for a jump. */
 static const double level = 1e-5;
-/* Climbing seldom multiplies a gain by more than `rival` or odds by more than
- * exp(-hopeless), so worse candidates are not climbed. */
+/* Refining seldom multiplies a gain by more than `rival` or odds by more than
+ * exp(-hopeless), so worse candidates are not refined. */
 static const double rival = 3, hopeless = -7;
 /* The sampler leaves a start with features more easily than it finds one, so
  * such a start is kept down to these log odds. */
@@ -28,8 +28,8 @@ typedef struct {
 
 /* One step of successive parabolic interpolation about 0, whose `height` is
  * known. Gives the best change that it tried, and raises the height. */
-static double climb_line(double (*at)(line *, double), line *path, double step,
-                         double *height) {
+static double line_search(double (*at)(line *, double), line *path, double step,
+                          double *height) {
   const double up = at(path, step), down = at(path, -step);
   const double bend = 2 * *height - up - down, farthest = 4;
   double best = 0, vertex = up > down + level ? farthest : -farthest;
@@ -77,8 +77,8 @@ static void follow_valley(line *path, const double *changes, double *height) {
   }
 }
 
-/* Leaves the climbed feature as the set's offer. */
-static candidate climb(feature_search *s, feature f, int kept, double z) {
+/* Leaves the refined feature as the set's offer. */
+static candidate refine(feature_search *s, feature f, int kept, double z) {
   line path = {s, f, kept, 0};
   set_value value = set_offer(s->set, &s->factor, &f, kept);
   for (int sweep = 0; sweep < SWEEPS; sweep++) {
@@ -87,7 +87,8 @@ static candidate climb(feature_search *s, feature f, int kept, double z) {
       const double step = search_error(s, &path.f, path.parameter = p, z);
       if (step > 0 && p != LOG_SIZE)
         search_shift(s, &path.f, p,
-                     changes[p] = climb_line(feature_at, &path, step, &height));
+                     changes[p] =
+                         line_search(feature_at, &path, step, &height));
     }
     follow_valley(&path, changes, &height);
     const double gain = height - value.log_evidence;
@@ -124,7 +125,7 @@ static double objective(const feature_search *s) {
          search_prior(s, &s->factor, s->set->count, NULL);
 }
 
-/* How many of the series' scale and smoothness are climbed. */
+/* How many of the series' scale and smoothness are refined. */
 typedef enum { SCALE = 1, BOTH } tuning;
 
 static void tune_series(feature_search *s, tuning tuned) {
@@ -134,7 +135,7 @@ static void tune_series(feature_search *s, tuning tuned) {
     double now = before;
     for (path.parameter = 0; path.parameter < (int)tuned; path.parameter++) {
       const double step = s->scale_error / (1 + path.parameter);
-      const double change = climb_line(series_at, &path, step, &now);
+      const double change = line_search(series_at, &path, step, &now);
       if (change != 0) {
         series_at(&path, change);
         search_take_series(s, set_evidence(s->set, &s->spare, s->set->count));
@@ -152,8 +153,8 @@ static candidate judge_last(const feature_search *s) {
                       set_evidence(s->set, &s->factor, count));
 }
 
-/* Climbs each feature again, or only those `near` one, and drops any that is
- * less likely than not. Where all are climbed, peaks try their other kind. */
+/* Refines each feature again, or only those `near` one, and drops any that is
+ * less likely than not. Where all are refined, peaks try their other kind. */
 static void backfit(feature_search *s, const feature_slot *near) {
   feature_set *set = s->set;
   for (int left = set->count, position = 0; left > 0; left--) {
@@ -173,9 +174,9 @@ static void backfit(feature_search *s, const feature_slot *near) {
       other.f = old.f;
       other.f.kind = BUMP + SPIKE - old.f.kind;
       other.f.at[SHAPE] = 0;
-      other = climb(s, other.f, kept, coarse);
+      other = refine(s, other.f, kept, coarse);
     }
-    candidate c = climb(s, old.f, kept, fmax(old.signal_to_noise / 2, 1));
+    candidate c = refine(s, old.f, kept, fmax(old.signal_to_noise / 2, 1));
     if (other.log_odds > c.log_odds + level) {
       c = other;
       set_offer(set, &s->factor, &c.f, kept);
@@ -215,9 +216,9 @@ static bool add_best(feature_search *s, scan_result *scan) {
   for (int kind = 0; kind < KINDS; kind++) {
     const candidate *c = scan->top[kind];
     if (c && c->gain * rival > most_gain && c->log_odds > hopeless) {
-      const candidate climbed = climb(s, c->f, s->set->count, coarse);
-      scan->odds += fmax(exp(climbed.log_odds) - exp(c->log_odds), 0);
-      best = climbed.log_odds > best.log_odds ? climbed : best;
+      const candidate refined = refine(s, c->f, s->set->count, coarse);
+      scan->odds += fmax(exp(refined.log_odds) - exp(c->log_odds), 0);
+      best = refined.log_odds > best.log_odds ? refined : best;
     }
   }
   if (best.log_odds > 0)
@@ -274,7 +275,8 @@ static unsigned kinds_present(const feature_set *set) {
 }
 
 /* Greed takes two jumps for a peak, or some peaks for a burst, and patches the
- * rest; no single step undoes that. So such a result has simpler rivals. */
+ * rest; no single step undoes that. So such a result has simpler rivals, which
+ * may need twice as many features. */
 static void add_from_none(feature_search *s, int most) {
   const unsigned peaks = 1 << BUMP | 1 << SPIKE, bursts = 1 << BURST;
   const double log_scale = s->factor.log_scale;
@@ -285,7 +287,8 @@ static void add_from_none(feature_search *s, int most) {
   if (kinds & bursts && kinds != bursts)
     try_without(s, bursts, most, log_scale);
   if (kinds_present(s->set) & peaks)
-    try_without(s, peaks | bursts, most, log_scale);
+    try_without(s, peaks | bursts, s->set->count < most ? most : 2 * most,
+                log_scale);
 }
 
 /* At the scale that keeps the degrees of freedom, or the nearest below it that

@@ -120,6 +120,12 @@ void search_take_series(feature_search *s, set_value value) {
   s->value = value;
 }
 
+/* Given the `error` that unbroken data would leave. Points do not tell where
+ * between them a jump lies, but a bin's mean tells where in it. */
+static double jump_error(const feature_search *s, double error) {
+  return fmax(error, s->least_step + sqrt(error * s->least_bin));
+}
+
 /* The numbers are the changes that alter each shape by its own norm. */
 double search_error(const feature_search *s, const feature *f, int parameter,
                     double signal_to_noise) {
@@ -129,7 +135,7 @@ double search_error(const feature_search *s, const feature *f, int parameter,
   if (f->kind == JUMP || f->kind == KINK)
     return parameter != PLACE ? 0
            : f->kind == KINK  ? s->reach / (2 * z)
-                              : fmax(s->reach / (z * z), s->least_step);
+                              : jump_error(s, s->reach / (z * z));
   const double width = exp(f->at[LOG_WIDTH]);
   if (f->kind == BURST) {
     const double cycles = exp(f->at[SHAPE]);

@@ -37,6 +37,7 @@ typedef struct {
    * series resolves, the log index whose variance a change of smoothness keeps,
    * and about the errors of the log scale and the log smoothness. */
   double least_step, reach, pivot, scale_error;
+  double least_bin; /* 0 for points */
   /* Candidates that the scan does not find for itself. */
   const feature *also;
   int also_count;

@@ -73,7 +73,7 @@ static void free_energy_task(const void *context, ptrdiff_t index, int thread) {
   for (int i = 0; i < rows; i++)
     energy[i] += log_variance[i];
 
-  /* On a circle the unvisited arc is climbed from both of its ends. */
+  /* On a circle the unvisited arc is filled in from both of its ends. */
   const double turn = energy[rows - 1] - energy[0];
   other[rows - 1] = energy[0];
   for (int i = rows - 2; i > last; i--)

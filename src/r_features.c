@@ -94,7 +94,8 @@ SEXP r_feature_products(SEXP choice, SEXP matrix, SEXP sizes, SEXP resolution) {
 }
 
 /* At the `start`, list(features, smoothness, scale, chosen), among the `sets`.
- * `plan` holds the parts of a feature_prior, `least_step` and `also`. */
+ * `plan` holds the parts of a feature_prior, `least_step`, `least_bin` and
+ * `also`. */
 static feature_search read_search(feature_set *sets, SEXP start, SEXP plan) {
   SEXP matrix = list_element(start, "features");
   SEXP also = list_element(plan, "also");
@@ -110,6 +111,7 @@ static feature_search read_search(feature_set *sets, SEXP start, SEXP plan) {
       .factor = {list_number(start, "smoothness"),
                  log(list_number(start, "scale"))},
       .least_step = list_number(plan, "least_step"),
+      .least_bin = list_number(plan, "least_bin"),
       .also = read_features(also),
       .also_count = Rf_nrows(also)};
   search_start(&s, read_features(matrix), Rf_nrows(matrix));

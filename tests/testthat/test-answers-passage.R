@@ -64,3 +64,20 @@ test_that("passage_time() is repeatable and checks its arguments", {
   expect_refused(passage_time(fit, 50:51, 50:52), "same length")
   expect_refused(passage_time(fit, 50, 51, level = 95), "`level`")
 })
+
+test_that("passages are counted as a walk along the path counts them", {
+  withr::local_seed(3)
+  path <- simulate_diffusion(function(x) -x, 60, 0.05, Inf)
+  # The time from each first crossing of -0.5 to the next one of 0.5.
+  fine <- approx(path$time, path$x, n = 6e5)
+  state <- rep(NA, 6e5)
+  state[which(diff(fine$y > -0.5) != 0)] <- "start"
+  state[which(diff(fine$y > 0.5) != 0)] <- "end"
+  state <- c("none", na.omit(state))[cumsum(!is.na(state)) + 1]
+  count <- sum(head(state, -1) == "start" & state[-1] == "end")
+  found <- passage_time(fit_drift(path), -0.5, 0.5)
+  expect_equal(found$passages, count)
+  expect_equal(
+    found$counted, 60 * mean(state == "start") / count, tolerance = 1e-3
+  )
+})

@@ -269,3 +269,15 @@ test_that("a sum of features is that of their columns", {
     }
   }
 })
+
+test_that("a long rough signal gets waves, not bursts or correlation", {
+  withr::local_seed(1)
+  size <- 2^17
+  k <- 1:300
+  waves <- complex(modulus = k^-1.5, argument = runif(300, 0, 2 * pi))
+  truth <- Re(fft(c(0, waves, numeric(size - 301))))
+  fit <- fit_signal(truth + rnorm(size, sd = 0.1))
+  expect_lt(sum(local_features(fit)$probability), 1)
+  expect_lt(summary(fit)$correlation, 0.05)
+  expect_lt(sqrt(mean((fitted(fit) - truth)^2)), 0.01)
+})

@@ -236,3 +236,12 @@ test_that("many short paths give the same fit in a list and between gaps", {
     coef(fit_drift(c(rbind(tracks, NA)), 0.01, period = 1))
   )
 })
+
+test_that("a long path's coarser pass leaves the fit as it is", {
+  withr::local_seed(1)
+  x <- simulate_diffusion(function(x) 2 * sin(2 * pi * x), 60, dt = 5e-5)
+  one <- credible_band(fit_drift(x), grid)
+  other <- credible_band(fit_drift(x, likelihood = "continuous"), grid)
+  width <- one$upper - one$lower
+  expect_lt(max(abs(one$estimate - other$estimate) / width), 0.005)
+})

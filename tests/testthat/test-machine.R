@@ -5,10 +5,12 @@ results <- function(...) {
   )
   drift <- seriesbayes::fit_drift(path, likelihood = "transition")
   sequence <- seriesbayes::fit_sequence(rnorm(3e4) / (1:3e4), 1e6)
+  step <- seriesbayes::fit_signal(rep(0:1, each = 200) + rnorm(400))
   list(
     seriesbayes::credible_band(drift), seriesbayes::posterior_draws(drift, 500),
     stats::coef(seriesbayes::fit_drift(path, likelihood = "continuous")),
-    stats::coef(sequence)
+    stats::coef(sequence),
+    seriesbayes::credible_band(step)
   )
 }
 expected <- results()

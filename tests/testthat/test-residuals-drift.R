@@ -71,3 +71,15 @@ test_that("a drift that no lattice can follow still has residuals", {
   fit$posterior$mean[series] <- 1e7 * fit$posterior$mean[series]
   expect_equal(stats::median(abs(residuals(fit))), largest_score)
 })
+
+test_that("blocks of pairs hold every pair once, in order", {
+  withr::local_seed(1)
+  walk <- replace(cumsum(rnorm(300)), c(40, 43, 200), NA)
+  paths <- fit_drift(list(walk, walk[1:30]), 1, period = Inf)$data$paths
+  for (lag in c(1, 3)) {
+    moves <- function(paths) sample_pairs(paths, lag, Inf)$move
+    each <- lapply(pair_blocks(paths, lag, 64), moves)
+    expect_identical(unlist(each), moves(paths))
+    expect_lte(max(lengths(each)), 64)
+  }
+})
