@@ -10,8 +10,9 @@ likeliest_start <- function(job, plain) {
   }
   promised <- plain$log_evidence + tolerances$whittle_margin * gain
   grown <- function(from) with_waves(job, from, wanted_waves(job, from))
-  local <- if (rough) update_features(job, plain, tolerances$first_pursued)
-  if (rough && promised >= promised_evidence(local)) {
+  normal <- rough && residual_kurtosis(plain) < tolerances$normal_kurtosis
+  local <- if (normal) update_features(job, plain, tolerances$first_pursued)
+  if (normal && promised >= promised_evidence(local)) {
     # One step further on, the promises are far more exact.
     series <- fit_given(job, plain, waves = wanted_waves(job, plain))
     both <- fit_given(job, local, waves = series$waves)
@@ -37,6 +38,12 @@ feature_evidence <- function(given) given$log_evidence + sum(given$feature_mass)
 
 promised_evidence <- function(given) {
   feature_evidence(given) + gain_from_waves(given)
+}
+
+# A rough series leaves normal residuals, and many peaks or jumps do not.
+residual_kurtosis <- function(given) {
+  squares <- (given$residuals * given$likelihood$root)^2
+  mean(squares^2) / max(mean(squares)^2, 1e-300)
 }
 
 gain_from_correlation <- function(job, given) {

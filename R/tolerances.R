@@ -176,6 +176,9 @@ tolerances <- list(
   clear_roughness = 20,
   # From the first series that promise may fall short by a fifth.
   whittle_margin = 1.2,
+  # The residuals of a rough series seldom have a kurtosis above this. If they
+  # do, the features are pursued in vain, which costs only time.
+  normal_kurtosis = 3.25,
   # Residuals below this share of the data's variance are the arithmetic's own,
   # and nothing is learnt from them.
   exact = 1e-10,

@@ -273,11 +273,36 @@ test_that("a sum of features is that of their columns", {
 test_that("a long rough signal gets waves, not bursts or correlation", {
   withr::local_seed(1)
   size <- 2^17
-  k <- 1:300
-  waves <- complex(modulus = k^-1.5, argument = runif(300, 0, 2 * pi))
+  waves <- complex(modulus = (1:300)^-1.5, argument = runif(300, 0, 2 * pi))
   truth <- Re(fft(c(0, waves, numeric(size - 301))))
   fit <- fit_signal(truth + rnorm(size, sd = 0.1))
   expect_lt(sum(local_features(fit)$probability), 1)
   expect_lt(summary(fit)$correlation, 0.05)
   expect_lt(sqrt(mean((fitted(fit) - truth)^2)), 0.01)
+})
+
+test_that("many precise steps are jumps, and the noise is the noise's own", {
+  withr::local_seed(1)
+  for (case in list(c(3000, 14), c(2e4, 8), c(1e5, 25))) {
+    x <- seq_len(case[1]) / case[1]
+    edges <- (seq_len(case[2]) + runif(case[2], -0.3, 0.3)) / (case[2] + 1)
+    sizes <- runif(case[2], 0.5, 2) * sample(c(-1, 1), case[2], TRUE)
+    truth <- cumsum(c(0, sizes))[findInterval(x, edges) + 1]
+    fit <- fit_signal(truth + rnorm(case[1], sd = 0.01))
+    found <- subset(local_features(fit), probability > 0.5)
+    expect_equal(sort(found$place) / case[1], edges, tolerance = 1e-3)
+    expect_equal(summary(fit)$sigma / 0.01, 1, tolerance = 0.05)
+    expect_lt(summary(fit)$correlation, 0.1)
+  }
+})
+
+test_that("a spectrum of many peaks is fitted as peaks", {
+  withr::local_seed(1)
+  x <- 1:1000 / 1000
+  peak <- function(place) runif(1, 1, 4) * exp(-((x - place) / 0.005)^2)
+  truth <- rowSums(sapply(runif(18), peak))
+  fit <- fit_signal(truth + rnorm(1000, sd = 0.2))
+  # Least squares on the true shapes would leave 0.2 * sqrt(3 * 18 / 1000).
+  expect_lt(sqrt(mean((fitted(fit) - truth)^2)), 2 * 0.2 * sqrt(54 / 1000))
+  expect_equal(summary(fit)$sigma, 0.2, tolerance = 0.1)
 })

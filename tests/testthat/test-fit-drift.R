@@ -114,10 +114,12 @@ test_that("auto switches likelihood with the step, without a jump", {
     summary(fit_drift(coarse, 0.01, period = 1))$likelihood, "transition"
   )
   x <- simulate_diffusion(function(x) 2 * sin(2 * pi * x), 10, dt = 5e-5)
-  auto <- fit_drift(x)
-  expect_identical(summary(auto)$likelihood, "continuous")
+  expect_identical(summary(fit_drift(x))$likelihood, "continuous")
+  # The features' sampler would add its own error to the difference.
+  series <- sobolev_prior(features = FALSE)
+  auto <- fit_drift(x, prior = series)
   one <- credible_band(auto, grid)
-  other <- credible_band(fit_drift(x, likelihood = "transition"), grid)
+  other <- credible_band(update(auto, likelihood = "transition"), grid)
   width <- one$upper - one$lower
   expect_lt(max(abs(one$estimate - other$estimate) / width), 0.05)
   expect_lt(abs(mean((other$upper - other$lower) / width) - 1), 0.15)
