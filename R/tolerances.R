@@ -224,9 +224,9 @@ tolerances <- list(
   moves = 16, moves_each = 6, series_moves = 3,
   # With fewer sites than this it makes more, as this power of the ratio, up to
   # `most_effort` times as many. With less, a hundred points keep a trace of the
-  # sampler's start. A drift's sites are few however long its path, and more
-  # than `drift_effort` changes neither its error nor its coverage.
-  effort_sites = 1000, effort_power = 1.5, most_effort = 32, drift_effort = 2,
+  # sampler's start. A drift's sites are few however long its path; a quarter of
+  # `drift_effort` would add a tenth to its error where it has features.
+  effort_sites = 1000, effort_power = 1.5, most_effort = 32, drift_effort = 8,
   # With more than this it makes fewer for waves, which are then in little
   # doubt.
   wave_sites = 4096,
