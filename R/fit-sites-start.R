@@ -9,23 +9,41 @@ likeliest_start <- function(job, plain) {
     return(plain)
   }
   promised <- plain$log_evidence + tolerances$whittle_margin * gain
-  grown <- function(from) with_waves(job, from, wanted_waves(job, from))
-  normal <- rough && residual_kurtosis(plain) < tolerances$normal_kurtosis
-  local <- if (normal) update_features(job, plain, tolerances$first_pursued)
-  if (normal && promised >= promised_evidence(local)) {
-    # One step further on, the promises are far more exact.
-    series <- fit_given(job, plain, waves = wanted_waves(job, plain))
-    both <- fit_given(job, local, waves = series$waves)
-    if (promised_evidence(series) >= promised_evidence(both)) {
-      return(grown(series))
+  local <- NULL
+  if (rough && residual_kurtosis(plain) < tolerances$normal_kurtosis) {
+    local <- update_features(job, plain, tolerances$first_pursued)
+    series <- rough_start(job, plain, local, promised)
+    if (!is.null(series)) {
+      return(series)
     }
   }
+  feature_start(job, plain, local, promised)
+}
+
+# The series with all its waves, or NULL if the first few features, those of
+# `local`, promise more log evidence than it was `promised`.
+rough_start <- function(job, plain, local, promised) {
+  if (promised < promised_evidence(local)) {
+    return(NULL)
+  }
+  # One step further on, the promises are far more exact.
+  series <- fit_given(job, plain, waves = wanted_waves(job, plain))
+  both <- fit_given(job, local, waves = series$waves)
+  if (promised_evidence(series) >= promised_evidence(both)) {
+    with_waves(job, series, wanted_waves(job, series))
+  }
+}
+
+# The features, unless they are many and the series alone does better.
+feature_start <- function(job, plain, local, promised) {
   if (is.null(local$search)) local <- update_features(job, plain)
   if (nrow(local$features) < tolerances$pursued) {
     return(local)
   }
   local <- update_features(job, local)
-  rival <- if (promised > feature_evidence(local)) grown(plain)
+  rival <- if (promised > feature_evidence(local)) {
+    with_waves(job, plain, wanted_waves(job, plain))
+  }
   if (isTRUE(rival$log_evidence > feature_evidence(local))) {
     return(rival)
   }

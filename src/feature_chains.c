@@ -40,7 +40,7 @@ static void make_room(feature_sampler *m) {
 /* A branch at the sampler's state, with sets and random numbers of its own. */
 static branch *new_branch(const feature_sampler *m, int number) {
   branch *b = workspace(1, sizeof(branch));
-  *b = (branch){*m, *m->search};
+  *b = (branch){.sampler = *m, .search = *m->search};
   b->sampler.search = &b->search;
   if (number == 0)
     return b;

@@ -79,7 +79,7 @@ INLINE void count_moves(move_class *group, int64_t cells, bool wraps, int count,
 #pragma GCC unroll 4
   for (int i = 0; i < count; i++)
     counts[entry[i]]++;
-  for (int i = 0; counts[spare] > 0; i++)
+  for (int i = 0; i < count && counts[spare] > 0; i++)
     if (entry[i] == spare) {
       counts[spare]--;
       count_move(group, cells, wraps, from[i], to[i]);
