@@ -12,8 +12,10 @@
 #' own transition law, in a Laplace approximation; it is right at any sampling
 #' interval. `"auto"` takes the continuous one where its bias is under a fifth
 #' of the posterior's standard deviation and the data show no noise, inertia,
-#' rounding or outlying jumps, and where the path is so nearly noiseless that no
-#' lattice resolves its transition law. `summary()` says which was used.
+#' rounding or outlying jumps. Where the drift so outweighs the noise that no
+#' lattice resolves the transition law, it takes Euler's approximation, which is
+#' the continuous one with sigma learnt from the residuals. `summary()` says
+#' which was used.
 #'
 #' # What the default allows for
 #' * **Jumps, kinks, bumps and single waves**; see [local_features()]. They are
@@ -145,8 +147,7 @@ fit_coordinate <- function(x, dt, time, period, request, call) {
     check_noiseless(request)
     request$likelihood <- "continuous"
     data <- drift_data(x, dt, time, period, request)
-    sigma <- continuous_sigma(data, request$sigma)
-    found <- fit_continuous(data, prior, sigma, of_moves = TRUE)
+    found <- fit_euler(data, prior, request$sigma)
     found$observation$noiseless <- TRUE
   }
   new_drift_fit(found, data, request, call)
@@ -308,6 +309,9 @@ fit_by_likelihood <- function(data, request) {
   }
   free <- request$likelihood == "auto" && !needs_pairs(request)
   markov <- choose_lag(data, request)
+  if (free && is_carried(data, markov)) {
+    return(NULL)
+  }
   found <- if (free && may_be_continuous(data, markov)) {
     fit_if_unbiased(data, request$sigma, continuous)
   }

@@ -78,6 +78,10 @@ tolerances <- list(
   # moves no band visibly. It counts for this share of the drift's.
   sigma_bias = 0.1,
 
+  # Sums on nodes give the moves' squares about a drift only to this share of
+  # the drift's own, which is so left in them.
+  least_unexplained = 1e-6,
+
   # So many pairs show the moves' spread to a few per cent.
   spread_pairs = 2048,
   # From this many steps on, the passes over a path are most of a fit's time.

@@ -247,3 +247,25 @@ test_that("a long path's coarser pass leaves the fit as it is", {
   width <- one$upper - one$lower
   expect_lt(max(abs(one$estimate - other$estimate) / width), 0.005)
 })
+
+test_that("a walk that drifts far has its own sigma", {
+  withr::local_seed(1)
+  for (velocity in c(0.8, 5, 50)) {
+    x <- cumsum(rnorm(2e4, velocity))
+    fit <- fit_drift(x, 1, period = Inf)
+    band <- credible_band(fit, median(x))
+    expect_equal(summary(fit)$sigma, 1, tolerance = 0.02)
+    expect_lt(band$upper - band$lower, 0.1)
+    expect_equal(band$estimate, velocity, tolerance = 0.03 / velocity)
+  }
+})
+
+test_that("a path that its drift carries along is not taken for memory", {
+  withr::local_seed(1)
+  drift <- function(x) 2 + sin(x / 100)
+  x <- simulate_diffusion(drift, 3000, 1, Inf, 0.3)$x
+  fit <- fit_drift(x, 1, period = Inf)
+  at <- seq(200, 4500, 100)
+  expect_equal(summary(fit)$sigma, 0.3, tolerance = 0.1)
+  expect_equal(predict(fit, at), drift(at), tolerance = 0.05)
+})
