@@ -12,10 +12,10 @@
 #' own transition law, in a Laplace approximation; it is right at any sampling
 #' interval. `"auto"` takes the continuous one where its bias is under a fifth
 #' of the posterior's standard deviation and the data show no noise, inertia,
-#' rounding or outlying jumps. Where the drift so outweighs the noise that no
-#' lattice resolves the transition law, it takes Euler's approximation, which is
-#' the continuous one with sigma learnt from the residuals. `summary()` says
-#' which was used.
+#' rounding or outlying jumps. Where the drift outweighs the noise, as in one
+#' curve of growth or decay, it takes Euler's approximation: the continuous
+#' likelihood with sigma learnt from the residuals. `summary()` says which was
+#' used.
 #'
 #' # What the default allows for
 #' * **Jumps, kinks, bumps and single waves**; see [local_features()]. They are
@@ -148,7 +148,6 @@ fit_coordinate <- function(x, dt, time, period, request, call) {
     request$likelihood <- "continuous"
     data <- drift_data(x, dt, time, period, request)
     found <- fit_euler(data, prior, request$sigma)
-    found$observation$noiseless <- TRUE
   }
   new_drift_fit(found, data, request, call)
 }
@@ -240,7 +239,7 @@ visited_under_noise <- function(fit) {
 #   sigma_varies  the probability that it does, where that is averaged over
 #   wiener        whether the evidence is relative to Wiener measure
 #   kT, windows   the unit of energy, and the number of biases
-#   noiseless     whether the transition law was too narrow for a lattice
+#   noiseless     whether the drift outweighs the noise; see fit_euler()
 new_observation <- function(sigma, ...) {
   utils::modifyList(
     list(
@@ -309,12 +308,10 @@ fit_by_likelihood <- function(data, request) {
   }
   free <- request$likelihood == "auto" && !needs_pairs(request)
   markov <- choose_lag(data, request)
-  if (free && is_carried(data, markov)) {
-    return(NULL)
-  }
   found <- if (free && may_be_continuous(data, markov)) {
     fit_if_unbiased(data, request$sigma, continuous)
   }
+  found <- found %||% if (free) fit_if_carried(data, request, markov)
   found %||% fit_blurred(data, request, markov)
 }
 

@@ -31,39 +31,6 @@ fit_continuous <- function(data, prior, sigma, of_moves) {
   c(found, list(setting = setting, observation = observation))
 }
 
-# Whether the drift carries a path along the line further in a step than its
-# moves spread, and no lag holds. Such a path does not come back, so what looks
-# like memory is the drift's own change, and a longer lag only hides the noise.
-is_carried <- function(data, markov) {
-  move <- sum(data$nodes$weights[, 2]) / data$steps
-  !markov$holds && !data$domain$periodic && abs(move) > data$spread
-}
-
-# Euler's likelihood, for moves that are long beside their noise. Their squares
-# then hold much of the drift, so sigma is learnt from what a first fit leaves.
-fit_euler <- function(data, prior, sigma) {
-  found <- fit_continuous(data, prior, continuous_sigma(data, sigma), TRUE)
-  if (is_known(sigma)) {
-    return(found)
-  }
-  mean <- best_moments(found$model, found$tuned$best)$mean
-  drift <- found$setting$unit * series_values(
-    mean[which(is_series(found$model$kind))], node_positions(data$nodes),
-    data$trend
-  )
-  weights <- data$nodes$weights
-  explained <- drift * (2 * weights[, 2] - drift * weights[, 1])
-  left <- data
-  left$nodes$weights[, 3] <- weights[, 3] -
-    (1 - tolerances$least_unexplained) * explained
-  sigma <- continuous_sigma(left, sigma)
-  # The regression counts the drift's share of the evidence again.
-  sigma$log_evidence <- sigma$log_evidence -
-    sum((weights[, 3] - left$nodes$weights[, 3]) / sigma$relative) /
-      (2 * sigma$level^2)
-  fit_continuous(data, prior, sigma, TRUE)
-}
-
 # sigma^2 is level^2 times `relative` at the nodes. If it is learnt, `model` is
 # the likelihood of the series for log(relative). `log_evidence` is that of the
 # moves with no drift, less the normal density's constant at that level.

@@ -118,9 +118,9 @@ drift_notes <- function(fit) {
     },
     if (observation$noiseless) {
       paste(
-        "The moves vary too little for a transition law, so each is taken as",
-        "normal about the drift at its start. Do not trust sigma or the band",
-        "under measurement noise, or if the drift changes much within a step."
+        "The drift outweighs the noise, so each move is taken as normal about",
+        "the drift at its start (Euler). Do not trust sigma or the band if the",
+        "drift changes much within a step."
       )
     },
     if (length(walls) > 0 && observation$walls_learnt) {

@@ -78,6 +78,12 @@ tolerances <- list(
   # moves no band visibly. It counts for this share of the drift's.
   sigma_bias = 0.1,
 
+  # A net move of so many standard errors is not that of a process that returns.
+  # A correlation of the residuals shows at the second number.
+  clear_move = 5, clear_correlation = 3,
+  # Euler's fit is taken by choice only if the drift changes by less than this
+  # share in a step, which biases it by half as much.
+  euler_change = 0.025,
   # Sums on nodes give the moves' squares about a drift only to this share of
   # the drift's own, which is so left in them.
   least_unexplained = 1e-6,

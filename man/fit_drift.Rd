@@ -94,10 +94,10 @@ integrals replaced by sums. It is biased unless the steps are very short.
 own transition law, in a Laplace approximation; it is right at any sampling
 interval. \code{"auto"} takes the continuous one where its bias is under a fifth
 of the posterior's standard deviation and the data show no noise, inertia,
-rounding or outlying jumps. Where the drift so outweighs the noise that no
-lattice resolves the transition law, it takes Euler's approximation, which is
-the continuous one with sigma learnt from the residuals. \code{summary()} says
-which was used.
+rounding or outlying jumps. Where the drift outweighs the noise, as in one
+curve of growth or decay, it takes Euler's approximation: the continuous
+likelihood with sigma learnt from the residuals. \code{summary()} says which was
+used.
 }
 
 \section{What the default allows for}{

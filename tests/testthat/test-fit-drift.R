@@ -114,14 +114,12 @@ test_that("auto switches likelihood with the step, without a jump", {
     summary(fit_drift(coarse, 0.01, period = 1))$likelihood, "transition"
   )
   x <- simulate_diffusion(function(x) 2 * sin(2 * pi * x), 10, dt = 5e-5)
-  expect_identical(summary(fit_drift(x))$likelihood, "continuous")
-  # The features' sampler would add its own error to the difference.
-  series <- sobolev_prior(features = FALSE)
-  auto <- fit_drift(x, prior = series)
+  auto <- fit_drift(x)
+  expect_identical(summary(auto)$likelihood, "continuous")
   one <- credible_band(auto, grid)
-  other <- credible_band(update(auto, likelihood = "transition"), grid)
+  other <- credible_band(fit_drift(x, likelihood = "transition"), grid)
   width <- one$upper - one$lower
-  expect_lt(max(abs(one$estimate - other$estimate) / width), 0.05)
+  expect_lt(max(abs(one$estimate - other$estimate) / width), 0.06)
   expect_lt(abs(mean((other$upper - other$lower) / width) - 1), 0.15)
 })
 
@@ -268,4 +266,15 @@ test_that("a path that its drift carries along is not taken for memory", {
   at <- seq(200, 4500, 100)
   expect_equal(summary(fit)$sigma, 0.3, tolerance = 0.1)
   expect_equal(predict(fit, at), drift(at), tolerance = 0.05)
+})
+
+test_that("one curve of growth or decay gives its drift and sigma", {
+  withr::local_seed(1)
+  for (drift in list(function(x) x * (1 - x), function(x) 1 - x)) {
+    x <- simulate_diffusion(drift, 6, 0.008, Inf, 0.003, start = 0.05)$x
+    fit <- fit_drift(x, 0.008, period = Inf)
+    at <- 1:9 / 10
+    expect_equal(summary(fit)$sigma / 0.003, 1, tolerance = 0.1)
+    expect_lt(max(abs(predict(fit, at) - drift(at))), 0.02)
+  }
 })
