@@ -30,7 +30,7 @@ rough_start <- function(job, plain, local, promised) {
   series <- fit_given(job, plain, waves = wanted_waves(job, plain))
   both <- fit_given(job, local, waves = series$waves)
   if (promised_evidence(series) >= promised_evidence(both)) {
-    with_waves(job, series, wanted_waves(job, series))
+    with_waves(job, series)
   }
 }
 
@@ -41,9 +41,7 @@ feature_start <- function(job, plain, local, promised) {
     return(local)
   }
   local <- update_features(job, local)
-  rival <- if (promised > feature_evidence(local)) {
-    with_waves(job, plain, wanted_waves(job, plain))
-  }
+  rival <- if (promised > feature_evidence(local)) with_waves(job, plain)
   if (isTRUE(rival$log_evidence > feature_evidence(local))) {
     return(rival)
   }

@@ -112,7 +112,7 @@ averaged_objective <- function(tuned) {
 
 # Grows the series to at least these `waves`. As long as it has no features and
 # wants more, the correlation takes only the residuals' best guess.
-with_waves <- function(job, given, waves) {
+with_waves <- function(job, given, waves = wanted_waves(job, given)) {
   grow_terms(
     waves,
     function(waves, last) {

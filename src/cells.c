@@ -1,8 +1,7 @@
 #include "cells.h"
 
-#include <string.h>
-
 #include <math.h>
+#include <string.h>
 
 #include <R_ext/Constants.h>
 

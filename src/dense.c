@@ -176,7 +176,7 @@ bool dense_eigen(const dense_batch *batch, double *values, double *axes,
 enum { TILE_ROWS = 256, TILE_COLUMNS = 96 };
 
 static ptrdiff_t row_tiles(const dense_factors *f) {
-  return (f->rows + TILE_ROWS - 1) / TILE_ROWS;
+  return count_blocks(f->rows, TILE_ROWS);
 }
 
 static void product_task(const void *context, ptrdiff_t index, int thread) {
@@ -194,8 +194,7 @@ static void product_task(const void *context, ptrdiff_t index, int thread) {
 }
 
 void dense_product(const dense_factors *f) {
-  const ptrdiff_t tasks =
-      row_tiles(f) * ((f->columns + TILE_COLUMNS - 1) / TILE_COLUMNS);
+  const ptrdiff_t tasks = row_tiles(f) * count_blocks(f->columns, TILE_COLUMNS);
   if (f->inner > 0 && tasks > 0)
     machine_run_blas(product_task, f, tasks,
                      0.6 * f->rows * f->inner * f->columns / (double)tasks);

@@ -136,8 +136,7 @@ bool draw_mixture(const series_model *model, const component *mixture,
     job.first = end;
   }
   const ptrdiff_t tail = model->size - n;
-  machine_run(tail_task, &job,
-              job.count * ((tail + TAIL_BLOCK - 1) / TAIL_BLOCK),
+  machine_run(tail_task, &job, job.count * count_blocks(tail, TAIL_BLOCK),
               5 * (size + 1) * fmin((double)tail, TAIL_BLOCK));
   return true;
 }

@@ -34,7 +34,7 @@ static void block_task(const void *context, ptrdiff_t index, int thread) {
   const sum_job *job = context;
   const ptrdiff_t first = index * BLOCK;
   feature_sites some = *job->sites;
-  some.count = some.count - first < BLOCK ? some.count - first : BLOCK;
+  some.count = block_size(some.count - first, BLOCK);
   some.u += first;
   some.bin += first * some.stride;
   double one[BLOCK];
@@ -47,13 +47,13 @@ static void block_task(const void *context, ptrdiff_t index, int thread) {
 void feature_sum(const feature *features, const double *sizes, int count,
                  const feature_sites *sites, int order, double *out) {
   sum_job job = {workspace((size_t)count, sizeof(feature_curve)),
-                 workspace((size_t)count, sizeof(double)),
+                 doubles(count),
                  0,
                  order,
                  sites,
                  out};
   for (int k = 0; k < count; k++)
     add_term(&job, feature_prepare(features + k, sites->periodic), sizes[k]);
-  machine_run(block_task, &job, (sites->count + BLOCK - 1) / BLOCK,
+  machine_run(block_task, &job, count_blocks(sites->count, BLOCK),
               10.0 * BLOCK * job.count);
 }

@@ -97,7 +97,7 @@ INLINE void value_extent(const path_set *paths, const run *piece,
   e->highest = larger(e->highest, quad_largest(&highest));
   e->longest_move = larger(e->longest_move, quad_largest(&longest));
   e->longest_wrapped = larger(e->longest_wrapped, quad_largest(&wrapped));
-  e->gaps |= !isfinite(total[0] + total[1] + total[2] + total[3]);
+  e->gaps |= !isfinite(quad_sum(&total));
 }
 
 INLINE void extent_part_body(const void *context, ptrdiff_t index, int thread) {

@@ -246,7 +246,7 @@ bool posterior_moments(const series_model *model, const component *mixture,
                        double *variance) {
   machine_run(tail_moments,
               &(tail_job){model, mixture, components, mean, variance},
-              (model->size - model->head + TAIL_BLOCK - 1) / TAIL_BLOCK,
+              count_blocks(model->size - model->head, TAIL_BLOCK),
               2.0 * TAIL_BLOCK * components);
   return model->head == 0 ||
          head_moments(model, mixture, components, mean, covariance);
